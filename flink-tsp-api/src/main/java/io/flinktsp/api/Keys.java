@@ -1,0 +1,24 @@
+package io.flinktsp.api;
+
+/**
+ * Collects what {@link PreProcess} declares about one event. Valid only during that call.
+ *
+ * <p>A key declared twice is one row, writable if either declaration says so. A declared row need
+ * not exist, and need not be used.
+ */
+public interface Keys {
+  /** Declares a row that the transaction may read. Readers of a row can run side by side. */
+  <K> Keys read(Table<K, ?> table, K key);
+
+  /** Declares a row that the transaction may read, write and delete. */
+  <K> Keys write(Table<K, ?> table, K key);
+
+  /**
+   * Sets the order key, which is 0 otherwise. Of two transactions with one timestamp, on any
+   * inputs, the one with the lower order key runs first.
+   */
+  Keys orderBy(long orderKey);
+
+  /** Filters the event out. It starts no transaction and has no outcome. */
+  void skip();
+}

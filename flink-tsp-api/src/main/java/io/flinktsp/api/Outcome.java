@@ -1,0 +1,161 @@
+package io.flinktsp.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.api.common.functions.InvalidTypesException;
+import org.apache.flink.api.common.typeinfo.TypeInfo;
+import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one event ended. Only a committed transaction changes a table.
+ *
+ * @param <IN> the type of the event
+ * @param <R> the type of a committed transaction's result
+ */
+@TypeInfo(Outcome.TypeFactory.class)
+public final class Outcome<IN, R> {
+  /** The ways an event can end. Later releases may add to them. */
+  public enum Status {
+    /** All of the transaction's writes took effect. */
+    COMMITTED,
+    /** The transaction aborted, or broke a condition or an invariant. */
+    REJECTED,
+    /** One of the function's steps threw an exception. */
+    FAILED,
+    /** The event came at or below a watermark that was already sent, and did not run. */
+    LATE
+  }
+
+  private final Status status;
+  private final IN event;
+  private final long timestamp;
+
+  /** The result, the reason or the exception, as the status says. */
+  private final @Nullable Object detail;
+
+  private Outcome(Status status, IN event, long timestamp, @Nullable Object detail) {
+    this.status = status;
+    this.event = requireNonNull(event, "event");
+    this.timestamp = timestamp;
+    this.detail = detail;
+  }
+
+  /** Makes a committed outcome. */
+  public static <IN, R> Outcome<IN, R> committed(IN event, long timestamp, @Nullable R result) {
+    return new Outcome<>(Status.COMMITTED, event, timestamp, result);
+  }
+
+  /** Makes a rejected outcome. */
+  public static <IN, R> Outcome<IN, R> rejected(IN event, long timestamp, String reason) {
+    return new Outcome<>(Status.REJECTED, event, timestamp, requireNonNull(reason, "reason"));
+  }
+
+  /** Makes a failed outcome. */
+  public static <IN, R> Outcome<IN, R> failed(IN event, long timestamp, Exception exception) {
+    return new Outcome<>(Status.FAILED, event, timestamp, requireNonNull(exception, "exception"));
+  }
+
+  /** Makes a late outcome. */
+  public static <IN, R> Outcome<IN, R> late(IN event, long timestamp) {
+    return new Outcome<>(Status.LATE, event, timestamp, null);
+  }
+
+  /** Returns Flink's type for outcomes of the given events and results. */
+  public static <IN, R> TypeInformation<Outcome<IN, R>> type(
+      TypeInformation<IN> eventType, TypeInformation<R> resultType) {
+    return new OutcomeType<>(
+        requireNonNull(eventType, "eventType"), requireNonNull(resultType, "resultType"));
+  }
+
+  /** Returns how the event ended. */
+  public Status status() {
+    return status;
+  }
+
+  /** Tells whether the transaction's writes took effect. */
+  public boolean isCommitted() {
+    return status == Status.COMMITTED;
+  }
+
+  /** Returns the event. */
+  public IN event() {
+    return event;
+  }
+
+  /** Returns the event's timestamp. */
+  public long timestamp() {
+    return timestamp;
+  }
+
+  /** Returns what a committed transaction returned, and null for any other. */
+  @SuppressWarnings("unchecked") // committed() took an R.
+  public @Nullable R result() {
+    return isCommitted() ? (R) detail : null;
+  }
+
+  /** Returns why the transaction did not commit, and null if it did. */
+  public @Nullable String reason() {
+    return switch (status) {
+      case COMMITTED -> null;
+      case REJECTED, FAILED -> String.valueOf(detail);
+      case LATE -> "the event came at or below the watermark";
+    };
+  }
+
+  /**
+   * Returns what a failed transaction threw, and null for any other. If the exception cannot cross
+   * the network by Java serialization, this is a stand-in with the same text.
+   */
+  public @Nullable Exception exception() {
+    return status == Status.FAILED ? (Exception) detail : null;
+  }
+
+  /** Outcomes are equal when all their parts are. Exceptions are compared by their text. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Outcome<?, ?> that
+        && status == that.status
+        && timestamp == that.timestamp
+        && Objects.deepEquals(event, that.event)
+        && Objects.deepEquals(result(), that.result())
+        && Objects.equals(reason(), that.reason());
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.deepHashCode(new Object[] {status.name(), timestamp, event});
+  }
+
+  @Override
+  public String toString() {
+    return status + " " + event + " at " + timestamp + (detail == null ? "" : ": " + detail);
+  }
+
+  /**
+   * Lets Flink work out the type of outcomes from a signature. Called by Flink only.
+   *
+   * @param <IN> the type of the event
+   * @param <R> the type of the result
+   */
+  public static final class TypeFactory<IN, R> extends TypeInfoFactory<Outcome<IN, R>> {
+    @Override
+    @SuppressWarnings("unchecked") // Flink found the parameters in the signature of this type.
+    public TypeInformation<Outcome<IN, R>> createTypeInfo(
+        Type type, Map<String, TypeInformation<?>> parameters) {
+      TypeInformation<?> event = parameters.get("IN");
+      TypeInformation<?> result = parameters.get("R");
+      if (event == null || result == null) {
+        throw new InvalidTypesException(
+            "The type parameters of Outcome are unknown here."
+                + " Pass Outcome.type(eventType, resultType) to returns().");
+      }
+      return Outcome.type((TypeInformation<IN>) event, (TypeInformation<R>) result);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package io.flinktsp.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.Objects;
+import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
+import org.jspecify.annotations.Nullable;
+
+/** Writes an outcome as timestamp, event, a tag, and what the tag calls for. A stored format. */
+final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
+  private static final long serialVersionUID = 1L;
+
+  private static final int COMMITTED = 0;
+  private static final int COMMITTED_WITH_RESULT = 1;
+  private static final int REJECTED = 2;
+  private static final int FAILED = 3;
+  private static final int LATE = 4;
+
+  private final TypeSerializer<IN> events;
+  private final TypeSerializer<R> results;
+
+  OutcomeSerializer(TypeSerializer<IN> events, TypeSerializer<R> results) {
+    this.events = events;
+    this.results = results;
+  }
+
+  @Override
+  public void serialize(Outcome<IN, R> outcome, DataOutputView out) throws IOException {
+    out.writeLong(outcome.timestamp());
+    events.serialize(outcome.event(), out);
+    switch (outcome.status()) {
+      case COMMITTED -> {
+        R result = outcome.result();
+        out.writeByte(result == null ? COMMITTED : COMMITTED_WITH_RESULT);
+        if (result != null) {
+          results.serialize(result, out);
+        }
+      }
+      case REJECTED -> {
+        out.writeByte(REJECTED);
+        StringValue.writeString(outcome.reason(), out);
+      }
+      case FAILED -> {
+        out.writeByte(FAILED);
+        ExceptionFormat.write(requireNonNull(outcome.exception()), out);
+      }
+      case LATE -> out.writeByte(LATE);
+    }
+  }
+
+  @Override
+  public Outcome<IN, R> deserialize(DataInputView in) throws IOException {
+    long timestamp = in.readLong();
+    IN event = events.deserialize(in);
+    int tag = in.readByte();
+    return switch (tag) {
+      case COMMITTED -> Outcome.committed(event, timestamp, null);
+      case COMMITTED_WITH_RESULT -> Outcome.committed(event, timestamp, results.deserialize(in));
+      case REJECTED -> Outcome.rejected(event, timestamp, StringValue.readString(in));
+      case FAILED -> Outcome.failed(event, timestamp, ExceptionFormat.read(in));
+      case LATE -> Outcome.late(event, timestamp);
+      default -> throw new IOException("An outcome has the unknown tag " + tag);
+    };
+  }
+
+  @Override
+  public Outcome<IN, R> deserialize(Outcome<IN, R> reuse, DataInputView in) throws IOException {
+    return deserialize(in);
+  }
+
+  @Override
+  public Outcome<IN, R> copy(Outcome<IN, R> from) {
+    IN event = events.copy(from.event());
+    long timestamp = from.timestamp();
+    R result = from.result();
+    return switch (from.status()) {
+      case COMMITTED ->
+          Outcome.committed(event, timestamp, result == null ? null : results.copy(result));
+      case REJECTED -> Outcome.rejected(event, timestamp, requireNonNull(from.reason()));
+      case FAILED -> Outcome.failed(event, timestamp, requireNonNull(from.exception()));
+      case LATE -> Outcome.late(event, timestamp);
+    };
+  }
+
+  @Override
+  public Outcome<IN, R> copy(Outcome<IN, R> from, Outcome<IN, R> reuse) {
+    return copy(from);
+  }
+
+  @Override
+  public void copy(DataInputView in, DataOutputView out) throws IOException {
+    serialize(deserialize(in), out);
+  }
+
+  @Override
+  public @Nullable Outcome<IN, R> createInstance() {
+    return null;
+  }
+
+  @Override
+  public boolean isImmutableType() {
+    return events.isImmutableType() && results.isImmutableType();
+  }
+
+  @Override
+  public int getLength() {
+    return -1;
+  }
+
+  @Override
+  public TypeSerializer<Outcome<IN, R>> duplicate() {
+    return new OutcomeSerializer<>(events.duplicate(), results.duplicate());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof OutcomeSerializer<?, ?> that
+        && events.equals(that.events)
+        && results.equals(that.results);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(events, results);
+  }
+
+  @Override
+  public TypeSerializerSnapshot<Outcome<IN, R>> snapshotConfiguration() {
+    return new Snapshot<>(this);
+  }
+
+  /** Savepoints hold this class's name, and Flink calls its public constructor. */
+  @SuppressWarnings("EffectivelyPrivate")
+  public static final class Snapshot<IN, R>
+      extends CompositeTypeSerializerSnapshot<Outcome<IN, R>, OutcomeSerializer<IN, R>> {
+    public Snapshot() {}
+
+    Snapshot(OutcomeSerializer<IN, R> serializer) {
+      super(serializer);
+    }
+
+    @Override
+    protected int getCurrentOuterSnapshotVersion() {
+      return 1;
+    }
+
+    @Override
+    protected TypeSerializer<?>[] getNestedSerializers(OutcomeSerializer<IN, R> outer) {
+      return new TypeSerializer<?>[] {outer.events, outer.results};
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // In the order of getNestedSerializers.
+    protected OutcomeSerializer<IN, R> createOuterSerializerWithNestedSerializers(
+        TypeSerializer<?>[] nested) {
+      return new OutcomeSerializer<>((TypeSerializer<IN>) nested[0], (TypeSerializer<R>) nested[1]);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package io.flinktsp.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named, typed map that transactions share. This object is only its immutable description; the
+ * rows live in Flink's keyed state, under the table's name.
+ *
+ * <p>Two keys are the same row when they serialize to the same bytes, so records, enums and arrays
+ * make good keys. Types that Flink hands to Kryo, maps and sets have no canonical bytes and are
+ * refused as keys when the job is built. Values may be of any Flink type. Neither may be null.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public final class Table<K, V> implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final String name;
+  private final TypeInformation<K> keyType;
+  private final TypeInformation<V> valueType;
+
+  /** Held as bytes, because a Flink type need be neither Serializable nor immutable. */
+  private final byte @Nullable [] defaultValue;
+
+  private final List<Rule<V>> rules;
+
+  private Table(
+      String name,
+      TypeInformation<K> keyType,
+      TypeInformation<V> valueType,
+      byte @Nullable [] defaultValue,
+      List<Rule<V>> rules) {
+    this.name = name;
+    this.keyType = keyType;
+    this.valueType = valueType;
+    this.defaultValue = defaultValue;
+    this.rules = rules;
+  }
+
+  /** Describes a table with no default value and no invariant. */
+  public static <K, V> Table<K, V> of(
+      String name, TypeInformation<K> keyType, TypeInformation<V> valueType) {
+    return new Table<>(
+        Names.check("table", name),
+        requireNonNull(keyType, "keyType"),
+        requireNonNull(valueType, "valueType"),
+        null,
+        List.of());
+  }
+
+  /** Describes a table whose key and value classes have no type parameters. */
+  public static <K, V> Table<K, V> of(String name, Class<K> keyClass, Class<V> valueClass) {
+    return of(name, TypeInformation.of(keyClass), TypeInformation.of(valueClass));
+  }
+
+  /**
+   * Returns a table whose missing rows read as {@code value}. Reading does not create the row, and
+   * {@link Transaction#find} still tells a missing row from one that holds the default.
+   */
+  public Table<K, V> withDefault(V value) {
+    requireNonNull(value, () -> "The default value of table '" + name + "' must not be null");
+    try {
+      byte[] bytes = InstantiationUtil.serializeToByteArray(valueSerializer(), value);
+      return new Table<>(name, keyType, valueType, bytes, rules).checkDefault();
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "The default value of table '" + name + "' cannot be serialized", e);
+    }
+  }
+
+  /**
+   * Returns a table that rejects, with {@code reason}, any transaction that would leave a value for
+   * which {@code invariant} is false. It is checked once, at the transaction's end, on the rows
+   * written. A table may have several invariants; the first to break gives the reason.
+   */
+  public Table<K, V> withInvariant(Invariant<V> invariant, String reason) {
+    List<Rule<V>> more = new ArrayList<>(rules);
+    more.add(new Rule<>(requireNonNull(invariant, "invariant"), requireNonNull(reason, "reason")));
+    return new Table<>(name, keyType, valueType, defaultValue, List.copyOf(more)).checkDefault();
+  }
+
+  /** Returns the name under which the rows are stored. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns the type of the keys. */
+  public TypeInformation<K> keyType() {
+    return keyType;
+  }
+
+  /** Returns the type of the values. */
+  public TypeInformation<V> valueType() {
+    return valueType;
+  }
+
+  /** Returns a new copy of the default value, if the table has one. */
+  public Optional<V> defaultValue() {
+    if (defaultValue == null) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          InstantiationUtil.deserializeFromByteArray(valueSerializer(), defaultValue));
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "The default value of table '" + name + "' cannot be read back", e);
+    }
+  }
+
+  /** Returns the reason of the first invariant that {@code value} breaks, if it breaks one. */
+  public Optional<String> violation(V value) {
+    for (int i = 0; i < rules.size(); i++) {
+      Rule<V> rule = rules.get(i);
+      if (!rule.invariant().holds(value)) {
+        return Optional.of(rule.reason());
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public String toString() {
+    return name + "<" + keyType + ", " + valueType + ">";
+  }
+
+  private TypeSerializer<V> valueSerializer() {
+    return valueType.createSerializer(new ExecutionConfig().getSerializerConfig());
+  }
+
+  private Table<K, V> checkDefault() {
+    Optional<String> broken = defaultValue().flatMap(this::violation);
+    if (broken.isPresent()) {
+      throw new IllegalArgumentException(
+          "The default value of table '%s' breaks its own invariant: %s"
+              .formatted(name, broken.get()));
+    }
+    return this;
+  }
+
+  /**
+   * What must be true of every value in a table.
+   *
+   * @param <V> the type of the values
+   */
+  @FunctionalInterface
+  public interface Invariant<V> extends Serializable {
+    /** Tells whether the value is allowed. Must not change it. */
+    boolean holds(V value);
+  }
+
+  private record Rule<V>(Invariant<V> invariant, String reason) implements Serializable {}
+}

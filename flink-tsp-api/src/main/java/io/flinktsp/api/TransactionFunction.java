@@ -1,0 +1,160 @@
+package io.flinktsp.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+
+/**
+ * What to do with each event of one input, in three steps: {@link PreProcess pre-process}, {@link
+ * StateAccess state access} and, optionally, {@link PostProcess post-process}. Immutable.
+ *
+ * <pre>{@code
+ * var deposit =
+ *     TransactionFunction.named("deposit", Deposit.class)
+ *         .preProcess((d, keys) -> keys.write(accounts, d.account()))
+ *         .procedure((d, tx) ->
+ *             tx.put(accounts, d.account(), tx.get(accounts, d.account()) + d.amount()));
+ * }</pre>
+ *
+ * @param <IN> the type of the events
+ * @param <OUT> the type of the records emitted: an {@link Outcome}, unless it is post-processed
+ */
+public final class TransactionFunction<IN, OUT> implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Declared<IN> declared;
+  private final StateAccess<IN, ?> stateAccess;
+  private final List<PostProcess<?, ?>> postProcesses;
+  private final TypeInformation<OUT> outputType;
+
+  private TransactionFunction(
+      Declared<IN> declared,
+      StateAccess<IN, ?> stateAccess,
+      List<PostProcess<?, ?>> postProcesses,
+      TypeInformation<OUT> outputType) {
+    this.declared = declared;
+    this.stateAccess = stateAccess;
+    this.postProcesses = postProcesses;
+    this.outputType = outputType;
+  }
+
+  /** Starts a function. Its name identifies its input in savepoints, so keep it stable. */
+  public static <IN> Named<IN> named(String name, TypeInformation<IN> eventType) {
+    return new Named<>(Names.check("function", name), requireNonNull(eventType, "eventType"));
+  }
+
+  /** Starts a function whose event class has no type parameters. */
+  public static <IN> Named<IN> named(String name, Class<IN> eventClass) {
+    return named(name, TypeInformation.of(eventClass));
+  }
+
+  /** Returns a function that emits what {@code step} makes of this one's records. */
+  public <T> TransactionFunction<IN, T> postProcess(
+      TypeInformation<T> type, PostProcess<OUT, T> step) {
+    List<PostProcess<?, ?>> more = new ArrayList<>(postProcesses);
+    more.add(requireNonNull(step, "step"));
+    return new TransactionFunction<>(
+        declared, stateAccess, List.copyOf(more), requireNonNull(type, "type"));
+  }
+
+  /** Returns the name of the function and its input. */
+  public String name() {
+    return declared.name;
+  }
+
+  /** Returns the type of the events. */
+  public TypeInformation<IN> eventType() {
+    return declared.eventType;
+  }
+
+  /** Returns the type of the records emitted. */
+  public TypeInformation<OUT> outputType() {
+    return outputType;
+  }
+
+  /** Returns the first step. */
+  public PreProcess<IN> preProcess() {
+    return declared.preProcess;
+  }
+
+  /** Returns the second step. */
+  public StateAccess<IN, ?> stateAccess() {
+    return stateAccess;
+  }
+
+  /** Returns the parts of the third step, in the order in which they apply. */
+  public List<PostProcess<?, ?>> postProcesses() {
+    return postProcesses;
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+
+  /**
+   * A function that has only its name so far.
+   *
+   * @param <IN> the type of the events
+   */
+  public static final class Named<IN> {
+    private final String name;
+    private final TypeInformation<IN> eventType;
+
+    private Named(String name, TypeInformation<IN> eventType) {
+      this.name = name;
+      this.eventType = eventType;
+    }
+
+    /** Sets the step that filters events and declares their keys. */
+    public Declared<IN> preProcess(PreProcess<IN> step) {
+      return new Declared<>(name, eventType, requireNonNull(step, "step"));
+    }
+  }
+
+  /**
+   * A function that declares its keys and still lacks its state access.
+   *
+   * @param <IN> the type of the events
+   */
+  public static final class Declared<IN> implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final String name;
+    private final TypeInformation<IN> eventType;
+    private final PreProcess<IN> preProcess;
+
+    private Declared(String name, TypeInformation<IN> eventType, PreProcess<IN> preProcess) {
+      this.name = name;
+      this.eventType = eventType;
+      this.preProcess = preProcess;
+    }
+
+    /** Accesses state with plain Java that has no result. */
+    public TransactionFunction<IN, Outcome<IN, Void>> procedure(Procedure.Action<IN> step) {
+      return access(Types.VOID, step);
+    }
+
+    /** Accesses state with plain Java that returns a result. */
+    public <R> TransactionFunction<IN, Outcome<IN, R>> procedure(
+        TypeInformation<R> resultType, Procedure<IN, R> step) {
+      return access(resultType, step);
+    }
+
+    /** Accesses state with a list of operations. */
+    public <R> TransactionFunction<IN, Outcome<IN, R>> operations(
+        TypeInformation<R> resultType, OperationPlan<IN, R> step) {
+      return access(resultType, step);
+    }
+
+    private <R> TransactionFunction<IN, Outcome<IN, R>> access(
+        TypeInformation<R> resultType, StateAccess<IN, R> step) {
+      return new TransactionFunction<>(
+          this, requireNonNull(step, "step"), List.of(), Outcome.type(eventType, resultType));
+    }
+  }
+}
