@@ -1,0 +1,53 @@
+package io.flinktsp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Settings;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
+
+/** What the two builders have collected so far. Immutable. */
+record Draft(
+    String name,
+    List<Table<?, ?>> tables,
+    List<TransactionFunction<?, ?>> functions,
+    Configuration options) {
+
+  static Draft named(String name) {
+    if (requireNonNull(name, "name").isBlank()) {
+      throw new IllegalArgumentException("The name of an operator must not be blank");
+    }
+    return new Draft(name, List.of(), List.of(), new Configuration());
+  }
+
+  Draft withTables(List<Table<?, ?>> more) {
+    return new Draft(name, concat(tables, more), functions, options);
+  }
+
+  Draft withFunctions(List<TransactionFunction<?, ?>> more) {
+    return new Draft(name, tables, concat(functions, more), options);
+  }
+
+  <T> Draft withOption(ConfigOption<T> option, T value) {
+    if (!option.key().startsWith("tsp.")) {
+      throw new IllegalArgumentException(
+          option.key() + " is not one of TspOptions. Set it in Flink's configuration.");
+    }
+    return new Draft(
+        name, tables, functions, new Configuration(options).set(option, requireNonNull(value)));
+  }
+
+  Definition check(ReadableConfig job) {
+    return Definition.checked(name, tables, functions, Settings.of(options, job));
+  }
+
+  static <T> List<T> concat(List<T> first, List<T> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+}

@@ -1,0 +1,149 @@
+package io.flinktsp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.memory.LocalJob;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.util.function.RunnableWithException;
+
+/**
+ * Runs transaction functions on the real engine with no cluster, for unit tests. The test sends the
+ * events and the watermarks. Events, outcomes and rows go through their real serializers, and the
+ * functions are copied as in a job. For use by one thread.
+ *
+ * <pre>{@code
+ * try (TestDriver driver = TestDriver.builder().tables(accounts).functions(transfer).build()) {
+ *   driver.put(accounts, "ann", 100L);
+ *   driver.send(transfer, new Transfer("ann", "bob", 30), 1_000);
+ *   driver.watermark(1_000);
+ *   assertEquals(Optional.of(70L), driver.find(accounts, "ann"));
+ * }
+ * }</pre>
+ *
+ * <p>Whatever would fail a job is thrown from the call that meets it.
+ */
+public final class TestDriver implements AutoCloseable {
+  private final Definition definition;
+  private final LocalJob job;
+
+  private TestDriver(Definition definition) {
+    this.definition = definition;
+    job = new LocalJob(definition);
+    run(job::start);
+  }
+
+  /** Starts a driver. */
+  public static Builder builder() {
+    return new Builder(Draft.named("test driver"));
+  }
+
+  /** Sends an event to a function. It runs when a watermark reaches its timestamp. */
+  public <IN> void send(TransactionFunction<IN, ?> function, IN event, long timestamp) {
+    int input = definition.indexOf(function);
+    run(() -> job.send(input, requireNonNull(event, "event"), timestamp));
+  }
+
+  /** Sends a watermark on all inputs, which runs every transaction at or below it. */
+  public void watermark(long timestamp) {
+    run(() -> job.advance(timestamp));
+  }
+
+  /** Ends the inputs, which runs every transaction that is left. */
+  public void finish() {
+    watermark(Long.MAX_VALUE);
+  }
+
+  /** Takes a snapshot, drops everything else, and goes on from the snapshot. */
+  public void restore() {
+    run(job::restart);
+  }
+
+  /** Returns all that the function has emitted so far, in the order emitted. */
+  @SuppressWarnings("unchecked") // They were read with the function's output type.
+  public <OUT> List<OUT> outcomes(TransactionFunction<?, OUT> function) {
+    return (List<OUT>) job.outputs(definition.indexOf(function));
+  }
+
+  /** Sets a row outside any transaction, such as an opening balance. */
+  public <K, V> void put(Table<K, V> table, K key, V value) {
+    Optional<String> violation = table.violation(requireNonNull(value, "value"));
+    if (violation.isPresent()) {
+      throw new IllegalArgumentException(
+          "%s breaks an invariant of table '%s': %s"
+              .formatted(value, table.name(), violation.get()));
+    }
+    run(() -> job.put(table, key, value));
+  }
+
+  /** Returns a row as of the last watermark, or nothing if it is missing. */
+  @SuppressWarnings("unchecked") // A table holds values of its own type only.
+  public <K, V> Optional<V> find(Table<K, V> table, K key) {
+    try {
+      return Optional.ofNullable((V) job.find(table, key));
+    } catch (Exception e) {
+      throw unchecked(e);
+    }
+  }
+
+  /** Closes the functions and ends the worker threads. */
+  @Override
+  public void close() {
+    run(job::close);
+  }
+
+  private static void run(RunnableWithException action) {
+    try {
+      action.run();
+    } catch (Exception e) {
+      throw unchecked(e);
+    }
+  }
+
+  private static RuntimeException unchecked(Exception e) {
+    if (e instanceof InterruptedException) {
+      Thread.currentThread().interrupt();
+    }
+    return e instanceof RuntimeException runtime ? runtime : new IllegalStateException(e);
+  }
+
+  /** Collects a driver's parts. Immutable: each method returns a new builder. */
+  public static final class Builder {
+    private final Draft draft;
+
+    private Builder(Draft draft) {
+      this.draft = draft;
+    }
+
+    /** Adds tables. */
+    public Builder tables(Table<?, ?>... tables) {
+      return new Builder(draft.withTables(List.of(tables)));
+    }
+
+    /** Adds functions, each with an input of its own. */
+    public Builder functions(TransactionFunction<?, ?>... functions) {
+      return new Builder(draft.withFunctions(List.of(functions)));
+    }
+
+    /** Sets one of the {@link TspOptions}. */
+    public <T> Builder set(ConfigOption<T> option, T value) {
+      return new Builder(draft.withOption(option, value));
+    }
+
+    /**
+     * Opens the functions and returns the driver.
+     *
+     * @throws IllegalArgumentException for the same misuse as {@link
+     *     TransactionalOperator.Builder#build}
+     */
+    public TestDriver build() {
+      return new TestDriver(draft.check(new Configuration()));
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.flinktsp.internal.coprocessor;
+
+import org.jspecify.annotations.Nullable;
+
+/** The helpers that take part in one piece of work. Its monitor orders their writes before ours. */
+final class Crew {
+  private final Coprocessor.Work work;
+  private volatile boolean failed;
+
+  // Guarded by this.
+  private int present;
+  private boolean dismissed;
+  private @Nullable Throwable failure;
+
+  Crew(Coprocessor.Work work) {
+    this.work = work;
+  }
+
+  void help(int seat) {
+    synchronized (this) {
+      if (dismissed) {
+        return;
+      }
+      present++;
+    }
+    Throwable thrown = null;
+    try {
+      work.run(seat, this::hasFailed);
+    } catch (Throwable t) {
+      thrown = t;
+    }
+    leave(thrown);
+  }
+
+  boolean hasFailed() {
+    return failed;
+  }
+
+  /** Turns away helpers that have not started yet. */
+  synchronized void dismiss(boolean succeeded) {
+    dismissed = true;
+    if (!succeeded) {
+      failed = true;
+    }
+  }
+
+  /** An interrupt cannot cut this short: the caller goes on to close what the helpers use. */
+  void awaitLeaving() {
+    uninterruptibly(
+        () -> {
+          synchronized (this) {
+            while (present > 0) {
+              wait();
+            }
+          }
+        });
+  }
+
+  synchronized void rethrowFailure() throws Exception {
+    if (failure instanceof Exception exception) {
+      throw exception;
+    }
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    if (failure != null) {
+      throw new IllegalStateException(failure);
+    }
+  }
+
+  static void uninterruptibly(Wait wait) {
+    boolean interrupted = false;
+    while (true) {
+      try {
+        wait.await();
+        break;
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized void leave(@Nullable Throwable thrown) {
+    if (thrown != null && failure == null) {
+      failure = thrown;
+      failed = true;
+    }
+    present--;
+    notifyAll();
+  }
+
+  interface Wait {
+    void await() throws InterruptedException;
+  }
+}

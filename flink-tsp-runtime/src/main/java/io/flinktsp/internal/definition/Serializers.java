@@ -1,0 +1,98 @@
+package io.flinktsp.internal.definition;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.KeyBytes;
+import io.flinktsp.internal.row.Rows;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.typeutils.PojoTypeInfo;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/** The serializers of a definition's types, for one thread. */
+public final class Serializers {
+  private final Definition definition;
+  private final SerializerConfig config;
+
+  public Serializers(Definition definition, SerializerConfig config) {
+    this.definition = definition;
+    this.config = config;
+  }
+
+  public TypeSerializer<Object> events(int input) {
+    return create(definition.functions().get(input).eventType());
+  }
+
+  public TypeSerializer<Object> outputs(int input) {
+    return create(definition.functions().get(input).outputType());
+  }
+
+  /** Returns a serializer of the input's outcomes that have no result. */
+  public TypeSerializer<Outcome<Object, Object>> refusals(int input) {
+    return create(Outcome.type(definition.functions().get(input).eventType(), Types.VOID));
+  }
+
+  public TypeSerializer<Object> keys(int table) {
+    return create(definition.tables().get(table).keyType());
+  }
+
+  public TypeSerializer<Object> values(int table) {
+    return create(definition.tables().get(table).valueType());
+  }
+
+  /** Tells whether {@link Rows} can hold the table's values as primitives. */
+  public boolean isPacked(int table) {
+    return definition.tables().get(table).valueType().equals(Types.LONG);
+  }
+
+  /** Returns what makes a private copy of one of the input's events. */
+  public UnaryOperator<Object> eventCopier(int input) {
+    TypeInformation<?> type = definition.functions().get(input).eventType();
+    return isImmutable(type) ? UnaryOperator.identity() : events(input)::copy;
+  }
+
+  public Catalog catalog() {
+    return new Catalog(
+        IntStream.range(0, definition.tables().size()).mapToObj(this::bind).toList());
+  }
+
+  private BoundTable bind(int index) {
+    Table<?, ?> table = definition.tables().get(index);
+    TypeSerializer<Object> keys = keys(index);
+    DataOutputSerializer buffer = new DataOutputSerializer(64);
+    Function<Object, KeyBytes> keyEncoder =
+        key -> {
+          buffer.clear();
+          try {
+            keys.serialize(key, buffer);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+          return new KeyBytes(buffer.getCopyOfBuffer());
+        };
+    return new BoundTable(
+        table, keyEncoder, isImmutable(table.valueType()) ? null : values(index)::copy);
+  }
+
+  /** Flink takes every record for mutable, though one made of immutable parts is not. */
+  private boolean isImmutable(TypeInformation<?> type) {
+    if (type instanceof PojoTypeInfo<?> pojo && pojo.getTypeClass().isRecord()) {
+      return IntStream.range(0, pojo.getArity()).allMatch(i -> isImmutable(pojo.getTypeAt(i)));
+    }
+    return create(type).isImmutableType();
+  }
+
+  @SuppressWarnings("unchecked") // The public API's generics match each value with its type.
+  private <T> TypeSerializer<T> create(TypeInformation<?> type) {
+    return (TypeSerializer<T>) type.createSerializer(config);
+  }
+}

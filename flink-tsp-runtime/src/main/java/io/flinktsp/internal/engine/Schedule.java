@@ -1,0 +1,32 @@
+package io.flinktsp.internal.engine;
+
+import io.flinktsp.internal.coprocessor.Coprocessor;
+import io.flinktsp.internal.definition.Settings;
+import java.util.List;
+
+/** A way to spread a wave over workers. Every schedule gives the result of the serial one. */
+public interface Schedule {
+  /** Runs all of the wave, and returns when each transaction has its output. */
+  void run(Wave wave) throws Exception;
+
+  /** Returns the plain loop. */
+  static Schedule serial(Worker worker) {
+    return wave -> {
+      for (int position = 0; position < wave.size(); position++) {
+        worker.run(wave, position);
+      }
+    };
+  }
+
+  /** Returns the schedule that the settings ask for. The first worker is the caller's own. */
+  static Schedule of(Settings settings, List<Worker> workers, Coprocessor coprocessor) {
+    return switch (settings.schedule()) {
+      case SERIAL -> serial(workers.get(0));
+      case CHAINS -> new ChainSchedule(workers, coprocessor);
+      case ADAPTIVE ->
+          workers.size() == 1
+              ? serial(workers.get(0))
+              : new AdaptiveSchedule(workers.get(0), new ChainSchedule(workers, coprocessor));
+    };
+  }
+}

@@ -1,0 +1,93 @@
+package io.flinktsp.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.bundle.Bundle;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A closed batch of released transactions, with the cache slot of each declared key. Transactions
+ * that share a row stand in their serial order. They are numbered by position.
+ */
+public final class Wave {
+  private final int capacity;
+  private final int[] indexes;
+
+  /** The slots of position p are those from slotStarts[p] up to slotStarts[p + 1]. */
+  private final int[] slotStarts;
+
+  private int[] slots = {};
+  private Bundle[] bundles = {};
+  private @Nullable Object[] outputs = {};
+  private int size;
+
+  public Wave(int capacity) {
+    this.capacity = capacity;
+    indexes = new int[capacity];
+    slotStarts = new int[capacity + 1];
+  }
+
+  /** Empties the wave and makes room for up to {@code room} transactions. */
+  public void reset(long room) {
+    size = 0;
+    // New arrays cost less than reused ones: storing into an old object takes a write barrier.
+    bundles = new Bundle[(int) Math.min(room, capacity)];
+    outputs = new Object[bundles.length];
+  }
+
+  public boolean isFull() {
+    return size == bundles.length;
+  }
+
+  /** Adds a transaction whose slots are yet to be set. */
+  public void add(Bundle bundle, int index) {
+    bundles[size] = bundle;
+    indexes[size] = index;
+    int end = slotStarts[size] + bundle.endKey(index) - bundle.firstKey(index);
+    slotStarts[++size] = end;
+    if (end > slots.length) {
+      slots = Arrays.copyOf(slots, 2 * end);
+    }
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Returns how many keys all transactions have together. Each is one access to a row. */
+  public int accesses() {
+    return slotStarts[size];
+  }
+
+  public Bundle bundle(int position) {
+    return bundles[position];
+  }
+
+  /** Returns the transaction's index in its bundle. */
+  public int index(int position) {
+    return indexes[position];
+  }
+
+  /** Returns the number of the transaction's first access. The others follow, key by key. */
+  public int firstAccess(int position) {
+    return slotStarts[position];
+  }
+
+  public int slot(int access) {
+    return slots[access];
+  }
+
+  public void setSlot(int access, int slot) {
+    slots[access] = slot;
+  }
+
+  /** Returns the record to emit for a transaction that has run. */
+  public Object output(int position) {
+    return requireNonNull(outputs[position]);
+  }
+
+  void setOutput(int position, Object output) {
+    outputs[position] = output;
+  }
+}

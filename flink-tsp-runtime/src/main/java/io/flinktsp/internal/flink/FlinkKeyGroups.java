@@ -1,0 +1,31 @@
+package io.flinktsp.internal.flink;
+
+import io.flinktsp.internal.row.KeyGroups;
+import io.flinktsp.internal.row.RowKey;
+import java.util.List;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+
+/** Key groups as Flink's keyed state assigns them to a {@link RowKey}. */
+public record FlinkKeyGroups(int count) implements KeyGroups {
+  @Override
+  public int groupOf(long code) {
+    return KeyGroupRangeAssignment.computeKeyGroupForKeyHash(RowKey.hash(code), count);
+  }
+
+  /**
+   * Returns, for each group, the key under which state that belongs to the whole group is kept: the
+   * lowest number that falls in it. Such state has its own names, so no row can clash with it.
+   */
+  List<RowKey> reservedKeys() {
+    RowKey[] keys = new RowKey[count];
+    int missing = count;
+    for (long code = 0; missing > 0; code++) {
+      int group = groupOf(code);
+      if (keys[group] == null) {
+        keys[group] = new RowKey(code, null);
+        missing--;
+      }
+    }
+    return List.of(keys);
+  }
+}

@@ -1,0 +1,85 @@
+package io.flinktsp.internal.flink;
+
+import java.io.Serializable;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Flink's type for a record or key of ours, of which it needs only the serializer. */
+final class InternalType<T> extends TypeInformation<T> {
+  private static final long serialVersionUID = 1L;
+
+  private final Class<T> typeClass;
+  private final SerializerFactory<T> factory;
+
+  InternalType(Class<T> typeClass, SerializerFactory<T> factory) {
+    this.typeClass = typeClass;
+    this.factory = factory;
+  }
+
+  @Override
+  public TypeSerializer<T> createSerializer(SerializerConfig config) {
+    return factory.create(config);
+  }
+
+  /** The overload that Flink 1.20 declares. */
+  public TypeSerializer<T> createSerializer(ExecutionConfig config) {
+    return createSerializer(config.getSerializerConfig());
+  }
+
+  @Override
+  public Class<T> getTypeClass() {
+    return typeClass;
+  }
+
+  @Override
+  public boolean isBasicType() {
+    return false;
+  }
+
+  @Override
+  public boolean isTupleType() {
+    return false;
+  }
+
+  @Override
+  public boolean isKeyType() {
+    return false;
+  }
+
+  @Override
+  public int getArity() {
+    return 1;
+  }
+
+  @Override
+  public int getTotalFields() {
+    return 1;
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof InternalType;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof InternalType<?> that && typeClass == that.typeClass;
+  }
+
+  @Override
+  public int hashCode() {
+    return typeClass.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return typeClass.getSimpleName();
+  }
+
+  interface SerializerFactory<T> extends Serializable {
+    TypeSerializer<T> create(SerializerConfig config);
+  }
+}

@@ -1,0 +1,59 @@
+package io.flinktsp.internal.flink;
+
+import io.flinktsp.internal.row.RowKey;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.state.State;
+import org.apache.flink.api.common.state.StateDescriptor;
+import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
+
+/** The part of the keyed state that one shard owns. For the task thread only. */
+final class KeyedScope {
+  private final KeyedStateBackend<RowKey> backend;
+  private final FlinkKeyGroups keyGroups;
+  private final KeyGroupRange ownGroups;
+  private final List<RowKey> reservedKeys;
+
+  KeyedScope(KeyedStateBackend<RowKey> backend, FlinkKeyGroups keyGroups) {
+    this.backend = backend;
+    this.keyGroups = keyGroups;
+    ownGroups = ((CheckpointableKeyedStateBackend<RowKey>) backend).getKeyGroupRange();
+    reservedKeys = keyGroups.reservedKeys();
+  }
+
+  FlinkKeyGroups keyGroups() {
+    return keyGroups;
+  }
+
+  KeyGroupRange ownGroups() {
+    return ownGroups;
+  }
+
+  boolean isOnHeap() {
+    return backend instanceof HeapKeyedStateBackend;
+  }
+
+  <S extends State> S state(StateDescriptor<S, ?> descriptor) throws Exception {
+    return backend.getPartitionedState(
+        VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, descriptor);
+  }
+
+  void selectRow(RowKey key) {
+    backend.setCurrentKey(key);
+  }
+
+  void selectGroup(int group) {
+    backend.setCurrentKey(reservedKeys.get(group));
+  }
+
+  List<RowKey> keysOf(String stateName) {
+    try (Stream<RowKey> keys = backend.getKeys(stateName, VoidNamespace.INSTANCE)) {
+      return keys.toList();
+    }
+  }
+}

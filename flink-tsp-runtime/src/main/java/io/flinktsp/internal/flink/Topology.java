@@ -1,0 +1,127 @@
+package io.flinktsp.internal.flink;
+
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.format.RowKeySerializer;
+import io.flinktsp.internal.format.ShardInputSerializer;
+import io.flinktsp.internal.row.RowKey;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.util.OutputTag;
+
+/** Adds one operator's routers and shard to a job. */
+public final class Topology {
+  private final Definition definition;
+  private final StreamExecutionEnvironment env;
+  private final int keyGroups;
+
+  private Topology(Definition definition, StreamExecutionEnvironment env) {
+    this.definition = definition;
+    this.env = env;
+    keyGroups =
+        env.getMaxParallelism() > 0
+            ? env.getMaxParallelism()
+            : KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM;
+  }
+
+  /** Takes a stream for each of the definition's functions, and returns each one's output. */
+  public static List<DataStream<?>> attach(Definition definition, List<DataStream<?>> inputs) {
+    StreamExecutionEnvironment env = inputs.get(0).getExecutionEnvironment();
+    if (inputs.stream().anyMatch(input -> input.getExecutionEnvironment() != env)) {
+      throw new IllegalArgumentException(
+          "The inputs of '" + definition.name() + "' belong to different execution environments");
+    }
+    Preconditions.check(definition, env.getConfiguration());
+    return new Topology(definition, env).attach(inputs);
+  }
+
+  private List<DataStream<?>> attach(List<DataStream<?>> inputs) {
+    List<OutputTag<?>> tags =
+        definition.functions().stream()
+            .<OutputTag<?>>map(f -> new OutputTag<>("outcomes/" + f.name(), f.outputType()))
+            .toList();
+    SingleOutputStreamOperator<Void> shard = addShard(addRouters(inputs), tags);
+    return tags.stream().<DataStream<?>>map(shard::getSideOutput).toList();
+  }
+
+  @SuppressWarnings("unchecked") // union takes generic varargs.
+  private DataStream<ShardInput> addRouters(List<DataStream<?>> inputs) {
+    DataStream<ShardInput> routed = addRouter(inputs.get(0), 0);
+    if (inputs.size() == 1 && canChain(routed.getTransformation())) {
+      return routed.forward();
+    }
+    for (int input = 1; input < inputs.size(); input++) {
+      routed = routed.union(addRouter(inputs.get(input), input));
+    }
+    return new DataStream<>(
+        env, new PartitionTransformation<>(routed.getTransformation(), new ShardPartitioner()));
+  }
+
+  private <IN> DataStream<ShardInput> addRouter(DataStream<IN> stream, int input) {
+    Definition shipped = definition;
+    String function = definition.functions().get(input).name();
+    SingleOutputStreamOperator<ShardInput> router =
+        stream
+            .transform(
+                definition.name() + ": route " + function,
+                new InternalType<>(ShardInput.class, c -> ShardInputSerializer.of(shipped, c)),
+                new RouterOperator<>(definition, input))
+            .uid(uid("router/" + function));
+    // Beside its input, a router sees each partition in order. A repartitioned input has no side.
+    if (!(stream.getTransformation() instanceof PartitionTransformation)) {
+      router
+          .getTransformation()
+          .setParallelism(
+              stream.getParallelism(), stream.getTransformation().isParallelismConfigured());
+    }
+    transformationOf(router).setChainingStrategy(ChainingStrategy.ALWAYS);
+    return router;
+  }
+
+  private SingleOutputStreamOperator<Void> addShard(
+      DataStream<ShardInput> routed, List<OutputTag<?>> tags) {
+    SingleOutputStreamOperator<Void> shard =
+        routed
+            .transform(
+                definition.name() + ": shard", Types.VOID, new ShardOperator(definition, tags))
+            .uid(uid("shard"))
+            .setParallelism(1)
+            .setMaxParallelism(keyGroups);
+    OneInputTransformation<ShardInput, Void> transformation = transformationOf(shard);
+    transformation.setChainingStrategy(ChainingStrategy.ALWAYS);
+    // These two give the operator keyed state. The selector is never called.
+    transformation.setStateKeySelector(record -> new RowKey(0, null));
+    transformation.setStateKeyType(new InternalType<>(RowKey.class, c -> new RowKeySerializer()));
+    return shard;
+  }
+
+  /**
+   * A chain has the key groups of its head. Behind a source that is not parallel, the tables would
+   * be stored in a single group, and could never be spread over more shards.
+   */
+  private boolean canChain(Transformation<?> router) {
+    return router.getParallelism() == 1
+        && router.getTransitivePredecessors().stream()
+            .mapToInt(Transformation::getMaxParallelism)
+            .allMatch(max -> max <= 0 || max == keyGroups);
+  }
+
+  /** Savepoints find the state by these. */
+  private String uid(String part) {
+    return "tsp/" + definition.name() + "/" + part;
+  }
+
+  @SuppressWarnings("unchecked") // It was made by transform().
+  private static <IN, OUT> OneInputTransformation<IN, OUT> transformationOf(
+      SingleOutputStreamOperator<OUT> operator) {
+    return (OneInputTransformation<IN, OUT>) operator.getTransformation();
+  }
+}

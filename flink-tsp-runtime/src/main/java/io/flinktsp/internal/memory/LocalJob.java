@@ -1,0 +1,147 @@
+package io.flinktsp.internal.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.engine.Schedule;
+import io.flinktsp.internal.format.ShardInputSerializer;
+import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.Shard;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.UUID;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One router per input and one shard, wired together on the calling thread. */
+public final class LocalJob implements AutoCloseable {
+  private final Definition definition;
+  private final SerializerConfig config = new ExecutionConfig().getSerializerConfig();
+  private final ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+  private final Serializers serializers;
+  private final Catalog catalog;
+  private final MemoryStore store;
+  private final ShardInputSerializer network;
+  private final List<TypeSerializer<Object>> outputSerializers = new ArrayList<>();
+  private final List<List<Object>> outputs = new ArrayList<>();
+  private final Queue<ShardInput> inFlight = new ArrayDeque<>();
+  private final List<Router> routers = new ArrayList<>();
+  private @Nullable Shard shard;
+  private int lastInput;
+  private long clock;
+
+  public LocalJob(Definition definition) {
+    this.definition = definition;
+    serializers = new Serializers(definition, config);
+    catalog = serializers.catalog();
+    store = new MemoryStore(definition, serializers);
+    network = ShardInputSerializer.of(definition, config);
+    for (int input = 0; input < definition.functions().size(); input++) {
+      outputSerializers.add(serializers.outputs(input));
+      outputs.add(new ArrayList<>());
+    }
+  }
+
+  /** Opens the shard and the routers on whatever the store holds. */
+  public void start() throws Exception {
+    try {
+      String poolId = UUID.randomUUID().toString();
+      Engine engine = new Engine(definition, config, classLoader, poolId, store, Schedule::of);
+      shard = new Shard(definition, serializers, engine, store, this::emit);
+      shard.open();
+      for (int input = 0; input < outputs.size(); input++) {
+        Definition copy = definition.copy(classLoader);
+        routers.add(new Router(copy, serializers, input, 0, true, () -> clock++, inFlight::add));
+        routers.get(input).open();
+      }
+    } catch (Exception e) {
+      IOUtils.closeQuietly(this);
+      throw e;
+    }
+  }
+
+  public void send(int input, Object event, long timestamp) throws Exception {
+    checkRunning();
+    if (input != lastInput) {
+      routers.get(lastInput).flush(); // So that ties across inputs keep the order of the calls.
+      lastInput = input;
+    }
+    routers.get(input).accept(event, timestamp);
+    deliver();
+  }
+
+  public void advance(long watermark) throws Exception {
+    routers.forEach(router -> router.advance(watermark));
+    deliver();
+    shard().advance(watermark);
+  }
+
+  public void restart() throws Exception {
+    routers.forEach(Router::flush);
+    deliver();
+    shard().save();
+    close();
+    start();
+  }
+
+  public List<?> outputs(int input) {
+    return List.copyOf(outputs.get(input));
+  }
+
+  public void put(Table<?, ?> table, Object key, Object value) throws Exception {
+    int index = catalog.indexOf(table);
+    shard().table(index).write(slotOf(index, key), catalog.get(index).copy(value));
+  }
+
+  public @Nullable Object find(Table<?, ?> table, Object key) throws Exception {
+    int index = catalog.indexOf(table);
+    Object value = shard().table(index).value(slotOf(index, key));
+    return value == null ? null : Wire.roundTrip(serializers.values(index), value);
+  }
+
+  @Override
+  public void close() throws Exception {
+    List<@Nullable AutoCloseable> parts = new ArrayList<>(routers);
+    parts.add(shard);
+    routers.clear();
+    shard = null;
+    IOUtils.closeAll(parts);
+  }
+
+  private int slotOf(int table, Object key) throws Exception {
+    Object body = catalog.get(table).bodyOf(key);
+    return shard().table(table).slot(RowKey.codeOf(key, body), body);
+  }
+
+  private void deliver() throws Exception {
+    while (!inFlight.isEmpty()) {
+      shard().accept(Wire.roundTrip(network, inFlight.remove()));
+    }
+  }
+
+  private void emit(int input, Object record, long timestamp) {
+    outputs.get(input).add(Wire.roundTrip(outputSerializers.get(input), record));
+  }
+
+  private Shard shard() {
+    checkRunning();
+    return requireNonNull(shard);
+  }
+
+  private void checkRunning() {
+    if (shard == null) {
+      throw new IllegalStateException("The test driver is closed");
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.flinktsp.internal.router;
+
+import io.flinktsp.api.Keys;
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.bundle.KeyIndex;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowKey;
+import org.jspecify.annotations.Nullable;
+
+/** Collects one event's keys, without repeats, straight into the bundle being filled. */
+final class Declaration implements Keys {
+  private final Catalog catalog;
+  private final DeclaredKeys keys;
+  private final int firstKey;
+  private @Nullable KeyIndex index;
+  private long orderKey;
+  private boolean skipped;
+  private boolean closed;
+
+  Declaration(Catalog catalog, DeclaredKeys keys) {
+    this.catalog = catalog;
+    this.keys = keys;
+    this.firstKey = keys.size();
+  }
+
+  @Override
+  public <K> Keys read(Table<K, ?> table, K key) {
+    return declare(table, key, false);
+  }
+
+  @Override
+  public <K> Keys write(Table<K, ?> table, K key) {
+    return declare(table, key, true);
+  }
+
+  @Override
+  public Keys orderBy(long orderKey) {
+    this.orderKey = orderKey;
+    return this;
+  }
+
+  @Override
+  public void skip() {
+    skipped = true;
+  }
+
+  long orderKey() {
+    return orderKey;
+  }
+
+  boolean isSkipped() {
+    return skipped;
+  }
+
+  void close() {
+    closed = true;
+  }
+
+  /** Takes the keys out of the bundle again. */
+  void withdraw() {
+    keys.truncate(firstKey);
+  }
+
+  private Keys declare(Table<?, ?> table, Object key, boolean write) {
+    if (closed) {
+      throw new IllegalStateException("Keys can be declared only while pre-process runs");
+    }
+    int tableIndex = catalog.indexOf(table);
+    Object body = catalog.get(tableIndex).bodyOf(key);
+    long code = RowKey.codeOf(key, body);
+    int known = find(tableIndex, code, body);
+    if (known < 0) {
+      keys.add(tableIndex, code, body, write);
+    } else if (write) {
+      keys.allowWrite(known);
+    }
+    return this;
+  }
+
+  private int find(int table, long code, @Nullable Object body) {
+    if (keys.size() - firstKey <= KeyIndex.SCAN_LIMIT) {
+      return keys.scan(firstKey, keys.size(), table, code, body);
+    }
+    if (index == null) {
+      index = new KeyIndex(keys, firstKey);
+    }
+    return index.find(keys.size(), table, code, body);
+  }
+}

@@ -1,0 +1,118 @@
+package io.flinktsp.internal.router;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.PreProcess;
+import io.flinktsp.internal.bundle.Arrival;
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.Refusal;
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Failures;
+import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.row.Catalog;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+
+/** Turns the events of one input subtask into bundles. Holds nothing that a snapshot needs. */
+public final class Router implements AutoCloseable {
+  private static final int MAX_BUNDLE_SIZE = 1024;
+  private static final int MAX_BUNDLE_KEYS = 16 * 1024;
+
+  private final Definition definition;
+  private final int input;
+  private final int id;
+  private final PreProcess<Object> preProcess;
+  private final Catalog catalog;
+  private final UnaryOperator<Object> keeper;
+  private final LongSupplier clockMicros;
+  private final Consumer<ShardInput> out;
+  private final OpenSteps steps = new OpenSteps();
+
+  private Bundle bundle;
+  private long watermark = Long.MIN_VALUE;
+  private long lastMicros = Long.MIN_VALUE;
+
+  /**
+   * Makes a router, which is then {@linkplain #open opened}.
+   *
+   * @param definition a copy for this router alone
+   * @param eventsAreReused whether whoever passes an event may change it afterwards
+   */
+  @SuppressWarnings("unchecked") // The input's events are of the function's type.
+  public Router(
+      Definition definition,
+      Serializers serializers,
+      int input,
+      int subtask,
+      boolean eventsAreReused,
+      LongSupplier clockMicros,
+      Consumer<ShardInput> out) {
+    this.definition = definition;
+    this.input = input;
+    this.id = subtask * definition.functions().size() + input;
+    this.preProcess = (PreProcess<Object>) definition.functions().get(input).preProcess();
+    this.catalog = serializers.catalog();
+    this.keeper = eventsAreReused ? serializers.eventCopier(input) : UnaryOperator.identity();
+    this.clockMicros = clockMicros;
+    this.out = out;
+    this.bundle = new Bundle(input, 0, 0);
+  }
+
+  public void open() throws Exception {
+    steps.open(preProcess);
+  }
+
+  public void accept(Object event, long timestamp) throws Exception {
+    Declaration declaration = new Declaration(catalog, bundle.keys());
+    try {
+      preProcess.declare(event, declaration);
+    } catch (Exception e) {
+      declaration.withdraw();
+      refuse(Failures.outcomeOf(definition, input, keeper.apply(event), timestamp, e));
+      return;
+    } finally {
+      declaration.close();
+    }
+    if (declaration.isSkipped()) {
+      declaration.withdraw();
+    } else if (timestamp <= watermark) {
+      declaration.withdraw();
+      refuse(Outcome.late(keeper.apply(event), timestamp));
+    } else {
+      bundle.add(timestamp, declaration.orderKey(), bundle.size(), keeper.apply(event));
+      if (bundle.size() == MAX_BUNDLE_SIZE || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
+        flush();
+      }
+    }
+  }
+
+  /** Call before sending a watermark on. Whatever comes at or below it afterwards is late. */
+  public void advance(long watermark) {
+    flush();
+    this.watermark = Math.max(this.watermark, watermark);
+  }
+
+  /** Sends all that was accepted. Call before a barrier. */
+  public void flush() {
+    if (bundle.size() == 0) {
+      return;
+    }
+    Bundle full = bundle;
+    // New arrays cost less than reused ones: storing into an old object takes a write barrier.
+    bundle = new Bundle(input, full.size(), full.keys().size() + full.keys().size() / 8);
+    lastMicros = Math.max(lastMicros + 1, clockMicros.getAsLong());
+    out.accept(full.seal(new Arrival(0, lastMicros, id)));
+  }
+
+  @Override
+  public void close() throws Exception {
+    steps.close();
+  }
+
+  /** Sends at once, as no watermark need ever follow. */
+  private void refuse(Outcome<Object, Object> outcome) {
+    out.accept(new Refusal(input, outcome));
+  }
+}

@@ -1,0 +1,63 @@
+package io.flinktsp.internal.row;
+
+import io.flinktsp.api.Table;
+import java.util.Arrays;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A table with the serializers of one thread. */
+public final class BoundTable {
+  private final Table<?, Object> table;
+  private final Function<Object, KeyBytes> keyEncoder;
+  private final @Nullable UnaryOperator<Object> copier;
+  private final @Nullable Object defaultValue;
+
+  /** The copier is null if the values are immutable. */
+  @SuppressWarnings("unchecked") // Only values of the table's own type are passed to it.
+  public BoundTable(
+      Table<?, ?> table,
+      Function<Object, KeyBytes> keyEncoder,
+      @Nullable UnaryOperator<Object> copier) {
+    this.table = (Table<?, Object>) table;
+    this.keyEncoder = keyEncoder;
+    this.copier = copier;
+    this.defaultValue = table.defaultValue().orElse(null);
+  }
+
+  public Table<?, Object> table() {
+    return table;
+  }
+
+  /** Returns the body of a key's {@link RowKey}. */
+  public @Nullable Object bodyOf(@Nullable Object key) {
+    if (key instanceof Long || key instanceof Integer) {
+      return null;
+    }
+    return key instanceof String ? key : encode(key);
+  }
+
+  /** Returns a value that shares nothing mutable with the given one. */
+  public Object copy(Object value) {
+    return copier == null ? value : copier.apply(value);
+  }
+
+  /** Returns the one instance of the default, which must be copied before a function sees it. */
+  public @Nullable Object defaultValue() {
+    return defaultValue;
+  }
+
+  /** Names a row for an error message. */
+  public String describe(Object key) {
+    String inBrackets = Arrays.deepToString(new Object[] {key});
+    return "key %s of table '%s'"
+        .formatted(inBrackets.substring(1, inBrackets.length() - 1), table.name());
+  }
+
+  private KeyBytes encode(@Nullable Object key) {
+    if (key == null) {
+      throw new NullPointerException("A key of table '" + table.name() + "' is null");
+    }
+    return keyEncoder.apply(key);
+  }
+}

@@ -1,0 +1,67 @@
+package io.flinktsp.internal.row;
+
+import io.flinktsp.api.Table;
+import java.util.Arrays;
+import java.util.List;
+
+/** An operator's tables by index, for one thread. */
+public final class Catalog {
+  private static final int MAX_ALIASES = 64;
+
+  private final BoundTable[] tables;
+
+  /**
+   * The instances that functions have passed so far, and the index of each. A table may come as
+   * several, such as a static field and the serialized copy in a lambda.
+   */
+  private final Table<?, ?>[] aliases = new Table<?, ?>[MAX_ALIASES];
+
+  private final int[] aliasIndexes = new int[MAX_ALIASES];
+  private int aliasCount;
+
+  public Catalog(List<BoundTable> tables) {
+    this.tables = tables.toArray(BoundTable[]::new);
+  }
+
+  public BoundTable get(int index) {
+    return tables[index];
+  }
+
+  /** Returns a table's index, or throws if the operator does not have it. */
+  public int indexOf(Table<?, ?> table) {
+    for (int i = 0; i < aliasCount; i++) {
+      if (aliases[i] == table) {
+        return aliasIndexes[i];
+      }
+    }
+    return learn(table);
+  }
+
+  /** Finds a table among an operator's by name, and throws unless it is there with its types. */
+  public static int indexIn(List<? extends Table<?, ?>> tables, Table<?, ?> table) {
+    for (int i = 0; i < tables.size(); i++) {
+      Table<?, ?> known = tables.get(i);
+      if (known.name().equals(table.name())) {
+        if (known.keyType().equals(table.keyType())
+            && known.valueType().equals(table.valueType())) {
+          return i;
+        }
+        throw new IllegalArgumentException(
+            "Table %s has the name of the operator's table %s but other types"
+                .formatted(table, known));
+      }
+    }
+    throw new IllegalArgumentException(
+        "Table '%s' is not among the operator's tables %s. Pass it to tables()."
+            .formatted(table.name(), tables.stream().map(Table::name).toList()));
+  }
+
+  private int learn(Table<?, ?> table) {
+    int index = indexIn(Arrays.stream(tables).map(BoundTable::table).toList(), table);
+    if (aliasCount < MAX_ALIASES) {
+      aliases[aliasCount] = table;
+      aliasIndexes[aliasCount++] = index;
+    }
+    return index;
+  }
+}

@@ -1,0 +1,9 @@
+package io.flinktsp.internal.row;
+
+/** Flink's division of keys into groups, the units in which state moves between shards. */
+public interface KeyGroups {
+  int count();
+
+  /** Returns the group of the rows with this {@link RowKey#code}. */
+  int groupOf(long code);
+}

@@ -1,0 +1,132 @@
+package io.flinktsp.internal.row;
+
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one table that a shard has at hand, each in a slot that stays put until {@link
+ * #trim}.
+ *
+ * <p>Workers call {@link #value} and {@link #write} while a wave runs, and the schedule orders
+ * their calls on each slot. All else belongs to the task thread, between waves.
+ */
+public abstract sealed class RowCache permits ResidentCache, WriteBackCache {
+  private static final int MIN_INDEX_SIZE = 1024;
+
+  private static final byte DIRTY = 1;
+  private static final byte USED = 2;
+
+  private Rows rows;
+  private byte[] flags = new byte[MIN_INDEX_SIZE / 2];
+
+  /** Open addressing, at most half full. Holds slot + 1, so that 0 is free. */
+  private int[] index = new int[MIN_INDEX_SIZE];
+
+  RowCache(boolean packed) {
+    rows = new Rows(packed, MIN_INDEX_SIZE / 2);
+  }
+
+  /** Returns the slot of a row, which is loaded first if need be. A missing row has a slot too. */
+  public final int slot(long code, @Nullable Object body) throws Exception {
+    int slot = find(code, body);
+    if (slot < 0) {
+      slot = add(code, body);
+      rows.set(slot, load(code, body));
+    }
+    flags[slot] |= USED;
+    return slot;
+  }
+
+  /** Returns the committed value, which nobody may change, or null if the row is missing. */
+  public final @Nullable Object value(int slot) {
+    return rows.value(slot);
+  }
+
+  /** Commits a value, or with null a deletion. */
+  public final void write(int slot, @Nullable Object value) {
+    rows.set(slot, value);
+    flags[slot] |= DIRTY;
+  }
+
+  /** Brings the store up to date. */
+  public abstract void save() throws Exception;
+
+  /** Gives up slots if there are too many. All slot numbers are void afterwards. */
+  public abstract void trim() throws Exception;
+
+  abstract @Nullable Object load(long code, @Nullable Object body) throws Exception;
+
+  final Rows rows() {
+    return rows;
+  }
+
+  /** Tells whether the slot was written since this was last asked. */
+  final boolean takeDirty(int slot) {
+    return take(slot, DIRTY);
+  }
+
+  /** Tells whether the slot was looked up since this was last asked. */
+  final boolean takeUsed(int slot) {
+    return take(slot, USED);
+  }
+
+  /** Drops the slots that fail the test, which sees each once and in order. */
+  final void retain(IntPredicate keep) {
+    Rows kept = new Rows(rows.isPacked(), rows.size());
+    for (int slot = 0; slot < rows.size(); slot++) {
+      if (keep.test(slot)) {
+        flags[kept.add(rows, slot)] = flags[slot];
+      }
+    }
+    rows = kept;
+    reindex(index.length);
+  }
+
+  private boolean take(int slot, byte flag) {
+    boolean wasSet = (flags[slot] & flag) != 0;
+    flags[slot] &= (byte) ~flag;
+    return wasSet;
+  }
+
+  private int find(long code, @Nullable Object body) {
+    int[] index = this.index;
+    for (int at = start(code, index); ; at = (at + 1) & (index.length - 1)) {
+      int slot = index[at] - 1;
+      if (slot < 0 || rows.hasKey(slot, code, body)) {
+        return slot;
+      }
+    }
+  }
+
+  private int add(long code, @Nullable Object body) {
+    int slot = rows.add(code, body);
+    if (slot == flags.length) {
+      flags = Arrays.copyOf(flags, 2 * slot);
+      reindex(4 * slot);
+    } else {
+      enter(slot);
+    }
+    flags[slot] = 0;
+    return slot;
+  }
+
+  private void reindex(int size) {
+    index = new int[size];
+    for (int slot = 0; slot < rows.size(); slot++) {
+      enter(slot);
+    }
+  }
+
+  private void enter(int slot) {
+    int at = start(rows.code(slot), index);
+    while (index[at] != 0) {
+      at = (at + 1) & (index.length - 1);
+    }
+    index[at] = slot + 1;
+  }
+
+  private static int start(long code, int[] index) {
+    return RowKey.hash(code) >>> (Integer.numberOfLeadingZeros(index.length) + 1);
+  }
+}

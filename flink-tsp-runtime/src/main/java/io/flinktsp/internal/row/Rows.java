@@ -1,0 +1,126 @@
+package io.flinktsp.internal.row;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keys and values of one table in flat columns, numbered by slot.
+ *
+ * <p>{@code Long} values are packed: held as primitives. That spares the collector a live object
+ * per row, and each write its barrier.
+ *
+ * <p>Threads may read and write the values of different slots at once, while nothing is added.
+ */
+public final class Rows {
+  private static final int MAX_ROWS = 1 << 29;
+  private static final long[] NO_NUMBERS = {};
+  private static final Object[] NO_OBJECTS = {};
+
+  private final boolean packed;
+  private long[] codes;
+  private @Nullable Object[] bodies = NO_OBJECTS;
+  private long[] numbers;
+  private @Nullable Object[] objects;
+  private boolean[] present;
+  private int size;
+
+  public Rows(boolean packed, int capacity) {
+    this.packed = packed;
+    codes = new long[capacity];
+    numbers = packed ? new long[capacity] : NO_NUMBERS;
+    objects = packed ? NO_OBJECTS : new Object[capacity];
+    present = new boolean[capacity];
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public boolean isPacked() {
+    return packed;
+  }
+
+  /** Adds a slot for a row that is missing so far. */
+  public int add(long code, @Nullable Object body) {
+    if (size == codes.length) {
+      grow();
+    }
+    codes[size] = code;
+    if (body != null) {
+      if (bodies.length == 0) {
+        bodies = new Object[codes.length];
+      }
+      bodies[size] = body;
+    }
+    return size++;
+  }
+
+  /** Adds a row of the same table, sharing its value. */
+  public int add(Rows from, int slot) {
+    int added = add(from.codes[slot], from.body(slot));
+    present[added] = from.present[slot];
+    if (packed) {
+      numbers[added] = from.numbers[slot];
+    } else {
+      objects[added] = from.objects[slot];
+    }
+    return added;
+  }
+
+  public long code(int slot) {
+    return codes[slot];
+  }
+
+  public @Nullable Object body(int slot) {
+    return bodies.length == 0 ? null : bodies[slot];
+  }
+
+  public RowKey key(int slot) {
+    return new RowKey(codes[slot], body(slot));
+  }
+
+  public boolean isPresent(int slot) {
+    return present[slot];
+  }
+
+  /** Returns the committed value, which nobody may change, or null if the row is missing. */
+  public @Nullable Object value(int slot) {
+    if (!present[slot]) {
+      return null;
+    }
+    return packed ? Long.valueOf(numbers[slot]) : objects[slot];
+  }
+
+  /** Sets a value, or makes the row missing. */
+  public void set(int slot, @Nullable Object value) {
+    present[slot] = value != null;
+    if (!packed) {
+      objects[slot] = value;
+    } else if (value != null) {
+      numbers[slot] = (Long) value;
+    }
+  }
+
+  boolean hasKey(int slot, long code, @Nullable Object body) {
+    return codes[slot] == code && (body == null || body.equals(bodies[slot]));
+  }
+
+  private void grow() {
+    if (size >= MAX_ROWS) {
+      throw new IllegalStateException(
+          "A shard holds at most %d rows of a table in memory. Use RocksDB or more shards."
+              .formatted(MAX_ROWS));
+    }
+    int capacity = Math.min(MAX_ROWS, size + size / 2 + 16);
+    codes = Arrays.copyOf(codes, capacity);
+    present = Arrays.copyOf(present, capacity);
+    if (bodies.length > 0) {
+      bodies = Arrays.copyOf(bodies, capacity);
+    }
+    if (packed) {
+      numbers = Arrays.copyOf(numbers, capacity);
+    } else {
+      objects = Arrays.copyOf(objects, capacity);
+    }
+  }
+}

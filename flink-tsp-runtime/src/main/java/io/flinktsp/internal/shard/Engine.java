@@ -1,0 +1,79 @@
+package io.flinktsp.internal.shard;
+
+import io.flinktsp.internal.bundle.Refusal;
+import io.flinktsp.internal.coprocessor.Coprocessor;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.engine.Schedule;
+import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.engine.Worker;
+import io.flinktsp.internal.row.RowCache;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.util.IOUtils;
+
+/** A shard's workers and their schedule. */
+public final class Engine implements AutoCloseable {
+  private final List<Worker> workers = new ArrayList<>();
+  private final RowCache[] caches;
+  private final Coprocessor coprocessor;
+  private final Schedule schedule;
+
+  /**
+   * Makes the workers, each with its own copy of the definition. They are then {@linkplain #open
+   * opened}.
+   *
+   * @param poolId shards with the same id share their helper threads
+   */
+  public Engine(
+      Definition definition,
+      SerializerConfig config,
+      ClassLoader classLoader,
+      String poolId,
+      ShardStore store,
+      ScheduleFactory schedules)
+      throws Exception {
+    caches = new RowCache[definition.tables().size()];
+    for (int table = 0; table < caches.length; table++) {
+      caches[table] = store.openTable(table);
+    }
+    for (int seat = definition.settings().workersHere(); seat > 0; seat--) {
+      Definition copy = definition.copy(classLoader);
+      workers.add(new Worker(copy, new Serializers(copy, config).catalog(), caches));
+    }
+    coprocessor = Coprocessor.acquire(poolId, workers.size() - 1, classLoader);
+    schedule = schedules.create(definition.settings(), workers, coprocessor);
+  }
+
+  void open() throws Exception {
+    for (Worker worker : workers) {
+      worker.open();
+    }
+  }
+
+  RowCache[] caches() {
+    return caches;
+  }
+
+  void run(Wave wave) throws Exception {
+    schedule.run(wave);
+  }
+
+  Object outputOf(Refusal refusal) throws Exception {
+    return workers.get(0).outputOf(refusal);
+  }
+
+  @Override
+  public void close() throws Exception {
+    coprocessor.close();
+    IOUtils.closeAll(workers);
+  }
+
+  /** Makes a schedule. Jobs use {@link Schedule#of}, and benchmarks bring their own. */
+  @FunctionalInterface
+  public interface ScheduleFactory {
+    Schedule create(Settings settings, List<Worker> workers, Coprocessor coprocessor);
+  }
+}
