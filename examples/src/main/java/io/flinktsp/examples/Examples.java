@@ -1,5 +1,6 @@
 package io.flinktsp.examples;
 
+import io.flinktsp.examples.workloads.WorkloadCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -11,7 +12,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "examples/run",
     description = "Runs an example of flink-tsp.",
-    subcommands = {})
+    subcommands = {
+      WorkloadCommand.Ledger.class,
+      WorkloadCommand.Grep.class,
+      WorkloadCommand.Bidding.class,
+      WorkloadCommand.Toll.class
+    })
 public final class Examples {
   @Option(
       names = {"-h", "--help"},
