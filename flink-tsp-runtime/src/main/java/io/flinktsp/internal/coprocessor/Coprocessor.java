@@ -98,7 +98,7 @@ public final class Coprocessor implements AutoCloseable {
       executor =
           new ThreadPoolExecutor(
               1,
-              Integer.MAX_VALUE,
+              1,
               0,
               TimeUnit.SECONDS,
               new LinkedBlockingQueue<>(),
@@ -106,7 +106,10 @@ public final class Coprocessor implements AutoCloseable {
     }
 
     void growTo(int size) {
-      executor.setCorePoolSize(Math.max(size, executor.getCorePoolSize()));
+      if (size > executor.getCorePoolSize()) {
+        executor.setMaximumPoolSize(size);
+        executor.setCorePoolSize(size);
+      }
     }
 
     void shutDown() {
