@@ -8,6 +8,15 @@ import org.apache.flink.configuration.ConfigOptions;
  * Flink's configuration. None of them changes the order in which transactions take effect.
  */
 public final class TspOptions {
+  /** Over how many subtasks the tables are spread. More than one needs exactly-once checkpoints. */
+  public static final ConfigOption<Integer> SHARDS =
+      ConfigOptions.key("tsp.shards")
+          .intType()
+          .defaultValue(1)
+          .withDescription(
+              "Over how many subtasks the tables are spread, from 1 to 1024 and at most the job's"
+                  + " max parallelism. More than one needs exactly-once checkpointing.");
+
   /** How many threads may run a shard's transactions at once, its own task thread included. */
   public static final ConfigOption<Integer> WORKERS =
       ConfigOptions.key("tsp.workers")

@@ -58,6 +58,11 @@ public final class Bundle implements ShardInput {
     add(from.timestamps[index], from.orderKeys[index], from.ordinals[index], event);
   }
 
+  /** Tells whether keys were added that no transaction has claimed yet. */
+  boolean hasLooseKeys() {
+    return keys.size() > keyStarts[size];
+  }
+
   /** Ends the filling, and returns this bundle or, if it was out of order, a sorted copy. */
   public Bundle seal(Arrival arrival) {
     this.arrival = arrival;
@@ -106,6 +111,7 @@ public final class Bundle implements ShardInput {
     return ordinals[index];
   }
 
+  /** Returns the event, or a {@link Stub}. */
   public Object event(int index) {
     return requireNonNull(events[index]);
   }

@@ -8,6 +8,7 @@ import io.flinktsp.internal.row.KeyBytes;
 import io.flinktsp.internal.row.Rows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -58,6 +59,10 @@ public final class Serializers {
   public UnaryOperator<Object> eventCopier(int input) {
     TypeInformation<?> type = definition.functions().get(input).eventType();
     return isImmutable(type) ? UnaryOperator.identity() : events(input)::copy;
+  }
+
+  public List<UnaryOperator<Object>> eventCopiers() {
+    return IntStream.range(0, definition.functions().size()).mapToObj(this::eventCopier).toList();
   }
 
   public Catalog catalog() {

@@ -13,17 +13,20 @@ import org.jspecify.annotations.Nullable;
  * @param workers empty for as many as the TaskManager has cores
  */
 public record Settings(
+    int shards,
     @Nullable Integer workers,
     TspOptions.Schedule schedule,
     boolean failJobOnException,
     int cacheRows)
     implements Serializable {
+  private static final int MAX_SHARDS = 1024;
   private static final int MAX_WORKERS = 1024;
   private static final int MAX_CACHE_ROWS = 1 << 28;
 
   /** Reads and checks the options, of which an operator's own go before the job's. */
   public static Settings of(Configuration own, ReadableConfig job) {
     return new Settings(
+        inRange(TspOptions.SHARDS, get(TspOptions.SHARDS, own, job), MAX_SHARDS),
         own.getOptional(TspOptions.WORKERS)
             .or(() -> job.getOptional(TspOptions.WORKERS))
             .map(workers -> inRange(TspOptions.WORKERS, workers, MAX_WORKERS))

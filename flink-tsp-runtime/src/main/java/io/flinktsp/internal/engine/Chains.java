@@ -106,7 +106,7 @@ final class Chains {
   }
 
   private int chainOf(int table, int slot) {
-    long row = (long) (table + 1) << Integer.SIZE | slot;
+    long row = (long) (table + 1) << Integer.SIZE | Integer.toUnsignedLong(slot);
     int cell = RowKey.hash(row) >>> (Integer.SIZE - cellBits);
     while (rows[cell] != row) {
       if (rows[cell] == 0) {

@@ -12,6 +12,11 @@ public record FlinkKeyGroups(int count) implements KeyGroups {
     return KeyGroupRangeAssignment.computeKeyGroupForKeyHash(RowKey.hash(code), count);
   }
 
+  @Override
+  public int shardOf(int group, int shards) {
+    return KeyGroupRangeAssignment.computeOperatorIndexForKeyGroup(count, shards, group);
+  }
+
   /**
    * Returns, for each group, the key under which state that belongs to the whole group is kept: the
    * lowest number that falls in it. Such state has its own names, so no row can clash with it.

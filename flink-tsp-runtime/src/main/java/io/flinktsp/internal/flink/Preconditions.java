@@ -1,5 +1,6 @@
 package io.flinktsp.internal.flink;
 
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -21,6 +22,29 @@ final class Preconditions {
           "%s is AT_LEAST_ONCE, so '%s' would run some transactions twice after a failure. Set it to EXACTLY_ONCE."
               .formatted(
                   CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE.key(), definition.name()));
+    }
+  }
+
+  /** Called at the start only, since a job may turn checkpointing on after it has built us. */
+  static void checkDeployment(Definition definition, ReadableConfig job, int shards, int tails) {
+    check(definition, job);
+    if (definition.settings().shards() == 1) {
+      if (shards > 1) {
+        throw new IllegalStateException(
+            ("'%s' has one shard but was deployed with parallelism %d, which would split its tables."
+                    + " Raise %s, or exempt it from parallelism overrides and autoscaling.")
+                .formatted(definition.name(), shards, TspOptions.SHARDS.key()));
+      }
+    } else if (!alignsBarriers(job)) {
+      throw new IllegalStateException(
+          ("'%s' has several shards, which need exactly-once checkpointing: without it a savepoint"
+                  + " can hold half a transaction. Set %s.")
+              .formatted(definition.name(), CheckpointingOptions.CHECKPOINTING_INTERVAL.key()));
+    } else if (tails < shards) {
+      throw new IllegalStateException(
+          ("'%s' was deployed with %d shards but %d tails. Give its tail the parallelism of its"
+                  + " shard.")
+              .formatted(definition.name(), shards, tails));
     }
   }
 

@@ -6,11 +6,17 @@ import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.engine.Schedule;
+import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.row.Placement;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.shard.SharedSupply;
+import io.flinktsp.internal.shard.SoleSupply;
+import io.flinktsp.internal.shard.WaveSupply;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
@@ -28,14 +34,20 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link Shard} on keyed state. Each input's records leave by a side output. */
-final class ShardOperator extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<ShardInput, Void>, BoundedOneInput {
+/**
+ * Runs a {@link Shard} on keyed state. Each input's records leave by a side output, and the main
+ * output is the loop to the other shards.
+ */
+final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
+    implements OneInputStreamOperator<Addressed<ShardInput>, Addressed<LoopMessage>>,
+        BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
   private final Definition definition;
   private final OutputTag<?>[] outputs;
   private transient @Nullable Shard shard;
+  private transient @Nullable WaveSupply supply;
+  private transient @Nullable Loop loop;
 
   ShardOperator(Definition definition, List<OutputTag<?>> outputs) {
     this.definition = definition;
@@ -45,34 +57,61 @@ final class ShardOperator extends AbstractStreamOperator<Void>
   @Override
   public void open() throws Exception {
     super.open();
-    checkSetUp();
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    Edge tails = Edge.of(this);
+    Preconditions.checkDeployment(
+        definition,
+        getContainingTask().getJobConfiguration(),
+        task.getNumberOfParallelSubtasks(),
+        tails == null ? 0 : tails.receivers());
+    if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend) {
+      throw Preconditions.batchMode(definition);
+    }
     SerializerConfig config = getExecutionConfig().getSerializerConfig();
     Serializers serializers = new Serializers(definition, config);
-    FlinkKeyGroups keyGroups =
-        new FlinkKeyGroups(getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks());
+    FlinkKeyGroups keyGroups = new FlinkKeyGroups(task.getMaxNumberOfParallelSubtasks());
     ShardStore store =
         new KeyedStore(new KeyedScope(getKeyedStateBackend(), keyGroups), definition, serializers);
     Engine engine =
         new Engine(definition, config, getUserCodeClassloader(), poolId(), store, Schedule::of);
-    shard = new Shard(definition, serializers, engine, store, this::emit);
+    if (task.getNumberOfParallelSubtasks() == 1) {
+      supply = new SoleSupply(engine);
+    } else {
+      int self = task.getIndexOfThisSubtask();
+      Placement placement = new Placement(keyGroups, task.getNumberOfParallelSubtasks());
+      loop = new Loop(output, requireNonNull(tails));
+      supply =
+          new SharedSupply(
+              engine, self, placement, SharedSupply.SLICE_SIZE, System::nanoTime, loop);
+    }
+    shard = new Shard(serializers, engine, supply, store, this::emit);
+    if (loop != null) {
+      loop.introduceTo(task.getIndexOfThisSubtask());
+    }
     shard.open();
   }
 
   @Override
-  public void processElement(StreamRecord<ShardInput> record) throws Exception {
-    shard().accept(record.getValue());
+  public void processElement(StreamRecord<Addressed<ShardInput>> record) throws Exception {
+    settled().accept(record.getValue().message());
   }
 
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
-    shard().advance(watermark.getTimestamp());
+    advance(watermark.getTimestamp());
     super.processWatermark(watermark);
   }
 
   /** An input that ends while it is idle sends no final watermark. */
   @Override
   public void endInput() throws Exception {
-    shard().advance(Long.MAX_VALUE);
+    advance(Long.MAX_VALUE);
+  }
+
+  /** Our barrier holds up what we send after it, so nobody may still be owed anything. */
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
+    settled();
   }
 
   @Override
@@ -83,7 +122,7 @@ final class ShardOperator extends AbstractStreamOperator<Void>
         && !Preconditions.alignsBarriers(getContainingTask().getJobConfiguration())) {
       return declined();
     }
-    shard().save();
+    settled().save();
     return super.snapshotState(checkpointId, timestamp, options, streams);
   }
 
@@ -95,21 +134,7 @@ final class ShardOperator extends AbstractStreamOperator<Void>
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(shard, super::close);
-  }
-
-  private void checkSetUp() {
-    Preconditions.check(definition, getContainingTask().getJobConfiguration());
-    if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend) {
-      throw Preconditions.batchMode(definition);
-    }
-    int parallelism = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-    if (parallelism != 1) {
-      throw new IllegalStateException(
-          ("'%s' has one shard but was deployed with parallelism %d, which would split its tables."
-                  + " Exempt it from parallelism overrides and autoscaling.")
-              .formatted(definition.name(), parallelism));
-    }
+    IOUtils.closeAll(shard, loop, super::close);
   }
 
   /** Fails the snapshot in its asynchronous part. Throwing would fail a job with no checkpoint. */
@@ -140,7 +165,20 @@ final class ShardOperator extends AbstractStreamOperator<Void>
     output.collect((OutputTag<Object>) outputs[input], new StreamRecord<>(record, timestamp));
   }
 
-  private Shard shard() {
-    return requireNonNull(shard);
+  private void advance(long watermark) throws Exception {
+    requireNonNull(shard).advance(watermark);
+    settled();
+  }
+
+  /** Returns the shard, once it has finished all that is released. */
+  private Shard settled() throws Exception {
+    Shard shard = requireNonNull(this.shard);
+    if (supply instanceof SharedSupply shared) {
+      requireNonNull(loop).settle(shard, shared);
+    }
+    while (!shard.isSettled()) {
+      shard.step();
+    }
+    return shard;
   }
 }

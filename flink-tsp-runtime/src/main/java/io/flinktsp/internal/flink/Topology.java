@@ -1,13 +1,17 @@
 package io.flinktsp.internal.flink;
 
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.format.LoopSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.ShardInputSerializer;
+import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.row.RowKey;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -17,10 +21,11 @@ import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.util.OutputTag;
 
-/** Adds one operator's routers and shard to a job. */
+/** Adds one operator's routers, shards and tails to a job. */
 public final class Topology {
   private final Definition definition;
   private final StreamExecutionEnvironment env;
+  private final int shards;
   private final int keyGroups;
 
   private Topology(Definition definition, StreamExecutionEnvironment env) {
@@ -30,6 +35,16 @@ public final class Topology {
         env.getMaxParallelism() > 0
             ? env.getMaxParallelism()
             : KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM;
+    shards = definition.settings().shards();
+    if (shards > keyGroups) {
+      throw new IllegalArgumentException(
+          "%s is %d but can be at most %s, which is %d"
+              .formatted(
+                  TspOptions.SHARDS.key(),
+                  shards,
+                  PipelineOptions.MAX_PARALLELISM.key(),
+                  keyGroups));
+    }
   }
 
   /** Takes a stream for each of the definition's functions, and returns each one's output. */
@@ -48,31 +63,38 @@ public final class Topology {
         definition.functions().stream()
             .<OutputTag<?>>map(f -> new OutputTag<>("outcomes/" + f.name(), f.outputType()))
             .toList();
-    SingleOutputStreamOperator<Void> shard = addShard(addRouters(inputs), tags);
+    SingleOutputStreamOperator<Addressed<LoopMessage>> shard = addShard(addRouters(inputs), tags);
+    if (shards > 1) {
+      addTail(shard);
+    }
     return tags.stream().<DataStream<?>>map(shard::getSideOutput).toList();
   }
 
   @SuppressWarnings("unchecked") // union takes generic varargs.
-  private DataStream<ShardInput> addRouters(List<DataStream<?>> inputs) {
-    DataStream<ShardInput> routed = addRouter(inputs.get(0), 0);
-    if (inputs.size() == 1 && canChain(routed.getTransformation())) {
+  private DataStream<Addressed<ShardInput>> addRouters(List<DataStream<?>> inputs) {
+    DataStream<Addressed<ShardInput>> routed = addRouter(inputs.get(0), 0);
+    if (shards == 1 && inputs.size() == 1 && canChain(routed.getTransformation())) {
       return routed.forward();
     }
     for (int input = 1; input < inputs.size(); input++) {
       routed = routed.union(addRouter(inputs.get(input), input));
     }
-    return new DataStream<>(
-        env, new PartitionTransformation<>(routed.getTransformation(), new ShardPartitioner()));
+    return byAddress(routed);
   }
 
-  private <IN> DataStream<ShardInput> addRouter(DataStream<IN> stream, int input) {
+  private <T> DataStream<Addressed<T>> byAddress(DataStream<Addressed<T>> stream) {
+    return new DataStream<>(
+        env, new PartitionTransformation<>(stream.getTransformation(), new AddressPartitioner<>()));
+  }
+
+  private <IN> DataStream<Addressed<ShardInput>> addRouter(DataStream<IN> stream, int input) {
     Definition shipped = definition;
     String function = definition.functions().get(input).name();
-    SingleOutputStreamOperator<ShardInput> router =
+    SingleOutputStreamOperator<Addressed<ShardInput>> router =
         stream
             .transform(
                 definition.name() + ": route " + function,
-                new InternalType<>(ShardInput.class, c -> ShardInputSerializer.of(shipped, c)),
+                Addressed.type(c -> ShardInputSerializer.of(shipped, c)),
                 new RouterOperator<>(definition, input))
             .uid(uid("router/" + function));
     // Beside its input, a router sees each partition in order. A repartitioned input has no side.
@@ -86,21 +108,36 @@ public final class Topology {
     return router;
   }
 
-  private SingleOutputStreamOperator<Void> addShard(
-      DataStream<ShardInput> routed, List<OutputTag<?>> tags) {
-    SingleOutputStreamOperator<Void> shard =
+  private SingleOutputStreamOperator<Addressed<LoopMessage>> addShard(
+      DataStream<Addressed<ShardInput>> routed, List<OutputTag<?>> tags) {
+    Definition shipped = definition;
+    SingleOutputStreamOperator<Addressed<LoopMessage>> shard =
         routed
             .transform(
-                definition.name() + ": shard", Types.VOID, new ShardOperator(definition, tags))
+                definition.name() + ": shard",
+                Addressed.type(c -> LoopSerializer.of(shipped, c)),
+                new ShardOperator(definition, tags))
             .uid(uid("shard"))
-            .setParallelism(1)
+            .setParallelism(shards)
             .setMaxParallelism(keyGroups);
-    OneInputTransformation<ShardInput, Void> transformation = transformationOf(shard);
+    OneInputTransformation<Addressed<ShardInput>, Addressed<LoopMessage>> transformation =
+        transformationOf(shard);
     transformation.setChainingStrategy(ChainingStrategy.ALWAYS);
     // These two give the operator keyed state. The selector is never called.
     transformation.setStateKeySelector(record -> new RowKey(0, null));
     transformation.setStateKeyType(new InternalType<>(RowKey.class, c -> new RowKeySerializer()));
     return shard;
+  }
+
+  private void addTail(SingleOutputStreamOperator<Addressed<LoopMessage>> shard) {
+    SingleOutputStreamOperator<Void> tail =
+        byAddress(shard)
+            .transform(definition.name() + ": tail", Types.VOID, new TailOperator())
+            .uid(uid("tail"))
+            .setParallelism(shards)
+            .setMaxParallelism(keyGroups);
+    shard.getTransformation().setCoLocationGroupKey(uid("loop"));
+    tail.getTransformation().setCoLocationGroupKey(uid("loop"));
   }
 
   /**

@@ -1,19 +1,26 @@
 package io.flinktsp.internal.format;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.bundle.Arrival;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.row.RowKey;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
 
-/** A bundle's bytes, on the network and in state. Its input is written by the caller. */
+/**
+ * A bundle's bytes, on the network and in state. Its input is written by the caller. A bundle of
+ * stubs alone needs no event serializer.
+ */
 final class BundleFormat {
   private BundleFormat() {}
 
-  static void write(Bundle bundle, TypeSerializer<Object> events, DataOutputView out)
+  static void write(Bundle bundle, @Nullable TypeSerializer<Object> events, DataOutputView out)
       throws IOException {
     Arrival arrival = bundle.arrival();
     DeclaredKeys keys = bundle.keys();
@@ -35,11 +42,16 @@ final class BundleFormat {
         VarInts.write(use * RowKeySerializer.KINDS + RowKeySerializer.kindOf(body), out);
         RowKeySerializer.writeContent(keys.code(key), body, out);
       }
-      events.serialize(bundle.event(index), out);
+      if (bundle.event(index) instanceof Stub stub) {
+        VarInts.write(stub.home() + 1, out);
+      } else {
+        out.writeByte(0);
+        requireNonNull(events).serialize(bundle.event(index), out);
+      }
     }
   }
 
-  static Bundle read(int input, TypeSerializer<Object> events, DataInputView in)
+  static Bundle read(int input, @Nullable TypeSerializer<Object> events, DataInputView in)
       throws IOException {
     Arrival arrival = new Arrival(VarInts.readInt(in), in.readLong(), VarInts.readInt(in));
     int size = VarInts.readInt(in);
@@ -55,7 +67,9 @@ final class BundleFormat {
         RowKey key = RowKeySerializer.readContent(header % RowKeySerializer.KINDS, in);
         bundle.keys().add(use / 2, key.code(), key.body(), use % 2 == 1);
       }
-      bundle.add(timestamp, orderKey, ordinal, events.deserialize(in));
+      int home = VarInts.readInt(in) - 1;
+      Object event = home < 0 ? requireNonNull(events).deserialize(in) : new Stub(home);
+      bundle.add(timestamp, orderKey, ordinal, event);
     }
     return bundle.seal(arrival);
   }

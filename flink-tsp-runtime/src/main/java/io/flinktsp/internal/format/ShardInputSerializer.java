@@ -11,12 +11,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** Writes what routers send to shards. These bytes are never stored. */
-public final class ShardInputSerializer extends ImmutableSerializer<ShardInput> {
+public final class ShardInputSerializer extends WireSerializer<ShardInput> {
   private static final long serialVersionUID = 1L;
 
   private final List<TypeSerializer<Object>> events;
@@ -60,11 +59,6 @@ public final class ShardInputSerializer extends ImmutableSerializer<ShardInput> 
     return new ShardInputSerializer(
         events.stream().map(TypeSerializer::duplicate).toList(),
         refusals.stream().map(TypeSerializer::duplicate).toList());
-  }
-
-  @Override
-  public TypeSerializerSnapshot<ShardInput> snapshotConfiguration() {
-    throw new UnsupportedOperationException("Records on their way to a shard are never stored");
   }
 
   @Override

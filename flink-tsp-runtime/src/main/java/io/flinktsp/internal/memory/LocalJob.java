@@ -13,6 +13,7 @@ import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.SoleSupply;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,7 @@ public final class LocalJob implements AutoCloseable {
     try {
       String poolId = UUID.randomUUID().toString();
       Engine engine = new Engine(definition, config, classLoader, poolId, store, Schedule::of);
-      shard = new Shard(definition, serializers, engine, store, this::emit);
+      shard = new Shard(serializers, engine, new SoleSupply(engine), store, this::emit);
       shard.open();
       for (int input = 0; input < outputs.size(); input++) {
         Definition copy = definition.copy(classLoader);
@@ -85,6 +86,9 @@ public final class LocalJob implements AutoCloseable {
     routers.forEach(router -> router.advance(watermark));
     deliver();
     shard().advance(watermark);
+    while (!shard().isSettled()) {
+      shard().step();
+    }
   }
 
   public void restart() throws Exception {

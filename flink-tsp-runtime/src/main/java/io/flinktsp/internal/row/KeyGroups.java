@@ -6,4 +6,7 @@ public interface KeyGroups {
 
   /** Returns the group of the rows with this {@link RowKey#code}. */
   int groupOf(long code);
+
+  /** Returns which of so many shards owns a group. */
+  int shardOf(int group, int shards);
 }

@@ -17,6 +17,7 @@ public abstract sealed class RowCache permits ResidentCache, WriteBackCache {
   private static final byte DIRTY = 1;
   private static final byte USED = 2;
 
+  private final Guests guests = new Guests();
   private Rows rows;
   private byte[] flags = new byte[MIN_INDEX_SIZE / 2];
 
@@ -40,13 +41,21 @@ public abstract sealed class RowCache permits ResidentCache, WriteBackCache {
 
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
   public final @Nullable Object value(int slot) {
-    return rows.value(slot);
+    return slot < 0 ? guests.value(slot) : rows.value(slot);
   }
 
   /** Commits a value, or with null a deletion. */
   public final void write(int slot, @Nullable Object value) {
-    rows.set(slot, value);
-    flags[slot] |= DIRTY;
+    if (slot < 0) {
+      guests.write(slot, value);
+    } else {
+      rows.set(slot, value);
+      flags[slot] |= DIRTY;
+    }
+  }
+
+  public final Guests guests() {
+    return guests;
   }
 
   /** Brings the store up to date. */

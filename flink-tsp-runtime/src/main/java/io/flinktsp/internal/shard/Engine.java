@@ -53,6 +53,10 @@ public final class Engine implements AutoCloseable {
     }
   }
 
+  int workers() {
+    return workers.size();
+  }
+
   RowCache[] caches() {
     return caches;
   }

@@ -2,63 +2,53 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.bundle.ShardInput;
-import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.row.RowCache;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * Takes bundles, and runs their transactions in the serial order as the frontier passes them.
  *
- * <p>One thread makes all calls, and each call finishes what it releases. So between calls the rows
- * are exactly those of a serial run up to the frontier, and a snapshot has nothing to wait for.
+ * <p>One thread makes all calls. After {@link #open} and {@link #advance} it {@linkplain #step
+ * steps} until the shard {@linkplain #isSettled is settled}, and only then passes it input or saves
+ * it. The rows of a settled shard are exactly those of a serial run up to the frontier, so a
+ * snapshot has nothing to wait for.
  */
 public final class Shard implements AutoCloseable {
-  private static final int MAX_WAVE_SIZE = 4096;
-  private static final int MAX_WAVE_ACCESSES = 64 * 1024;
-
   private final Engine engine;
-  private final RowCache[] caches;
+  private final WaveSupply supply;
+  private final Backlog backlog;
   private final ShardStore store;
   private final Emitter emitter;
   private final List<UnaryOperator<Object>> eventCopiers;
-  private final Backlog backlog = new Backlog();
-  private final Wave wave = new Wave(MAX_WAVE_SIZE);
-  private long frontier = Long.MIN_VALUE;
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
-      Definition definition,
       Serializers serializers,
       Engine engine,
+      WaveSupply supply,
       ShardStore store,
       Emitter emitter) {
     this.engine = engine;
-    this.caches = engine.caches();
+    this.supply = supply;
+    this.backlog = supply.backlog();
     this.store = store;
     this.emitter = emitter;
-    eventCopiers =
-        IntStream.range(0, definition.functions().size())
-            .mapToObj(serializers::eventCopier)
-            .toList();
+    eventCopiers = serializers.eventCopiers();
   }
 
   public void open() throws Exception {
     engine.open();
-    Progress restored = store.restore();
-    frontier = restored.frontier();
-    for (Bundle bundle : restored.unreleased()) {
-      backlog.add(bundle, 0);
-    }
+    supply.open(store.restore());
   }
 
   public void accept(ShardInput input) throws Exception {
+    checkSettled();
     if (input instanceof Refusal refusal) {
       refuse(refusal);
       return;
@@ -66,42 +56,44 @@ public final class Shard implements AutoCloseable {
     // A router does not know the frontier that was restored, or reached while it was idle.
     Bundle bundle = (Bundle) input;
     int index = 0;
-    for (; index < bundle.size() && bundle.timestamp(index) <= frontier; index++) {
-      refuse(
-          new Refusal(bundle.input(), Outcome.late(bundle.event(index), bundle.timestamp(index))));
+    for (; index < bundle.size() && bundle.timestamp(index) <= backlog.frontier(); index++) {
+      Object event = bundle.event(index);
+      if (!(event instanceof Stub)) {
+        refuse(new Refusal(bundle.input(), Outcome.late(event, bundle.timestamp(index))));
+      }
     }
     backlog.add(bundle, index);
   }
 
-  /** Moves the frontier up to a watermark, and runs and emits everything at or below it. */
-  public void advance(long watermark) throws Exception {
-    frontier = Math.max(frontier, watermark);
-    while (backlog.hasReleased(frontier)) {
-      if (Thread.interrupted()) {
-        throw new InterruptedException();
-      }
-      backlog.release(frontier, wave, MAX_WAVE_ACCESSES);
-      findSlots();
-      engine.run(wave);
-      emit();
-      for (RowCache cache : caches) {
-        cache.trim();
-      }
+  /** Moves the frontier up to a watermark. */
+  public void advance(long watermark) {
+    backlog.advance(watermark);
+  }
+
+  public boolean isSettled() {
+    return supply.isSettled();
+  }
+
+  /** Works toward being settled. Returns false if it cannot until another shard sends something. */
+  public boolean step() throws Exception {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
     }
-    wave.reset(0);
+    return supply.step(this::run);
   }
 
   /** Brings the store up to date. */
   public void save() throws Exception {
-    for (RowCache cache : caches) {
+    checkSettled();
+    for (RowCache cache : engine.caches()) {
       cache.save();
     }
-    store.save(new Progress(frontier, backlog.snapshot(eventCopiers)));
+    store.save(backlog.snapshot(eventCopiers));
   }
 
-  /** Returns the rows of a table, to look at or seed between calls. */
+  /** Returns the rows of a table, to look at or seed while the shard is settled. */
   public RowCache table(int index) {
-    return caches[index];
+    return engine.caches()[index];
   }
 
   @Override
@@ -109,19 +101,8 @@ public final class Shard implements AutoCloseable {
     engine.close();
   }
 
-  private void findSlots() throws Exception {
-    int access = 0;
-    for (int position = 0; position < wave.size(); position++) {
-      Bundle bundle = wave.bundle(position);
-      DeclaredKeys keys = bundle.keys();
-      int index = wave.index(position);
-      for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-        wave.setSlot(access++, caches[keys.table(key)].slot(keys.code(key), keys.body(key)));
-      }
-    }
-  }
-
-  private void emit() {
+  private void run(Wave wave) throws Exception {
+    engine.run(wave);
     for (int position = 0; position < wave.size(); position++) {
       Bundle bundle = wave.bundle(position);
       emitter.emit(bundle.input(), wave.output(position), bundle.timestamp(wave.index(position)));
@@ -130,5 +111,11 @@ public final class Shard implements AutoCloseable {
 
   private void refuse(Refusal refusal) throws Exception {
     emitter.emit(refusal.input(), engine.outputOf(refusal), refusal.outcome().timestamp());
+  }
+
+  private void checkSettled() {
+    if (!isSettled()) {
+      throw new IllegalStateException("The shard has not finished what was released");
+    }
   }
 }

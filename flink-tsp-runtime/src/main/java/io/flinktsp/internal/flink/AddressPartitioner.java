@@ -1,35 +1,34 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.bundle.ShardInput;
 import org.apache.flink.runtime.io.network.api.writer.SubtaskStateMapper;
 import org.apache.flink.runtime.plugable.SerializationDelegate;
 import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * The edge from the routers to the shard. It is always aligned: a bundle that a barrier overtook
- * would be restored apart from the watermarks that it was sent between.
+ * The edge from routers to shards, and from shards to tails. It is always aligned. A barrier that
+ * overtook records here would find the shards at different frontiers, or with rows out on loan.
  */
-final class ShardPartitioner extends StreamPartitioner<ShardInput> {
+final class AddressPartitioner<T> extends StreamPartitioner<Addressed<T>> {
   private static final long serialVersionUID = 1L;
 
-  ShardPartitioner() {
+  AddressPartitioner() {
     disableUnalignedCheckpoints();
   }
 
   @Override
-  public int selectChannel(SerializationDelegate<StreamRecord<ShardInput>> record) {
-    return 0;
+  public int selectChannel(SerializationDelegate<StreamRecord<Addressed<T>>> record) {
+    return record.getInstance().getValue().subtask();
   }
 
   @Override
-  public StreamPartitioner<ShardInput> copy() {
-    return new ShardPartitioner();
+  public StreamPartitioner<Addressed<T>> copy() {
+    return new AddressPartitioner<>();
   }
 
   @Override
   public SubtaskStateMapper getDownstreamSubtaskStateMapper() {
-    return SubtaskStateMapper.UNSUPPORTED;
+    return SubtaskStateMapper.ROUND_ROBIN;
   }
 
   @Override

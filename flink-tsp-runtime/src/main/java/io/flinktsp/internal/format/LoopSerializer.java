@@ -1,0 +1,130 @@
+package io.flinktsp.internal.format;
+
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.loan.LoopMessage.Greeting;
+import io.flinktsp.internal.loan.LoopMessage.Loan;
+import io.flinktsp.internal.loan.LoopMessage.Parcel;
+import io.flinktsp.internal.loan.LoopMessage.Return;
+import io.flinktsp.internal.loan.LoopMessage.Stubs;
+import io.flinktsp.internal.loan.LoopMessage.Token;
+import io.flinktsp.internal.row.RowKey;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/** Writes what shards send each other. These bytes are never stored. */
+public final class LoopSerializer extends WireSerializer<LoopMessage> {
+  private static final long serialVersionUID = 1L;
+
+  private static final int PARCEL = 0;
+  private static final int STUBS = 1;
+  private static final int GREETING = 2;
+  private static final int TOKEN = 3;
+
+  private final List<TypeSerializer<Object>> values;
+
+  private LoopSerializer(List<TypeSerializer<Object>> values) {
+    this.values = values;
+  }
+
+  public static LoopSerializer of(Definition definition, SerializerConfig config) {
+    Serializers serializers = new Serializers(definition, config);
+    return new LoopSerializer(
+        IntStream.range(0, definition.tables().size()).mapToObj(serializers::values).toList());
+  }
+
+  @Override
+  public void serialize(LoopMessage message, DataOutputView out) throws IOException {
+    if (message instanceof Parcel parcel) {
+      out.writeByte(PARCEL);
+      writeParcel(parcel, out);
+    } else if (message instanceof Stubs stubs) {
+      out.writeByte(STUBS);
+      BundleFormat.write(stubs.bundle(), null, out);
+    } else if (message instanceof Greeting greeting) {
+      out.writeByte(GREETING);
+      out.writeLong(greeting.frontier());
+    } else {
+      out.writeByte(TOKEN);
+      out.writeUTF(((Token) message).id().toString());
+    }
+  }
+
+  @Override
+  public LoopMessage deserialize(DataInputView in) throws IOException {
+    int tag = in.readByte();
+    return switch (tag) {
+      case PARCEL -> readParcel(in);
+      case STUBS -> new Stubs(BundleFormat.read(0, null, in));
+      case GREETING -> new Greeting(in.readLong());
+      case TOKEN -> new Token(UUID.fromString(in.readUTF()));
+      default -> throw new IOException("A message between shards has the unknown tag " + tag);
+    };
+  }
+
+  @Override
+  public TypeSerializer<LoopMessage> duplicate() {
+    return new LoopSerializer(values.stream().map(TypeSerializer::duplicate).toList());
+  }
+
+  @Override
+  protected List<?> parts() {
+    return values;
+  }
+
+  private void writeParcel(Parcel parcel, DataOutputView out) throws IOException {
+    VarInts.write(parcel.loans().size(), out);
+    for (Loan loan : parcel.loans()) {
+      RowKey key = loan.key();
+      VarInts.write(loan.table(), out);
+      out.writeByte(RowKeySerializer.kindOf(key.body()));
+      RowKeySerializer.writeContent(key.code(), key.body(), out);
+      out.writeInt(loan.ticket());
+      VarInts.write(loan.uses(), out);
+      writeValue(loan.table(), loan.value(), out);
+    }
+    VarInts.write(parcel.returns().size(), out);
+    for (Return returned : parcel.returns()) {
+      VarInts.write(returned.table(), out);
+      out.writeInt(returned.ticket());
+      out.writeBoolean(returned.changed());
+      writeValue(returned.table(), returned.value(), out);
+    }
+  }
+
+  private Parcel readParcel(DataInputView in) throws IOException {
+    Loan[] loans = new Loan[VarInts.readInt(in)];
+    for (int i = 0; i < loans.length; i++) {
+      int table = VarInts.readInt(in);
+      RowKey key = RowKeySerializer.readContent(in.readByte(), in);
+      loans[i] = new Loan(table, key, in.readInt(), VarInts.readInt(in), readValue(table, in));
+    }
+    Return[] returns = new Return[VarInts.readInt(in)];
+    for (int i = 0; i < returns.length; i++) {
+      int table = VarInts.readInt(in);
+      returns[i] = new Return(table, in.readInt(), in.readBoolean(), readValue(table, in));
+    }
+    return new Parcel(Arrays.asList(loans), Arrays.asList(returns));
+  }
+
+  private void writeValue(int table, @Nullable Object value, DataOutputView out)
+      throws IOException {
+    out.writeBoolean(value != null);
+    if (value != null) {
+      values.get(table).serialize(value, out);
+    }
+  }
+
+  private @Nullable Object readValue(int table, DataInputView in) throws IOException {
+    return in.readBoolean() ? values.get(table).deserialize(in) : null;
+  }
+}

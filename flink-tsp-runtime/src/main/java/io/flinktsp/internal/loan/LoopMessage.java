@@ -1,0 +1,33 @@
+package io.flinktsp.internal.loan;
+
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.row.RowKey;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What shards send each other. */
+public sealed interface LoopMessage {
+  /** A shard's word to its own tail: the name under which its inbox can be found. */
+  record Token(UUID id) implements LoopMessage {}
+
+  /** Stubs of transactions that the sender has restored. A snapshot holds none. */
+  record Stubs(Bundle bundle) implements LoopMessage {}
+
+  /** Ends a shard's {@link Stubs}, and gives the frontier it restored, if it restored one. */
+  record Greeting(long frontier) implements LoopMessage {}
+
+  /** Rows on their way to a home, and rows on their way back to their owner. */
+  record Parcel(List<Loan> loans, List<Return> returns) implements LoopMessage {}
+
+  /**
+   * A row, for the next {@code uses} transactions of the receiver that declare it.
+   *
+   * @param ticket what the owner knows the row by until it is returned
+   * @param value null if the row is missing
+   */
+  record Loan(int table, RowKey key, int ticket, int uses, @Nullable Object value) {}
+
+  /** A row after its last use. The value counts only if it has changed. */
+  record Return(int table, int ticket, boolean changed, @Nullable Object value) {}
+}

@@ -1,0 +1,33 @@
+package io.flinktsp.internal.router;
+
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.Post;
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.bundle.Splitter;
+import io.flinktsp.internal.row.Placement;
+import java.util.function.Consumer;
+
+/** Takes what a router makes to several shards. */
+public final class Dispatcher implements Consumer<ShardInput> {
+
+  private final Splitter splitter;
+  private final HomePolicy policy;
+  private final Post<ShardInput> post;
+
+  public Dispatcher(Placement placement, HomePolicy policy, Post<ShardInput> post) {
+
+    this.splitter = new Splitter(placement);
+    this.policy = policy;
+    this.post = post;
+  }
+
+  @Override
+  public void accept(ShardInput record) {
+    if (record instanceof Bundle bundle) {
+      int[] owners = splitter.ownersOf(bundle);
+      splitter.split(bundle, owners, policy.homesOf(bundle, owners), post);
+    } else {
+      post.send(0, record);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.flinktsp.internal.shard;
+
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.Post;
+import io.flinktsp.internal.bundle.Splitter;
+import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.loan.Lending;
+import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.loan.LoopMessage.Greeting;
+import io.flinktsp.internal.loan.LoopMessage.Parcel;
+import io.flinktsp.internal.loan.LoopMessage.Stubs;
+import io.flinktsp.internal.row.Placement;
+import io.flinktsp.internal.row.RowCache;
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+
+/**
+ * The waves of one shard among several, which {@link Lending} cuts from slice after slice.
+ *
+ * <p>A snapshot holds each unreleased transaction once, and no stubs, so it does not depend on the
+ * number of shards. Whoever restores a transaction becomes its home, and sends new stubs. No shard
+ * does anything else until all have greeted it.
+ */
+public final class SharedSupply implements WaveSupply {
+  /** Large enough that most watermarks release one slice, which then ends alike on all shards. */
+  public static final int SLICE_SIZE = 16 * 1024;
+
+  private static final int MAX_SLICE_ACCESSES = 256 * 1024;
+
+  /** How long a wave may keep a row from another shard, for each worker that it has to feed. */
+  private static final long HURRIED_NANOS_PER_WORKER = 250_000;
+
+  private final int self;
+  private final Placement placement;
+  private final Post<LoopMessage> post;
+  private final LongSupplier clockNanos;
+  private final RowCache[] caches;
+  private final long hurriedNanos;
+  private final Backlog backlog = new Backlog();
+  private final Lending lending;
+  private final Wave slice;
+  private final Wave wave;
+  private int hurriedSize = 1;
+  private int greetings;
+
+  public SharedSupply(
+      Engine engine,
+      int self,
+      Placement placement,
+      int sliceSize,
+      LongSupplier clockNanos,
+      Post<LoopMessage> post) {
+    this.self = self;
+    this.placement = placement;
+    this.post = post;
+    this.clockNanos = clockNanos;
+    caches = engine.caches();
+    hurriedNanos = HURRIED_NANOS_PER_WORKER * engine.workers();
+    lending = new Lending(self, placement, caches, post);
+    slice = new Wave(sliceSize);
+    wave = new Wave(Math.min(sliceSize, SoleSupply.MAX_WAVE_SIZE));
+  }
+
+  @Override
+  public void open(Progress restored) {
+    backlog.restore(restored);
+    Splitter splitter = new Splitter(placement);
+    for (Bundle bundle : restored.unreleased()) {
+      int[] homes = new int[bundle.size()];
+      Arrays.fill(homes, self);
+      splitter.split(
+          bundle,
+          splitter.ownersOf(bundle),
+          homes,
+          (shard, part) -> {
+            if (shard != self) {
+              post.send(shard, new Stubs(part));
+            }
+          });
+    }
+    // Its greeting to itself shows the shard that its own tail has found it.
+    for (int shard = 0; shard < placement.shards(); shard++) {
+      post.send(shard, new Greeting(restored.frontier()));
+    }
+  }
+
+  /** Takes a message from a shard, between steps. */
+  public void receive(LoopMessage message) {
+    if (message instanceof Parcel parcel) {
+      lending.receive(parcel);
+    } else if (message instanceof Stubs stubs) {
+      backlog.add(stubs.bundle(), 0);
+    } else {
+      backlog.advance(((Greeting) message).frontier());
+      greetings++;
+    }
+  }
+
+  @Override
+  public Backlog backlog() {
+    return backlog;
+  }
+
+  @Override
+  public boolean isSettled() {
+    return isGreeted() && !lending.isOpen() && !backlog.hasReleased();
+  }
+
+  @Override
+  public boolean step(Runner runner) throws Exception {
+    if (!isGreeted()) {
+      return false;
+    }
+    if (!lending.isOpen()) {
+      backlog.release(slice, MAX_SLICE_ACCESSES);
+      lending.begin(slice);
+    }
+    lending.send(); // Before running anything, or the shards would take turns.
+    boolean ran = lending.hasReady();
+    if (ran) {
+      runWave(runner);
+      lending.send();
+    }
+    if (!lending.tryEnd()) {
+      return ran;
+    }
+    slice.reset(0);
+    for (RowCache cache : caches) {
+      cache.trim();
+    }
+    return true;
+  }
+
+  private void runWave(Runner runner) throws Exception {
+    lending.takeWave(wave, hurriedSize);
+    long start = clockNanos.getAsLong();
+    runner.run(wave);
+    long nanos = Math.max(1, clockNanos.getAsLong() - start);
+    hurriedSize = (int) Math.min(SoleSupply.MAX_WAVE_SIZE, 1 + hurriedNanos * wave.size() / nanos);
+    wave.reset(0);
+  }
+
+  private boolean isGreeted() {
+    return greetings == placement.shards();
+  }
+}
