@@ -1,0 +1,176 @@
+package io.flinktsp.oracle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.flinktsp.api.Table;
+import java.time.DayOfWeek;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple1;
+
+/**
+ * A table whose keys and values stand for numbers. The engine meets every kind of Flink type, while
+ * the serial executor needs no copies and no serializers.
+ *
+ * @param overwrite makes a value stand for another number, in place if it is mutable
+ */
+public record ModelTable<K, V>(
+    Table<K, V> table,
+    int maxKeys,
+    IntFunction<K> keyOf,
+    Supplier<V> blank,
+    BiFunction<V, Long, V> overwrite,
+    ToLongFunction<V> numberOf) {
+
+  /** The reason that all invariants give. */
+  public static final String UNLUCKY = "unlucky";
+
+  /** The number that all defaults stand for. */
+  public static final long DEFAULT = 42;
+
+  private static final int ANY = Integer.MAX_VALUE;
+
+  public static final List<ModelTable<?, ?>> ALL =
+      List.of(
+          new ModelTable<>(
+                  Table.of("longs", Types.LONG, Types.LONG),
+                  ANY,
+                  key -> (key - 2L) * 0x1_0000_0001L,
+                  () -> 0L,
+                  (old, number) -> number,
+                  value -> value)
+              .withDefault(),
+          new ModelTable<>(
+                  Table.of("lists", Types.STRING, Types.LIST(Types.LONG))
+                      .withInvariant(list -> isLucky(sum(list)), UNLUCKY),
+                  ANY,
+                  key -> key == 0 ? "" : "cl\u00e9 " + key,
+                  ArrayList::new,
+                  ModelTable::fill,
+                  ModelTable::sum)
+              .withDefault(),
+          new ModelTable<>(
+              Table.of("pojos", DayOfWeek.class, Pojo.class),
+              DayOfWeek.values().length,
+              key -> DayOfWeek.of(key + 1),
+              Pojo::new,
+              Pojo::set,
+              pojo -> pojo.number),
+          new ModelTable<>(
+              Table.of("records", Seat.class, Ticket.class)
+                  .withInvariant(ticket -> isLucky(ticket.number()), UNLUCKY),
+              ANY,
+              key -> new Seat("row " + key / 3, key % 3),
+              () -> new Ticket(0, ""),
+              (old, number) -> new Ticket(number, "#" + number),
+              Ticket::number),
+          new ModelTable<>(
+                  Table.of("kryo", byte[].class, Opaque.class),
+                  ANY,
+                  key -> Integer.toString(key).getBytes(UTF_8),
+                  () -> new Opaque(new ArrayDeque<>()),
+                  Opaque::set,
+                  opaque -> opaque.history.getLast())
+              .withDefault(),
+          new ModelTable<>(
+              Table.of("tuples", Types.INT, Types.<Tuple1<Long>>TUPLE(Types.LONG)),
+              ANY,
+              key -> -key,
+              () -> Tuple1.of(0L),
+              (tuple, number) -> {
+                tuple.f0 = number;
+                return tuple;
+              },
+              tuple -> tuple.f0));
+
+  /** Returns the tables to give to an operator or a driver. */
+  public static Table<?, ?>[] tables() {
+    return ALL.stream().map(ModelTable::table).toArray(Table<?, ?>[]::new);
+  }
+
+  /** Tells whether the table at this index has a default. */
+  public static boolean hasDefault(int table) {
+    return table == 0 || table == 1 || table == 4;
+  }
+
+  /** Tells whether the table at this index may hold the number. */
+  public static boolean allows(int table, long number) {
+    return (table != 1 && table != 3) || isLucky(number);
+  }
+
+  public K key(int key) {
+    return keyOf.apply(key);
+  }
+
+  public V value(long number) {
+    return overwrite.apply(blank.get(), number);
+  }
+
+  public long number(V value) {
+    return numberOf.applyAsLong(value);
+  }
+
+  public long numberOrMissing(Optional<V> row) {
+    return row.map(this::number).orElse(Program.MISSING);
+  }
+
+  private ModelTable<K, V> withDefault() {
+    return new ModelTable<>(
+        table.withDefault(value(DEFAULT)), maxKeys, keyOf, blank, overwrite, numberOf);
+  }
+
+  private static boolean isLucky(long number) {
+    return number % 53 != 13;
+  }
+
+  private static List<Long> fill(List<Long> list, long number) {
+    list.clear();
+    list.add(number / 2);
+    list.add(number - number / 2);
+    return list;
+  }
+
+  private static long sum(List<Long> list) {
+    return list.stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** A record as a key. */
+  public record Seat(String row, int place) {}
+
+  /** A record as a value. */
+  public record Ticket(long number, String label) {}
+
+  /** A mutable POJO. */
+  public static final class Pojo {
+    public long number;
+
+    Pojo set(long number) {
+      this.number = number;
+      return this;
+    }
+  }
+
+  /** No POJO, so Flink hands it to Kryo. A shallow copy would share what changes. */
+  public static final class Opaque {
+    private final ArrayDeque<Long> history;
+
+    Opaque(ArrayDeque<Long> history) {
+      this.history = history;
+    }
+
+    Opaque set(long number) {
+      history.addLast(number);
+      if (history.size() > 3) {
+        history.removeFirst();
+      }
+      return this;
+    }
+  }
+}
