@@ -1,5 +1,6 @@
 package io.flinktsp.examples;
 
+import io.flinktsp.examples.ledger.LedgerCommand;
 import io.flinktsp.examples.workloads.WorkloadCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -13,6 +14,7 @@ import picocli.CommandLine.ScopeType;
     name = "examples/run",
     description = "Runs an example of flink-tsp.",
     subcommands = {
+      LedgerCommand.class,
       WorkloadCommand.Ledger.class,
       WorkloadCommand.Grep.class,
       WorkloadCommand.Bidding.class,

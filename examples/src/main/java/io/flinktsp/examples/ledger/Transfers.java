@@ -1,0 +1,72 @@
+package io.flinktsp.examples.ledger;
+
+import io.flinktsp.api.Keys;
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.Table;
+import io.flinktsp.api.Transaction;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.examples.ledger.input.Entry;
+import java.math.BigDecimal;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.jspecify.annotations.Nullable;
+
+/** The ledger's table and its one transaction. Public, as Flink requires of records. */
+public final class Transfers {
+  /** What one account has of one asset. */
+  public record Holding(String account, String asset) {}
+
+  /** The balances that a transfer leaves. A deposit has no payer, and a withdrawal no payee. */
+  public record NewBalances(@Nullable BigDecimal payer, @Nullable BigDecimal payee) {}
+
+  static final Table<Holding, BigDecimal> BALANCES =
+      Table.of("balances", Holding.class, BigDecimal.class).withDefault(BigDecimal.ZERO);
+
+  private Transfers() {}
+
+  static TransactionFunction<Entry, Outcome<Entry, NewBalances>> function(boolean overdraft) {
+    return TransactionFunction.named("transfer", Entry.class)
+        .preProcess(Transfers::declare)
+        .procedure(
+            TypeInformation.of(NewBalances.class), (entry, tx) -> transfer(entry, tx, overdraft));
+  }
+
+  static Holding payer(Entry entry) {
+    return new Holding(entry.from(), entry.asset());
+  }
+
+  static Holding payee(Entry entry) {
+    return new Holding(entry.to(), entry.asset());
+  }
+
+  private static void declare(Entry entry, Keys keys) {
+    keys.orderBy(entry.orderKey());
+    if (!entry.from().isEmpty()) {
+      keys.write(BALANCES, payer(entry));
+    }
+    if (!entry.to().isEmpty()) {
+      keys.write(BALANCES, payee(entry));
+    }
+  }
+
+  private static @Nullable NewBalances transfer(Entry entry, Transaction tx, boolean overdraft) {
+    BigDecimal payer = null;
+    BigDecimal payee = null;
+    if (!entry.from().isEmpty()) {
+      payer = add(tx, payer(entry), entry.amount().negate());
+      // A table invariant would let an account send itself more than it has.
+      if (payer.signum() < 0 && !overdraft) {
+        return tx.abort("insufficient funds: short by " + Decimals.format(payer.negate()));
+      }
+    }
+    if (!entry.to().isEmpty()) {
+      payee = add(tx, payee(entry), entry.amount());
+    }
+    return new NewBalances(entry.from().equals(entry.to()) ? payee : payer, payee);
+  }
+
+  private static BigDecimal add(Transaction tx, Holding holding, BigDecimal amount) {
+    BigDecimal balance = tx.get(BALANCES, holding).add(amount);
+    tx.put(BALANCES, holding, balance);
+    return balance;
+  }
+}

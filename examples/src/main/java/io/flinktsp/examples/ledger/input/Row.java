@@ -1,0 +1,76 @@
+package io.flinktsp.examples.ledger.input;
+
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The text of one row, by column. Its reader fills it in. */
+final class Row {
+  /** The cells that have a syntax. */
+  record Values(Time time, Amount amount) {}
+
+  private final long line;
+  private final Map<Column, String> cells = new EnumMap<>(Column.class);
+  private boolean amountIsJsonNumber;
+  private @Nullable String problem;
+
+  Row(long line) {
+    this.line = line;
+  }
+
+  long line() {
+    return line;
+  }
+
+  /** Returns a cell's text, which is empty if the row has no such cell. */
+  String get(Column column) {
+    return cells.getOrDefault(column, "");
+  }
+
+  void set(Column column, String text) {
+    if (cells.put(column, Text.trim(text)) != null) {
+      reject(column + " is given twice");
+    } else if (text.indexOf(Encoding.UNREADABLE) >= 0) {
+      reject(
+          column + " " + Text.quote(text) + " has bytes that the file's encoding does not allow");
+    }
+  }
+
+  /** Takes a number from JSON, whose decimal mark is a point whatever the strings around it use. */
+  void setNumber(Column column, String text) {
+    set(column, text);
+    amountIsJsonNumber |= column == Column.AMOUNT;
+  }
+
+  boolean amountIsJsonNumber() {
+    return amountIsJsonNumber;
+  }
+
+  /** Makes the row invalid. The first problem stands. */
+  Row reject(String problem) {
+    if (this.problem == null) {
+      this.problem = problem;
+    }
+    return this;
+  }
+
+  Values parse(ReadOptions options) throws InvalidRow {
+    if (problem != null) {
+      throw new InvalidRow(problem);
+    }
+    Time time = Time.parse(require(Column.TIME), options.timeUnit());
+    DecimalMark mark = amountIsJsonNumber ? DecimalMark.POINT : options.decimalMark();
+    Amount amount = Amount.parse(require(Column.AMOUNT), mark);
+    if (get(Column.FROM).isEmpty() && get(Column.TO).isEmpty()) {
+      throw new InvalidRow("from and to are both empty");
+    }
+    return new Values(time, amount);
+  }
+
+  private String require(Column column) throws InvalidRow {
+    if (get(column).isEmpty()) {
+      throw new InvalidRow(column + " is empty");
+    }
+    return Text.narrow(get(column));
+  }
+}
