@@ -1,0 +1,68 @@
+package io.flinktsp.benchmarks;
+
+import io.flinktsp.benchmarks.jobs.LatencyCommand;
+import io.flinktsp.benchmarks.jobs.LedgerCommand;
+import io.flinktsp.benchmarks.trial.Case;
+import io.flinktsp.benchmarks.trial.Contender;
+import java.util.Arrays;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+
+/** The entry of {@code benchmarks/run}. Each benchmark is a subcommand. */
+@Command(
+    name = "benchmarks/run",
+    description = "Measures flink-tsp beside its alternatives.",
+    subcommands = {LedgerCommand.class, LatencyCommand.class})
+public final class Benchmarks {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Shows this help.")
+  boolean help;
+
+  private Benchmarks() {}
+
+  /** Exits with 1 if a run fails or has a wrong result, and with 2 if the arguments are wrong. */
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  /** Returns the command line. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Benchmarks())
+        .setExpandAtFiles(false)
+        .registerConverter(Case.class, name -> named(name, Case.values()))
+        .registerConverter(Contender.class, name -> named(name, Contender.values()))
+        .setParameterExceptionHandler(
+            (e, args) -> {
+              String command = e.getCommandLine().getCommandSpec().qualifiedName();
+              report(e.getCommandLine(), e.getMessage() + " (see " + command + " -h)");
+              return ExitCode.USAGE;
+            })
+        .setExecutionExceptionHandler(
+            (e, command, parsed) -> {
+              report(command, e.toString());
+              return ExitCode.SOFTWARE;
+            });
+  }
+
+  private static <T> T named(String name, T[] values) {
+    return Arrays.stream(values)
+        .filter(value -> value.toString().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new TypeConversionException(
+                    "'" + name + "' is none of " + Arrays.toString(values)));
+  }
+
+  private static void report(CommandLine command, String message) {
+    command.getErr().println("error: " + message);
+    command.getErr().flush();
+  }
+}

@@ -1,0 +1,76 @@
+package io.flinktsp.benchmarks.baselines;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.examples.workloads.Cost;
+import io.flinktsp.examples.workloads.StreamingLedger;
+import io.flinktsp.examples.workloads.StreamingLedger.Request;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** Builds each alternative. All emit the same outcomes as the library, and spend the same cost. */
+public final class Baselines {
+  private static final TypeInformation<Outcome<Request, Long>> OUTCOMES =
+      Outcome.type(TypeInformation.of(Request.class), Types.LONG);
+
+  private Baselines() {}
+
+  /** One {@code map} over hash maps: no ordering and no saved state. */
+  public static DataStream<Outcome<Request, Long>> unsafeMap(
+      DataStream<Request> requests, Cost cost) {
+    return requests.map(new UnsafeMap(cost), OUTCOMES).setParallelism(1);
+  }
+
+  /** A constant key, a timer for each timestamp, and {@code MapState}. */
+  public static DataStream<Outcome<Request, Long>> handWritten(
+      DataStream<Request> requests, Cost cost) {
+    return requests
+        .keyBy(request -> 0, Types.INT)
+        .process(new HandWritten(cost), OUTCOMES)
+        .setParallelism(1);
+  }
+
+  /** A constant key, one timer for each watermark, and {@code MapState}. */
+  public static DataStream<Outcome<Request, Long>> handBatched(
+      DataStream<Request> requests, Cost cost) {
+    return requests
+        .keyBy(request -> 0, Types.INT)
+        .process(new HandBatched(cost), OUTCOMES)
+        .setParallelism(1);
+  }
+
+  /** Redis with a lock for each key, at the job's parallelism. */
+  public static DataStream<Outcome<Request, Long>> redisLocks(
+      DataStream<Request> requests, Cost cost, int port) {
+    return requests.map(new RedisLocks(cost, port), OUTCOMES);
+  }
+
+  /** Redis with no isolation, at the job's parallelism. */
+  public static DataStream<Outcome<Request, Long>> redisNoLocks(
+      DataStream<Request> requests, Cost cost, int port) {
+    return requests.map(new RedisNoLocks(cost, port), OUTCOMES);
+  }
+
+  /** Redis with one Lua script for each event, pipelined. */
+  public static DataStream<Outcome<Request, Long>> redisLua(
+      DataStream<Request> requests, Cost cost, int port) {
+    return requests.transform("redis-lua", OUTCOMES, new RedisLua(cost, port)).setParallelism(1);
+  }
+
+  /** Spends the cost once for each of the request's row operations. */
+  static void pay(Cost cost, Request request) {
+    if (cost.steps() > 0) {
+      for (int operation = 0; operation < request.operations(); operation++) {
+        cost.spend(operation);
+      }
+    }
+  }
+
+  static Outcome<Request, Long> committed(Request request, long result) {
+    return Outcome.committed(request, request.index(), result);
+  }
+
+  static Outcome<Request, Long> rejected(Request request) {
+    return Outcome.rejected(request, request.index(), StreamingLedger.SHORT);
+  }
+}

@@ -1,0 +1,98 @@
+package io.flinktsp.benchmarks.jobs;
+
+import io.flinktsp.benchmarks.trial.Case;
+import io.flinktsp.benchmarks.trial.Contender;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** Compares the top rates of whole jobs. */
+@Command(
+    name = "ledger",
+    sortOptions = false,
+    description = "Compares the throughput of whole Flink jobs on Streaming Ledger.")
+public final class LedgerCommand implements Callable<Integer> {
+  private static final String ROW = "%-8s %-15s %12s %7s %13s %9s %7s%n";
+
+  @Mixin RunOptions options = new RunOptions(3);
+
+  LedgerCommand() {}
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    options.check();
+    Contest contest = new Contest(options, Map.of());
+    List<Series> all = new ArrayList<>();
+    for (Case ledgerCase : cases()) {
+      Set<Contender> systems =
+          options.systems.isEmpty() ? defaultSystems(ledgerCase) : options.systems;
+      all.addAll(
+          contest.run(
+              ledgerCase,
+              systems.stream().map(Contest.Entrant::flatOut).toList(),
+              options.repeats()));
+    }
+    print(all, options.commandLine().getOut());
+    options.writeJson(all.stream().map(Series::toJson).toList());
+    if (options.charts != null) {
+      Charts.drawThroughput(all, options.charts);
+    }
+    return contest.finish();
+  }
+
+  private Set<Case> cases() {
+    if (!options.cases.isEmpty()) {
+      return options.cases;
+    }
+    return options.quick ? EnumSet.of(Case.CHEAP) : EnumSet.allOf(Case.class);
+  }
+
+  /** Leaves out what would make a whole run long and tell little. */
+  private static Set<Contender> defaultSystems(Case ledgerCase) {
+    return switch (ledgerCase) {
+      case CHEAP -> EnumSet.allOf(Contender.class);
+      case HOT ->
+          EnumSet.complementOf(
+              EnumSet.of(Contender.NOOP, Contender.HAND_BATCHED, Contender.REDIS_NO_LOCKS));
+      case WIDE -> EnumSet.of(Contender.TSP, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
+      case ROCKSDB -> EnumSet.of(Contender.TSP, Contender.HAND_WRITTEN);
+      case COSTLY ->
+          EnumSet.of(
+              Contender.TSP, Contender.TSP_2_SHARDS, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
+    };
+  }
+
+  static void print(List<Series> all, PrintWriter out) {
+    out.printf(ROW, "case", "system", "events/s", "spread", "tsp / system", "heap MiB", "serial");
+    for (Series series : all) {
+      String ratio =
+          all.stream()
+              .filter(
+                  tsp -> tsp.system() == Contender.TSP && tsp.ledgerCase() == series.ledgerCase())
+              .findFirst()
+              .map(
+                  tsp ->
+                      String.format(
+                          Locale.ROOT, "%.2f", tsp.eventsPerSecond() / series.eventsPerSecond()))
+              .orElse("-");
+      out.printf(
+          ROW,
+          series.ledgerCase(),
+          series.system(),
+          String.format(Locale.ROOT, "%,.0f", series.eventsPerSecond()),
+          series.runs().size() > 1 ? Math.round(100 * series.spread()) + "%" : "-",
+          ratio,
+          series.liveHeapBytes() >> 20,
+          series.verdict());
+    }
+    out.flush();
+  }
+}

@@ -1,0 +1,45 @@
+package io.flinktsp.benchmarks.trial;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.flinktsp.examples.workloads.Cost;
+import io.flinktsp.examples.workloads.StreamingLedger;
+import io.flinktsp.examples.workloads.Workloads;
+import java.util.Locale;
+
+/** The settings of Streaming Ledger that are compared. */
+public enum Case {
+  CHEAP(10_000, 0.6),
+  HOT(10_000, 0.99),
+  WIDE(1_000_000, 0),
+  ROCKSDB(10_000, 0.6),
+  COSTLY(10_000, 0.6);
+
+  private final int keys;
+  private final double skew;
+
+  Case(int keys, double skew) {
+    this.keys = keys;
+    this.skew = skew;
+  }
+
+  /** Returns the work of each row operation. */
+  public double costMicros() {
+    return this == COSTLY ? 10 : 0;
+  }
+
+  String stateBackend() {
+    return this == ROCKSDB ? "rocksdb" : "hashmap";
+  }
+
+  Requests requests(Cost cost) {
+    var knobs = Workloads.STREAMING_LEDGER.defaults().keys(keys).skew(skew).cost(cost).build();
+    // By chance alone, a slow system would touch only part of a wide table in its time.
+    return new Requests(new StreamingLedger(knobs), this == WIDE ? keys : 0);
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
