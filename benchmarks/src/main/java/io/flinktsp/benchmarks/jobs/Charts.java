@@ -7,10 +7,7 @@ import java.awt.Color;
 import java.awt.Font;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.text.DecimalFormat;
-import java.text.DecimalFormatSymbols;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -21,7 +18,7 @@ import org.HdrHistogram.Histogram;
 import org.knowm.xchart.BitmapEncoder;
 import org.knowm.xchart.BitmapEncoder.BitmapFormat;
 import org.knowm.xchart.CategoryChart;
-import org.knowm.xchart.XYChart;
+import org.knowm.xchart.CategorySeries.CategorySeriesRenderStyle;
 import org.knowm.xchart.style.AxesChartStyler;
 import org.knowm.xchart.style.Styler.LegendPosition;
 import org.knowm.xchart.style.markers.SeriesMarkers;
@@ -34,10 +31,8 @@ final class Charts {
   private static final Color SAFE = new Color(0xe69f00);
   private static final Color UNSAFE = new Color(0xbbbbbb);
 
-  /** The latency chart ends at the percentile with this many nines. */
-  private static final int NINES = 4;
-
-  private static final int POINTS_PER_NINE = 20;
+  private static final List<String> PERCENTILES =
+      List.of("50", "75", "90", "95", "99", "99.5", "99.9", "99.95", "99.99");
 
   private Charts() {}
 
@@ -93,30 +88,25 @@ final class Charts {
   private static void drawLatency(
       List<Series> ofCase, String kind, Function<Latencies, Histogram> pick, Path file)
       throws IOException {
-    XYChart chart = new XYChart(WIDTH, HEIGHT);
+    CategoryChart chart = new CategoryChart(WIDTH, HEIGHT);
     chart.setTitle("Latency on " + ofCase.get(0).ledgerCase() + ", " + kind + " (lower is better)");
     chart.setXAxisTitle("percentile");
     chart.setYAxisTitle("milliseconds");
     style(chart.getStyler());
     chart.getStyler().setLegendPosition(LegendPosition.InsideNW);
-    chart.getStyler().setYAxisMin(0.0).setXAxisLogarithmic(true);
-    chart
-        .getStyler()
-        .setxAxisTickLabelsFormattingFunction(
-            oneIn ->
-                new DecimalFormat("0.##", DecimalFormatSymbols.getInstance(Locale.ROOT))
-                    .format(100 - 100 / oneIn));
-    double[] oneIn = new double[NINES * POINTS_PER_NINE + 1];
-    Arrays.setAll(oneIn, point -> Math.pow(10, (double) point / POINTS_PER_NINE));
+    chart.getStyler().setDefaultSeriesRenderStyle(CategorySeriesRenderStyle.Line).setYAxisMin(0.0);
+    chart.getStyler().setOverlapped(true);
     for (Series series : ofCase) {
       Histogram nanos = pick.apply(series.latencies());
-      double[] millis =
-          Arrays.stream(oneIn).map(n -> nanos.getValueAtPercentile(100 - 100 / n) / 1e6).toArray();
+      List<Double> millis =
+          PERCENTILES.stream()
+              .map(at -> nanos.getValueAtPercentile(Double.parseDouble(at)) / 1e6)
+              .toList();
       String name =
           String.format(
               Locale.ROOT, "%s at %,.0f events/s", series.system(), series.eventsPerSecond());
       chart
-          .addSeries(name, oneIn, millis)
+          .addSeries(name, PERCENTILES, millis)
           .setMarker(SeriesMarkers.NONE)
           .setLineColor(lineColor(series.system()));
     }

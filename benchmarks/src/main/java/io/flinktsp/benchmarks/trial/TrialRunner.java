@@ -104,7 +104,7 @@ public final class TrialRunner {
     return config;
   }
 
-  private static JobGraph job(Trial trial, Requests requests, Configuration config, int redisPort) {
+  static JobGraph job(Trial trial, Requests requests, Configuration config, int redisPort) {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
     // The reader sends the timestamps and watermarks itself.
     DataStream<Request> source =

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +46,17 @@ class TrialITCase {
     assertThat(latencies.total().getTotalCount()).isGreaterThanOrEqualTo(10_240);
     assertThat(latencies.total().getMean() - latencies.beyondWatermark().getMean())
         .isBetween(48e6, 54e6);
+  }
+
+  @Test
+  void theLibraryChainsWithTheGeneratorAndTheSink() {
+    Trial trial =
+        new Trial(
+            Case.CHEAP, Contender.TSP, 1, Cost.NONE, Duration.ZERO, Duration.ZERO, 0, Map.of());
+    Configuration config = Configuration.fromMap(Map.of("parallelism.default", "1"));
+
+    assertThat(TrialRunner.job(trial, Case.CHEAP.requests(Cost.NONE), config, 0).getVertices())
+        .hasSize(1);
   }
 
   private Measurement run(Contender system, Case ledgerCase, double rate, int redisPort)
