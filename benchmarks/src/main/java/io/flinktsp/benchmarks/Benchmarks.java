@@ -1,5 +1,6 @@
 package io.flinktsp.benchmarks;
 
+import io.flinktsp.benchmarks.engine.EngineCommand;
 import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
 import io.flinktsp.benchmarks.trial.Case;
@@ -16,7 +17,7 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
     name = "benchmarks/run",
     description = "Measures flink-tsp beside its alternatives.",
-    subcommands = {LedgerCommand.class, LatencyCommand.class})
+    subcommands = {LedgerCommand.class, LatencyCommand.class, EngineCommand.class})
 public final class Benchmarks {
   @Option(
       names = {"-h", "--help"},
@@ -36,6 +37,7 @@ public final class Benchmarks {
   public static CommandLine commandLine() {
     return new CommandLine(new Benchmarks())
         .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Case.class, name -> named(name, Case.values()))
         .registerConverter(Contender.class, name -> named(name, Contender.values()))
         .setParameterExceptionHandler(

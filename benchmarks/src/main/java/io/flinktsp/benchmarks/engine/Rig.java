@@ -1,0 +1,137 @@
+package io.flinktsp.benchmarks.engine;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.examples.workloads.Digest;
+import io.flinktsp.examples.workloads.Workload;
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.row.ResidentCache;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.Progress;
+import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.shard.SoleSupply;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.stream.LongStream;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.util.IOUtils;
+
+/** A router and a shard with no Flink around them, fed from events that were made beforehand. */
+final class Rig<E extends Workload.Event> implements AutoCloseable {
+  /** The events from one watermark to the next. */
+  static final int BATCH = 10_240;
+
+  private static final int BATCHES = 8;
+
+  private final Workload<E> workload;
+  private final List<E> events;
+  private final Digest digest = new Digest();
+  private final Queue<ShardInput> routed = new ArrayDeque<>();
+  private final Router router;
+  private final Shard shard;
+  private long sent;
+
+  Rig(Workload<E> workload, Workload.Style style, Scheme scheme, int workers) throws Exception {
+    this.workload = workload;
+    events = LongStream.range(0, BATCH * BATCHES).mapToObj(workload::event).toList();
+    Configuration options = new Configuration().set(TspOptions.WORKERS, workers);
+    Definition definition =
+        Definition.checked(
+            "engine",
+            List.copyOf(workload.tables()),
+            List.of(workload.function(style)),
+            Settings.of(options, options));
+    SerializerConfig config = new ExecutionConfig().getSerializerConfig();
+    Serializers serializers = new Serializers(definition, config);
+    HeapStore store = new HeapStore(serializers);
+    Engine engine =
+        new Engine(
+            definition,
+            config,
+            getClass().getClassLoader(),
+            UUID.randomUUID().toString(),
+            store,
+            scheme.factory(store.tables, workload.knobs()));
+    shard = new Shard(serializers, engine, new SoleSupply(engine), store, this::collect);
+    router = new Router(definition, serializers, 0, 0, false, () -> 0, routed::add);
+    shard.open();
+    router.open();
+  }
+
+  /** Routes, runs and emits one batch. */
+  void runBatch() throws Exception {
+    int first = (int) (sent % events.size());
+    for (int i = 0; i < BATCH; i++) {
+      router.accept(events.get(first + i), sent + i);
+    }
+    sent += BATCH;
+    router.advance(sent - 1);
+    while (!routed.isEmpty()) {
+      shard.accept(routed.remove());
+    }
+    shard.advance(sent - 1);
+    while (!shard.isSettled()) {
+      shard.step();
+    }
+  }
+
+  /** Tells whether all outcomes so far are those of the workload's own serial implementation. */
+  boolean matchesSerial() {
+    Workload.Serial<E> serial = workload.serial();
+    Digest expected = new Digest();
+    for (long i = 0; i < sent; i++) {
+      E event = events.get((int) (i % events.size()));
+      expected.add(event.index(), serial.apply(event));
+    }
+    return expected.equals(digest);
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(router, shard);
+  }
+
+  @SuppressWarnings("unchecked") // The workload's function emits nothing else.
+  private void collect(int input, Object record, long timestamp) {
+    digest.add((Outcome<E, Long>) record);
+  }
+
+  /** The caches of the heap backend, which are never saved here. */
+  private static final class HeapStore implements ShardStore {
+    final List<RowCache> tables = new ArrayList<>();
+    private final Serializers serializers;
+
+    HeapStore(Serializers serializers) {
+      this.serializers = serializers;
+    }
+
+    @Override
+    public RowCache openTable(int table) {
+      tables.add(
+          new ResidentCache(serializers.isPacked(table), blocks -> {}, new FlinkKeyGroups(1)));
+      return tables.get(table);
+    }
+
+    @Override
+    public Progress restore() {
+      return Progress.NONE;
+    }
+
+    @Override
+    public void save(Progress progress) {
+      throw new UnsupportedOperationException("The engine benchmark takes no snapshots");
+    }
+  }
+}

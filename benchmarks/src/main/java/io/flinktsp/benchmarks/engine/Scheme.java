@@ -1,0 +1,46 @@
+package io.flinktsp.benchmarks.engine;
+
+import io.flinktsp.examples.workloads.Knobs;
+import io.flinktsp.internal.engine.Schedule;
+import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.engine.Worker;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.shard.Engine;
+import java.util.List;
+
+/** The ways to run a wave that are compared. */
+public enum Scheme {
+  /** The library's default. */
+  TSP,
+  /** A plain loop on one thread. */
+  SERIAL,
+  /** Two-phase locking, with locks requested in timestamp order. */
+  LOCK,
+  /** The same with versions, so that a read holds up no write. */
+  MVLK,
+  /** S-Store's: one transaction at a time in each partition. */
+  PAT,
+  /** No order at all. An upper bound, with wrong results. */
+  NO_LOCK;
+
+  Engine.ScheduleFactory factory(List<RowCache> tables, Knobs knobs) {
+    return (settings, workers, coprocessor) -> {
+      Team team = new Team(workers, coprocessor);
+      return switch (this) {
+        case TSP -> Schedule.of(settings, workers, coprocessor);
+        case SERIAL -> Schedule.serial(workers.get(0));
+        case LOCK -> new LockScheme(team, tables.size(), knobs.keys());
+        case MVLK -> new VersionScheme(team, tables, knobs.keys());
+        case PAT -> new PartitionScheme(team, knobs);
+        case NO_LOCK -> wave -> team.run((seat, worker) -> runUnordered(wave, team, seat, worker));
+      };
+    };
+  }
+
+  private static void runUnordered(Wave wave, Team team, int seat, Worker worker) throws Exception {
+    int end = wave.size() * (seat + 1) / team.size();
+    for (int position = wave.size() * seat / team.size(); position < end; position++) {
+      worker.run(wave, position);
+    }
+  }
+}
