@@ -12,7 +12,8 @@ public interface Operation<V> extends Operand<V> {
    * Adds a condition over other rows, which is tested before the operation runs. If it is false the
    * whole transaction is rejected with {@code reason}.
    *
-   * @param other an operand made before this operation
+   * @param other an operand that depends on no write after this operation. If it is made later, as
+   *     it is when written inside this call, it is worked out early.
    */
   <A> Operation<V> require(Operand<A> other, Predicate<A> condition, String reason);
 

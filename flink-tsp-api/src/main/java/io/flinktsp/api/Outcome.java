@@ -20,6 +20,12 @@ import org.jspecify.annotations.Nullable;
  */
 @TypeInfo(Outcome.TypeFactory.class)
 public final class Outcome<IN, R> {
+  /** The reason for rejecting an event that has an earlier one's id but not its payload. */
+  public static final String CONFLICT = "conflict: the id was used before with another payload";
+
+  /** The reason for rejecting an event that a {@link TimestampGuard} has set aside. */
+  public static final String TOO_FAR_AHEAD = "set aside: the timestamp is too far ahead";
+
   /** The ways an event can end. Later releases may add to them. */
   public enum Status {
     /** All of the transaction's writes took effect. */
@@ -29,17 +35,26 @@ public final class Outcome<IN, R> {
     /** One of the function's steps threw an exception. */
     FAILED,
     /** The event came at or below a watermark that was already sent, and did not run. */
-    LATE
+    LATE,
+    /** The event is a retry, and did not run. See {@link Outcome#first}. */
+    DUPLICATE
   }
 
   private final Status status;
   private final IN event;
   private final long timestamp;
 
-  /** The result, the reason or the exception, as the status says. */
+  /** The result, the reason, the exception or the first outcome, as the status says. */
   private final @Nullable Object detail;
 
+  private final boolean late;
+
   private Outcome(Status status, IN event, long timestamp, @Nullable Object detail) {
+    this(status, event, timestamp, detail, status == Status.LATE);
+  }
+
+  private Outcome(Status status, IN event, long timestamp, @Nullable Object detail, boolean late) {
+    this.late = late;
     this.status = status;
     this.event = requireNonNull(event, "event");
     this.timestamp = timestamp;
@@ -66,6 +81,11 @@ public final class Outcome<IN, R> {
     return new Outcome<>(Status.LATE, event, timestamp, null);
   }
 
+  /** Makes the outcome of a retry, from the first outcome with the retry's event in it. */
+  public static <IN, R> Outcome<IN, R> duplicate(long timestamp, Outcome<IN, R> first) {
+    return new Outcome<>(Status.DUPLICATE, first.event, timestamp, first);
+  }
+
   /** Returns Flink's type for outcomes of the given events and results. */
   public static <IN, R> TypeInformation<Outcome<IN, R>> type(
       TypeInformation<IN> eventType, TypeInformation<R> resultType) {
@@ -81,6 +101,28 @@ public final class Outcome<IN, R> {
   /** Tells whether the transaction's writes took effect. */
   public boolean isCommitted() {
     return status == Status.COMMITTED;
+  }
+
+  /**
+   * Tells whether the event came late, be it only reported or {@linkplain
+   * TspOptions#RUN_LATE_EVENTS run}.
+   */
+  public boolean isLate() {
+    return late;
+  }
+
+  /** Returns this outcome marked as that of an event that came late. */
+  public Outcome<IN, R> markedLate() {
+    return new Outcome<>(status, event, timestamp, detail, true);
+  }
+
+  /**
+   * For a duplicate, returns how the first event with its id ended, and when, but with this event
+   * in it. Any other outcome is its own first.
+   */
+  @SuppressWarnings("unchecked") // duplicate() took one.
+  public Outcome<IN, R> first() {
+    return status == Status.DUPLICATE ? (Outcome<IN, R>) requireNonNull(detail) : this;
   }
 
   /** Returns the event. */
@@ -105,6 +147,7 @@ public final class Outcome<IN, R> {
       case COMMITTED -> null;
       case REJECTED, FAILED -> String.valueOf(detail);
       case LATE -> "the event came at or below the watermark";
+      case DUPLICATE -> "the id was used before";
     };
   }
 
@@ -122,6 +165,8 @@ public final class Outcome<IN, R> {
     return other instanceof Outcome<?, ?> that
         && status == that.status
         && timestamp == that.timestamp
+        && late == that.late
+        && (status != Status.DUPLICATE || first().equals(that.first()))
         && Objects.deepEquals(event, that.event)
         && Objects.deepEquals(result(), that.result())
         && Objects.equals(reason(), that.reason());
@@ -134,7 +179,13 @@ public final class Outcome<IN, R> {
 
   @Override
   public String toString() {
-    return status + " " + event + " at " + timestamp + (detail == null ? "" : ": " + detail);
+    return (late && status != Status.LATE ? "late " : "")
+        + status
+        + " "
+        + event
+        + " at "
+        + timestamp
+        + (detail == null ? "" : ": " + detail);
   }
 
   /**

@@ -21,6 +21,10 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
   private static final int REJECTED = 2;
   private static final int FAILED = 3;
   private static final int LATE = 4;
+  private static final int DUPLICATE = 5;
+
+  /** Comes before the tag of a late event that ran. */
+  private static final int RAN_LATE = 6;
 
   private final TypeSerializer<IN> events;
   private final TypeSerializer<R> results;
@@ -34,6 +38,13 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
   public void serialize(Outcome<IN, R> outcome, DataOutputView out) throws IOException {
     out.writeLong(outcome.timestamp());
     events.serialize(outcome.event(), out);
+    writeEnding(outcome, out);
+  }
+
+  private void writeEnding(Outcome<IN, R> outcome, DataOutputView out) throws IOException {
+    if (outcome.isLate() && outcome.status() != Outcome.Status.LATE) {
+      out.writeByte(RAN_LATE);
+    }
     switch (outcome.status()) {
       case COMMITTED -> {
         R result = outcome.result();
@@ -51,13 +62,21 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
         ExceptionFormat.write(requireNonNull(outcome.exception()), out);
       }
       case LATE -> out.writeByte(LATE);
+      case DUPLICATE -> {
+        out.writeByte(DUPLICATE);
+        out.writeLong(outcome.first().timestamp());
+        writeEnding(outcome.first(), out);
+      }
     }
   }
 
   @Override
   public Outcome<IN, R> deserialize(DataInputView in) throws IOException {
     long timestamp = in.readLong();
-    IN event = events.deserialize(in);
+    return readEnding(events.deserialize(in), timestamp, in);
+  }
+
+  private Outcome<IN, R> readEnding(IN event, long timestamp, DataInputView in) throws IOException {
     int tag = in.readByte();
     return switch (tag) {
       case COMMITTED -> Outcome.committed(event, timestamp, null);
@@ -65,6 +84,8 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
       case REJECTED -> Outcome.rejected(event, timestamp, StringValue.readString(in));
       case FAILED -> Outcome.failed(event, timestamp, ExceptionFormat.read(in));
       case LATE -> Outcome.late(event, timestamp);
+      case DUPLICATE -> Outcome.duplicate(timestamp, readEnding(event, in.readLong(), in));
+      case RAN_LATE -> readEnding(event, timestamp, in).markedLate();
       default -> throw new IOException("An outcome has the unknown tag " + tag);
     };
   }
@@ -76,7 +97,11 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
 
   @Override
   public Outcome<IN, R> copy(Outcome<IN, R> from) {
-    IN event = events.copy(from.event());
+    Outcome<IN, R> copy = copyEnding(from, events.copy(from.event()));
+    return from.isLate() ? copy.markedLate() : copy;
+  }
+
+  private Outcome<IN, R> copyEnding(Outcome<IN, R> from, IN event) {
     long timestamp = from.timestamp();
     R result = from.result();
     return switch (from.status()) {
@@ -84,6 +109,7 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
           Outcome.committed(event, timestamp, result == null ? null : results.copy(result));
       case REJECTED -> Outcome.rejected(event, timestamp, requireNonNull(from.reason()));
       case FAILED -> Outcome.failed(event, timestamp, requireNonNull(from.exception()));
+      case DUPLICATE -> Outcome.duplicate(timestamp, copyEnding(from.first(), event));
       case LATE -> Outcome.late(event, timestamp);
     };
   }

@@ -41,6 +41,6 @@ public interface Transaction {
   @SuppressWarnings("TypeParameterUnusedInFormals") // Null is of every type.
   <R> @Nullable R abort(String reason);
 
-  /** Returns the event's timestamp. */
+  /** Returns the transaction's place in time: its event's timestamp, unless that came late. */
   long timestamp();
 }

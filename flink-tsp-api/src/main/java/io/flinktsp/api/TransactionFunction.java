@@ -3,10 +3,13 @@ package io.flinktsp.api;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to do with each event of one input, in three steps: {@link PreProcess pre-process}, {@link
@@ -28,16 +31,19 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
 
   private final Declared<IN> declared;
   private final StateAccess<IN, ?> stateAccess;
+  private final TypeInformation<?> resultType;
   private final List<PostProcess<?, ?>> postProcesses;
   private final TypeInformation<OUT> outputType;
 
   private TransactionFunction(
       Declared<IN> declared,
       StateAccess<IN, ?> stateAccess,
+      TypeInformation<?> resultType,
       List<PostProcess<?, ?>> postProcesses,
       TypeInformation<OUT> outputType) {
     this.declared = declared;
     this.stateAccess = stateAccess;
+    this.resultType = resultType;
     this.postProcesses = postProcesses;
     this.outputType = outputType;
   }
@@ -58,7 +64,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     List<PostProcess<?, ?>> more = new ArrayList<>(postProcesses);
     more.add(requireNonNull(step, "step"));
     return new TransactionFunction<>(
-        declared, stateAccess, List.copyOf(more), requireNonNull(type, "type"));
+        declared, stateAccess, resultType, List.copyOf(more), requireNonNull(type, "type"));
   }
 
   /** Returns the name of the function and its input. */
@@ -74,6 +80,16 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   /** Returns the type of the records emitted. */
   public TypeInformation<OUT> outputType() {
     return outputType;
+  }
+
+  /** Returns the type of a committed transaction's result. */
+  public TypeInformation<?> resultType() {
+    return resultType;
+  }
+
+  /** Returns how the function tells retries, if it does. */
+  public Optional<Idempotency<IN>> idempotency() {
+    return Optional.ofNullable(declared.idempotency);
   }
 
   /** Returns the first step. */
@@ -112,7 +128,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
 
     /** Sets the step that filters events and declares their keys. */
     public Declared<IN> preProcess(PreProcess<IN> step) {
-      return new Declared<>(name, eventType, requireNonNull(step, "step"));
+      return new Declared<>(name, eventType, requireNonNull(step, "step"), null);
     }
   }
 
@@ -127,11 +143,30 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     private final String name;
     private final TypeInformation<IN> eventType;
     private final PreProcess<IN> preProcess;
+    private final @Nullable Idempotency<IN> idempotency;
 
-    private Declared(String name, TypeInformation<IN> eventType, PreProcess<IN> preProcess) {
+    private Declared(
+        String name,
+        TypeInformation<IN> eventType,
+        PreProcess<IN> preProcess,
+        @Nullable Idempotency<IN> idempotency) {
       this.name = name;
       this.eventType = eventType;
       this.preProcess = preProcess;
+      this.idempotency = idempotency;
+    }
+
+    /**
+     * Makes retries safe. See {@link Idempotency}.
+     *
+     * @param id gives an event's id, or null if it has none and always runs
+     * @param payload gives whatever a true retry has the same, such as accounts and amount but not
+     *     the time. Only a hash of it is stored.
+     * @param retention how long after its timestamp an outcome is kept, at least a millisecond
+     */
+    public Declared<IN> idempotent(
+        Idempotency.Text<IN> id, Idempotency.Text<IN> payload, Duration retention) {
+      return new Declared<>(name, eventType, preProcess, Idempotency.of(id, payload, retention));
     }
 
     /** Accesses state with plain Java that has no result. */
@@ -154,7 +189,11 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     private <R> TransactionFunction<IN, Outcome<IN, R>> access(
         TypeInformation<R> resultType, StateAccess<IN, R> step) {
       return new TransactionFunction<>(
-          this, requireNonNull(step, "step"), List.of(), Outcome.type(eventType, resultType));
+          this,
+          requireNonNull(step, "step"),
+          resultType,
+          List.of(),
+          Outcome.type(eventType, resultType));
     }
   }
 }

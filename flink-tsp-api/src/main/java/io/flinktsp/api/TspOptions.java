@@ -1,11 +1,13 @@
 package io.flinktsp.api;
 
+import java.time.Duration;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
 
 /**
  * The library's settings. Set them on one operator's builder, or for all operators of a job in
- * Flink's configuration. None of them changes the order in which transactions take effect.
+ * Flink's configuration.
  */
 public final class TspOptions {
   /** Over how many subtasks the tables are spread. More than one needs exactly-once checkpoints. */
@@ -50,7 +52,112 @@ public final class TspOptions {
               "How many rows of each table a shard keeps in memory in front of RocksDB."
                   + " The heap backend holds all rows in memory and ignores this.");
 
+  /** What gives a transaction its place in the serial order. */
+  public static final ConfigOption<Order> ORDER =
+      ConfigOptions.key("tsp.order")
+          .enumType(Order.class)
+          .defaultValue(Order.TIMESTAMP)
+          .withDescription(
+              "What gives a transaction its place in the serial order: its event's timestamp,"
+                  + " or its arrival.");
+
+  /** In arrival order, about how long an event may wait for its wave. */
+  public static final ConfigOption<Duration> LATENCY_TARGET =
+      ConfigOptions.key("tsp.latency-target")
+          .durationType()
+          .defaultValue(Duration.ofMillis(20))
+          .withDescription(
+              "In arrival order, about how long an event may wait for its wave. At least 10"
+                  + " ms.");
+
+  /**
+   * How soon the last event completes when nothing follows it. An input that is silent for most of
+   * this time is taken to have sent all its events so far, and one that it sends afterwards with an
+   * earlier timestamp is late.
+   */
+  public static final ConfigOption<Duration> QUIET_WAIT =
+      ConfigOptions.key("tsp.quiet-wait")
+          .durationType()
+          .noDefaultValue()
+          .withDescription(
+              "How soon the last event completes when nothing follows it, at least 10 ms."
+                  + " Without this it waits for a watermark.");
+
+  /** Whether late events run just above the watermark, {@linkplain Outcome#isLate marked}. */
+  public static final ConfigOption<Boolean> RUN_LATE_EVENTS =
+      ConfigOptions.key("tsp.run-late-events")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "Whether late events run just above the watermark, marked as late, instead of"
+                  + " only being reported.");
+
+  /**
+   * A timestamp to move a restored frontier back to, after a wild watermark or a drained savepoint.
+   * Each value acts once, so it may stay set. Events above it run again if they are sent again.
+   */
+  public static final ConfigOption<Long> FRONTIER_RESET =
+      ConfigOptions.key("tsp.frontier-reset")
+          .longType()
+          .noDefaultValue()
+          .withDescription(
+              "A timestamp to move a restored frontier back to. Each value acts once.");
+
+  /** How much heap a shard gives to unreleased transactions before it spills them. */
+  public static final ConfigOption<MemorySize> UNRELEASED_MEMORY =
+      ConfigOptions.key("tsp.unreleased.memory")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription(
+              "How much heap a shard gives to unreleased transactions before it spills them to"
+                  + " the state backend. The default is an eighth of its slot's share of the heap.");
+
+  /** The most keys that one transaction may declare. */
+  public static final ConfigOption<Integer> MAX_KEYS =
+      ConfigOptions.key("tsp.limits.keys")
+          .intType()
+          .defaultValue(100_000)
+          .withDescription("The most keys that one transaction may declare. One with more fails.");
+
+  /** The most bytes that a value may serialize to. */
+  public static final ConfigOption<MemorySize> MAX_ROW_SIZE =
+      ConfigOptions.key("tsp.limits.row-size")
+          .memoryType()
+          .defaultValue(MemorySize.ofMebiBytes(16))
+          .withDescription(
+              "The most bytes that a value may serialize to. A transaction that writes more"
+                  + " fails.");
+
+  /** How many of its hottest keys a shard shows in a metric. Keys may be personal data. */
+  public static final ConfigOption<Integer> HOT_KEYS =
+      ConfigOptions.key("tsp.metrics.hot-keys")
+          .intType()
+          .defaultValue(0)
+          .withDescription(
+              "How many of its hottest keys a shard shows in a metric, up to 100. Keys may be"
+                  + " personal data.");
+
+  /** How long a function may work on one event, or an input lack a watermark, without a warning. */
+  public static final ConfigOption<Duration> WARN_AFTER =
+      ConfigOptions.key("tsp.warn-after")
+          .durationType()
+          .defaultValue(Duration.ofSeconds(30))
+          .withDescription(
+              "How long a function may work on one event, or an input lack a watermark,"
+                  + " without a warning in the log.");
+
   private TspOptions() {}
+
+  /** The values of {@link #ORDER}. */
+  public enum Order {
+    /** By timestamp, then order key, then arrival. Inputs need timestamps and watermarks. */
+    TIMESTAMP,
+    /**
+     * As events come, keeping each input partition's order. Timestamps, watermarks and order keys
+     * are ignored, nothing is late, and outcomes are stamped with the time of arrival.
+     */
+    ARRIVAL
+  }
 
   /** The values of {@link #SCHEDULE}. Later releases may add to them. */
   public enum Schedule {

@@ -1,5 +1,8 @@
 package io.flinktsp.benchmarks.engine;
 
+import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.bundle.Bundle;
+import org.jspecify.annotations.Nullable;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.examples.workloads.Digest;
@@ -13,7 +16,6 @@ import io.flinktsp.internal.router.Router;
 import io.flinktsp.internal.row.ResidentCache;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.shard.Engine;
-import io.flinktsp.internal.shard.Progress;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStore;
 import io.flinktsp.internal.shard.SoleSupply;
@@ -64,10 +66,11 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
             UUID.randomUUID().toString(),
             store,
             scheme.factory(store.tables, workload.knobs()));
-    shard = new Shard(serializers, engine, new SoleSupply(engine), store, this::collect);
+    Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
+shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::collect);
     router = new Router(definition, serializers, 0, 0, false, () -> 0, routed::add);
     shard.open();
-    router.open();
+    router.open(); settle();
   }
 
   /** Routes, runs and emits one batch. */
@@ -82,7 +85,9 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
       shard.accept(routed.remove());
     }
     shard.advance(sent - 1);
-    while (!shard.isSettled()) {
+    settle(); }
+
+private void settle() throws Exception { while (!shard.isSettled()) {
       shard.step();
     }
   }
@@ -124,14 +129,17 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
       return tables.get(table);
     }
 
-    @Override
-    public Progress restore() {
-      return Progress.NONE;
-    }
+    @Override public long restoreFrontier() { return Long.MIN_VALUE; }
 
-    @Override
-    public void save(Progress progress) {
-      throw new UnsupportedOperationException("The engine benchmark takes no snapshots");
-    }
-  }
-}
+@Override public @Nullable Bundle nextRestored() { return null; }
+
+@Override public long put(Bundle bundle) { throw nothingStored(); }
+
+@Override public Bundle get(int input, long number) { throw nothingStored(); }
+
+@Override public void remove(int input, long number) { throw nothingStored(); }
+
+@Override public void saveFrontier(long frontier) { throw nothingStored(); }
+
+private static RuntimeException nothingStored() { return new UnsupportedOperationException("The engine benchmark neither spills nor saves"); }
+}}

@@ -6,16 +6,17 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Transactions of one input, in flat columns. One thread fills and {@linkplain #seal seals} it, and
- * nobody changes it afterwards. A sealed bundle is in the serial order.
+ * Transactions of one input, in flat columns. One thread fills it, and nobody changes it
+ * afterwards. A router {@linkplain #seal seals} what it has filled, and any other bundle is filled
+ * in the serial order.
  */
 public final class Bundle implements ShardInput {
-  private static final Arrival UNSEALED = new Arrival(0, 0, 0);
 
   private final int input;
   private final DeclaredKeys keys;
   private long[] timestamps;
   private long[] orderKeys;
+  private Arrival[] arrivals;
 
   /** Each transaction's place in its router's bundle, which survives sorting and splitting. */
   private int[] ordinals;
@@ -26,20 +27,32 @@ public final class Bundle implements ShardInput {
   private int[] keyStarts;
 
   private int size;
-  private Arrival arrival = UNSEALED;
 
   public Bundle(int input, int capacity, int keyCapacity) {
     this.input = input;
     keys = new DeclaredKeys(keyCapacity);
     timestamps = new long[capacity];
     orderKeys = new long[capacity];
+    arrivals = new Arrival[capacity];
     ordinals = new int[capacity];
     events = new Object[capacity];
     keyStarts = new int[capacity + 1];
   }
 
-  /** Adds a transaction whose keys are those added to {@link #keys} since the one before. */
-  public void add(long timestamp, long orderKey, int ordinal, @Nullable Object event) {
+  /**
+   * Adds a router's next transaction, whose keys are those added to {@link #keys} since the last.
+   */
+  public void add(long timestamp, long orderKey, Object event) {
+    append(timestamp, orderKey, size, event);
+  }
+
+  /** The same for a transaction that has its place in the order already. */
+  public void add(long timestamp, long orderKey, Arrival arrival, int ordinal, Object event) {
+    append(timestamp, orderKey, ordinal, event);
+    arrivals[size - 1] = arrival;
+  }
+
+  private void append(long timestamp, long orderKey, int ordinal, Object event) {
     if (size == timestamps.length) {
       grow();
     }
@@ -51,11 +64,25 @@ public final class Bundle implements ShardInput {
   }
 
   /** Adds a transaction of another bundle, with all its keys and the given event. */
-  public void add(Bundle from, int index, @Nullable Object event) {
+  public void add(Bundle from, int index, Object event) {
+    addKeys(from, index);
+    addInPlaceOf(from, index, event);
+  }
+
+  /** Adds a transaction with the place of one in another bundle, and the loose keys. */
+  void addInPlaceOf(Bundle from, int index, Object event) {
+    add(
+        from.timestamps[index],
+        from.orderKeys[index],
+        from.arrivals[index],
+        from.ordinals[index],
+        event);
+  }
+
+  private void addKeys(Bundle from, int index) {
     for (int key = from.firstKey(index); key < from.endKey(index); key++) {
       keys.add(from.keys, key);
     }
-    add(from.timestamps[index], from.orderKeys[index], from.ordinals[index], event);
   }
 
   /** Tells whether keys were added that no transaction has claimed yet. */
@@ -65,7 +92,35 @@ public final class Bundle implements ShardInput {
 
   /** Ends the filling, and returns this bundle or, if it was out of order, a sorted copy. */
   public Bundle seal(Arrival arrival) {
-    this.arrival = arrival;
+    Arrays.fill(arrivals, 0, size, arrival);
+    return sorted();
+  }
+
+  /** Returns a bundle that holds only the first transaction's place in the order. */
+  public Bundle head() {
+    Bundle head = new Bundle(input, 1, 0);
+    head.addInPlaceOf(this, 0, new Stub(0));
+    return head;
+  }
+
+  /** Returns the first so many transactions, as late ones that run at the given timestamp. */
+  public Bundle postponed(int count, long timestamp) {
+    Bundle moved = new Bundle(input, count, keyStarts[count]);
+    for (int index = 0; index < count; index++) {
+      Object event = event(index);
+      boolean plain = !(event instanceof Stub || event instanceof LateEvent);
+      moved.addKeys(this, index);
+      moved.add(
+          timestamp,
+          orderKeys[index],
+          arrivals[index],
+          ordinals[index],
+          plain ? new LateEvent(event, timestamps[index]) : event);
+    }
+    return moved.sorted();
+  }
+
+  private Bundle sorted() {
     for (int index = 1; index < size; index++) {
       if (compare(index - 1, this, index) > 0) {
         return sortedCopy();
@@ -80,8 +135,8 @@ public final class Bundle implements ShardInput {
     if (order == 0) {
       order = Long.compare(orderKeys[index], other.orderKeys[otherIndex]);
     }
-    if (order == 0 && other != this) {
-      order = arrival.compareTo(other.arrival);
+    if (order == 0) {
+      order = arrivals[index].compareTo(other.arrivals[otherIndex]);
     }
     return order != 0 ? order : Integer.compare(ordinals[index], other.ordinals[otherIndex]);
   }
@@ -91,8 +146,8 @@ public final class Bundle implements ShardInput {
     return input;
   }
 
-  public Arrival arrival() {
-    return arrival;
+  public Arrival arrival(int index) {
+    return arrivals[index];
   }
 
   public int size() {
@@ -111,7 +166,7 @@ public final class Bundle implements ShardInput {
     return ordinals[index];
   }
 
-  /** Returns the event, or a {@link Stub}. */
+  /** Returns the event, a {@link LateEvent} or a {@link Stub}. */
   public Object event(int index) {
     return requireNonNull(events[index]);
   }
@@ -131,9 +186,9 @@ public final class Bundle implements ShardInput {
 
   private Bundle sortedCopy() {
     Bundle sorted = new Bundle(input, size, keys.size());
-    sorted.arrival = arrival;
+
     for (int index : MergeSort.order(size, (a, b) -> compare(a, this, b))) {
-      sorted.add(this, index, events[index]);
+      sorted.add(this, index, event(index));
     }
     return sorted;
   }
@@ -142,6 +197,7 @@ public final class Bundle implements ShardInput {
     int capacity = 2 * size + 8;
     timestamps = Arrays.copyOf(timestamps, capacity);
     orderKeys = Arrays.copyOf(orderKeys, capacity);
+    arrivals = Arrays.copyOf(arrivals, capacity);
     ordinals = Arrays.copyOf(ordinals, capacity);
     events = Arrays.copyOf(events, capacity);
     keyStarts = Arrays.copyOf(keyStarts, capacity + 1);

@@ -43,6 +43,10 @@ public final class DeclaredKeys {
     add(from.table(key), from.codes[key], from.body(key), from.isWrite(key));
   }
 
+  public boolean hasBodies() {
+    return bodies.length > 0;
+  }
+
   public int table(int key) {
     return uses[key] >> 1;
   }

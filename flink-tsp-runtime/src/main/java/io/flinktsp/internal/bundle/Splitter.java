@@ -45,14 +45,13 @@ public final class Splitter {
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
         Bundle part = parts[owners[key]];
         if (part.hasLooseKeys()) {
-          part.add(
-              bundle.timestamp(index), bundle.orderKey(index), bundle.ordinal(index), stubs[home]);
+          part.addInPlaceOf(bundle, index, stubs[home]);
         }
       }
     }
     for (int shard = 0; shard < shards; shard++) {
       if (parts[shard].size() > 0) {
-        post.send(shard, parts[shard].seal(bundle.arrival()));
+        post.send(shard, parts[shard]);
       }
     }
   }

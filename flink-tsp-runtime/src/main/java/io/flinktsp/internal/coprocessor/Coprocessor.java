@@ -9,6 +9,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
 /** One user's share in a pool of helper threads. The threads end with the pool's last user. */
@@ -18,6 +19,7 @@ public final class Coprocessor implements AutoCloseable {
 
   private final String id;
   private final Pool pool;
+  private final AtomicLong helperNanos = new AtomicLong();
   private boolean closed;
 
   private Coprocessor(String id, Pool pool) {
@@ -51,7 +53,7 @@ public final class Coprocessor implements AutoCloseable {
     try {
       for (int seat = 1; seat < seats; seat++) {
         int helperSeat = seat;
-        helpers.add(pool.executor.submit(() -> crew.help(helperSeat)));
+        helpers.add(pool.executor.submit(() -> help(crew, helperSeat)));
       }
       work.run(0, crew::hasFailed);
       succeeded = !crew.hasFailed();
@@ -64,6 +66,11 @@ public final class Coprocessor implements AutoCloseable {
       crew.awaitLeaving();
     }
     crew.rethrowFailure();
+  }
+
+  /** Returns how long helpers have taken part in this user's work. */
+  public long helperNanos() {
+    return helperNanos.get();
   }
 
   @Override
@@ -79,6 +86,12 @@ public final class Coprocessor implements AutoCloseable {
       POOLS.remove(id);
     }
     pool.shutDown();
+  }
+
+  private void help(Crew crew, int seat) {
+    long start = System.nanoTime();
+    crew.help(seat);
+    helperNanos.addAndGet(System.nanoTime() - start);
   }
 
   /** What each seat does. */
@@ -115,7 +128,7 @@ public final class Coprocessor implements AutoCloseable {
     void shutDown() {
       executor.shutdownNow();
       for (Thread thread : threads) {
-        Crew.uninterruptibly(thread::join);
+        Uninterruptibly.await(thread::join);
       }
     }
 

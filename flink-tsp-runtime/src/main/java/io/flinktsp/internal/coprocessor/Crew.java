@@ -46,7 +46,7 @@ final class Crew {
 
   /** An interrupt cannot cut this short: the caller goes on to close what the helpers use. */
   void awaitLeaving() {
-    uninterruptibly(
+    Uninterruptibly.await(
         () -> {
           synchronized (this) {
             while (present > 0) {
@@ -68,21 +68,6 @@ final class Crew {
     }
   }
 
-  static void uninterruptibly(Wait wait) {
-    boolean interrupted = false;
-    while (true) {
-      try {
-        wait.await();
-        break;
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
   private synchronized void leave(@Nullable Throwable thrown) {
     if (thrown != null && failure == null) {
       failure = thrown;
@@ -90,9 +75,5 @@ final class Crew {
     }
     present--;
     notifyAll();
-  }
-
-  interface Wait {
-    void await() throws InterruptedException;
   }
 }

@@ -5,6 +5,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.row.Catalog;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -12,7 +13,7 @@ import org.apache.flink.util.InstantiationUtil;
 
 /**
  * One operator's tables, functions and settings. At run time a table or an input goes by its index
- * here, and in stored state by its name.
+ * here, and in stored state by its name. The tables include those of {@link Receipts}.
  */
 public record Definition(
     String name,
@@ -27,7 +28,9 @@ public record Definition(
       List<Table<?, ?>> tables,
       List<TransactionFunction<?, ?>> functions,
       Settings settings) {
-    checkNames(name, "table", tables.stream().map(Table::name).toList());
+    if (tables.isEmpty()) {
+      throw new IllegalArgumentException("'" + name + "' needs at least one table");
+    }
     checkNames(name, "function", functions.stream().map(TransactionFunction::name).toList());
     for (Table<?, ?> table : tables) {
       KeyTypes.check(table);
@@ -43,7 +46,14 @@ public record Definition(
         }
       }
     }
-    return new Definition(name, List.copyOf(tables), List.copyOf(functions), settings);
+    List<Table<?, ?>> all = new ArrayList<>(tables);
+    for (TransactionFunction<?, ?> function : functions) {
+      if (function.idempotency().isPresent()) {
+        all.add(Receipts.tableOf(function));
+      }
+    }
+    checkNames(name, "table", all.stream().map(Table::name).toList());
+    return new Definition(name, List.copyOf(all), List.copyOf(functions), settings);
   }
 
   /** Returns a function's input index, or throws if it is not one of this operator's. */

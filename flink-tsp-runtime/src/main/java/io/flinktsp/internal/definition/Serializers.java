@@ -2,14 +2,19 @@ package io.flinktsp.internal.definition;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.KeyBytes;
+import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.Rows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -18,6 +23,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.util.InstantiationUtil;
 
 /** The serializers of a definition's types, for one thread. */
 public final class Serializers {
@@ -31,6 +37,10 @@ public final class Serializers {
 
   public TypeSerializer<Object> events(int input) {
     return create(definition.functions().get(input).eventType());
+  }
+
+  public List<TypeSerializer<Object>> events() {
+    return IntStream.range(0, definition.functions().size()).mapToObj(this::events).toList();
   }
 
   public TypeSerializer<Object> outputs(int input) {
@@ -70,6 +80,19 @@ public final class Serializers {
         IntStream.range(0, definition.tables().size()).mapToObj(this::bind).toList());
   }
 
+  /** Names a row by its table and the key that the user declared. */
+  public String describe(int table, RowKey row) {
+    Object key = row.body() == null ? row.code() : row.body();
+    if (key instanceof KeyBytes bytes) {
+      try {
+        key = InstantiationUtil.deserializeFromByteArray(keys(table), bytes.bytes());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return definition.tables().get(table).name() + Arrays.deepToString(new Object[] {key});
+  }
+
   private BoundTable bind(int index) {
     Table<?, ?> table = definition.tables().get(index);
     TypeSerializer<Object> keys = keys(index);
@@ -85,15 +108,41 @@ public final class Serializers {
           return new KeyBytes(buffer.getCopyOfBuffer());
         };
     return new BoundTable(
-        table, keyEncoder, isImmutable(table.valueType()) ? null : values(index)::copy);
+        table,
+        keyEncoder,
+        isImmutable(table.valueType()) ? null : values(index)::copy,
+        isFixedSize(table.valueType()) ? null : sizeCheck(index));
+  }
+
+  /** Serializing also finds a value that cannot be, before it can fail every checkpoint. */
+  private Consumer<Object> sizeCheck(int table) {
+    TypeSerializer<Object> values = values(table);
+    ByteCounter counter = new ByteCounter(definition.settings().maxRowBytes());
+    String name = definition.tables().get(table).name();
+    return value -> {
+      if (!counter.fits(values, value)) {
+        throw new IllegalArgumentException(
+            "A value for table '%s' is larger than %s, which is %d bytes"
+                .formatted(
+                    name, TspOptions.MAX_ROW_SIZE.key(), definition.settings().maxRowBytes()));
+      }
+    };
+  }
+
+  private boolean isFixedSize(TypeInformation<?> type) {
+    return holdsOnly(type, part -> part.getLength() > 0 && part.isImmutableType());
   }
 
   /** Flink takes every record for mutable, though one made of immutable parts is not. */
   private boolean isImmutable(TypeInformation<?> type) {
+    return holdsOnly(type, TypeSerializer::isImmutableType);
+  }
+
+  private boolean holdsOnly(TypeInformation<?> type, Predicate<TypeSerializer<?>> test) {
     if (type instanceof PojoTypeInfo<?> pojo && pojo.getTypeClass().isRecord()) {
-      return IntStream.range(0, pojo.getArity()).allMatch(i -> isImmutable(pojo.getTypeAt(i)));
+      return IntStream.range(0, pojo.getArity()).allMatch(i -> holdsOnly(pojo.getTypeAt(i), test));
     }
-    return create(type).isImmutableType();
+    return test.test(create(type));
   }
 
   @SuppressWarnings("unchecked") // The public API's generics match each value with its type.

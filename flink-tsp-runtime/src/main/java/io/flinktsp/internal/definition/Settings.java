@@ -2,38 +2,63 @@ package io.flinktsp.internal.definition;
 
 import io.flinktsp.api.TspOptions;
 import java.io.Serializable;
+import java.time.Duration;
+import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The values of {@link TspOptions} for one operator.
- *
- * @param workers empty for as many as the TaskManager has cores
- */
+/** The values of {@link TspOptions} for one operator. Where one is null, the option is not set. */
 public record Settings(
     int shards,
     @Nullable Integer workers,
     TspOptions.Schedule schedule,
     boolean failJobOnException,
-    int cacheRows)
+    int cacheRows,
+    Time time,
+    @Nullable Long unreleasedBytes,
+    int maxKeys,
+    long maxRowBytes,
+    int hotKeys,
+    long warnAfterMillis)
     implements Serializable {
   private static final int MAX_SHARDS = 1024;
   private static final int MAX_WORKERS = 1024;
   private static final int MAX_CACHE_ROWS = 1 << 28;
+  private static final int MAX_KEYS = 10_000_000;
+  private static final long MAX_ROW_BYTES = 1L << 30;
+  private static final int MAX_HOT_KEYS = 100;
+  private static final Duration MIN_DURATION = Duration.ofMillis(10);
+  private static final Duration MAX_DURATION = Duration.ofDays(365);
 
   /** Reads and checks the options, of which an operator's own go before the job's. */
   public static Settings of(Configuration own, ReadableConfig job) {
+    Source options = new Source(own, job);
     return new Settings(
-        inRange(TspOptions.SHARDS, get(TspOptions.SHARDS, own, job), MAX_SHARDS),
-        own.getOptional(TspOptions.WORKERS)
-            .or(() -> job.getOptional(TspOptions.WORKERS))
-            .map(workers -> inRange(TspOptions.WORKERS, workers, MAX_WORKERS))
-            .orElse(null),
-        get(TspOptions.SCHEDULE, own, job),
-        get(TspOptions.FAIL_JOB_ON_EXCEPTION, own, job),
-        inRange(TspOptions.CACHE_ROWS, get(TspOptions.CACHE_ROWS, own, job), MAX_CACHE_ROWS));
+        options.get(TspOptions.SHARDS, 1, MAX_SHARDS),
+        options.find(TspOptions.WORKERS, 1, MAX_WORKERS).orElse(null),
+        options.get(TspOptions.SCHEDULE),
+        options.get(TspOptions.FAIL_JOB_ON_EXCEPTION),
+        options.get(TspOptions.CACHE_ROWS, 1, MAX_CACHE_ROWS),
+        new Time(
+            options.get(TspOptions.ORDER) == TspOptions.Order.ARRIVAL,
+            options.get(TspOptions.LATENCY_TARGET, MIN_DURATION, MAX_DURATION).toMillis(),
+            options
+                .find(TspOptions.QUIET_WAIT, MIN_DURATION, MAX_DURATION)
+                .map(Duration::toMillis)
+                .orElse(null),
+            options.get(TspOptions.RUN_LATE_EVENTS),
+            options.find(TspOptions.FRONTIER_RESET).orElse(null)),
+        options.find(TspOptions.UNRELEASED_MEMORY).map(MemorySize::getBytes).orElse(null),
+        options.get(TspOptions.MAX_KEYS, 1, MAX_KEYS),
+        options
+            .get(TspOptions.MAX_ROW_SIZE, new MemorySize(1024), new MemorySize(MAX_ROW_BYTES))
+            .getBytes(),
+        options.get(TspOptions.HOT_KEYS, 0, MAX_HOT_KEYS),
+        options.get(TspOptions.WARN_AFTER, MIN_DURATION, MAX_DURATION).toMillis());
   }
 
   /** Returns how many workers a shard on this machine has. */
@@ -44,15 +69,47 @@ public record Settings(
     return workers != null ? workers : Runtime.getRuntime().availableProcessors();
   }
 
-  private static <T> T get(ConfigOption<T> option, Configuration own, ReadableConfig job) {
-    return own.getOptional(option).orElseGet(() -> job.get(option));
+  /** Returns a shard's budget for unreleased transactions, in a JVM with so many slots. */
+  public long unreleasedBytesHere(int slots) {
+    return unreleasedBytes != null ? unreleasedBytes : Runtime.getRuntime().maxMemory() / 8 / slots;
   }
 
-  private static int inRange(ConfigOption<Integer> option, int value, int max) {
-    if (value < 1 || value > max) {
-      throw new IllegalArgumentException(
-          "%s is %d but must be from 1 to %d".formatted(option.key(), value, max));
+  /** The options that bear on timestamps and watermarks. */
+  public record Time(
+      boolean byArrival,
+      long latencyTargetMillis,
+      @Nullable Long quietWaitMillis,
+      boolean runLateEvents,
+      @Nullable Long frontierReset)
+      implements Serializable {}
+
+  private record Source(Configuration own, ReadableConfig job) {
+    <T> Optional<T> find(ConfigOption<T> option) {
+      return own.getOptional(option).or(() -> job.getOptional(option));
     }
-    return value;
+
+    <T> T get(ConfigOption<T> option) {
+      return find(option).orElse(option.defaultValue());
+    }
+
+    <T extends Comparable<T>> T get(ConfigOption<T> option, T min, T max) {
+      return find(option, min, max).orElse(option.defaultValue());
+    }
+
+    <T extends Comparable<T>> Optional<T> find(ConfigOption<T> option, T min, T max) {
+      Optional<T> value = find(option);
+      if (value.isPresent() && (value.get().compareTo(min) < 0 || value.get().compareTo(max) > 0)) {
+        throw new IllegalArgumentException(
+            "%s is %s but must be from %s to %s"
+                .formatted(option.key(), text(value.get()), text(min), text(max)));
+      }
+      return value;
+    }
+
+    private static String text(Object value) {
+      return value instanceof Duration duration
+          ? TimeUtils.formatWithHighestUnit(duration)
+          : value.toString();
+    }
   }
 }

@@ -24,7 +24,7 @@ final class OperationList implements Operations {
   private final Transaction tx;
   private @Nullable Node<?> first;
   private @Nullable Node<?> last;
-  private int size;
+
   private boolean running;
 
   private OperationList(Transaction tx) {
@@ -51,30 +51,30 @@ final class OperationList implements Operations {
 
   @Override
   public <K, V> Operation<V> write(Table<K, V> table, K key, V value) {
-    return add(() -> put(table, key, value));
+    return addWrite(() -> put(table, key, value));
   }
 
   @Override
   public <K, V> Operation<V> writeFrom(Table<K, V> table, K key, Operand<V> value) {
     Node<V> source = own(value);
-    return add(() -> put(table, key, source.value));
+    return addWrite(() -> put(table, key, source.value()));
   }
 
   @Override
   public <K, V> Operation<V> modify(Table<K, V> table, K key, UnaryOperator<V> function) {
-    return add(() -> put(table, key, function.apply(tx.get(table, key))));
+    return addWrite(() -> put(table, key, function.apply(tx.get(table, key))));
   }
 
   @Override
   public <K, V, A> Operation<V> modify(
       Table<K, V> table, K key, Operand<A> other, BiFunction<V, A, V> function) {
     Node<A> source = own(other);
-    return add(() -> put(table, key, function.apply(tx.get(table, key), source.value)));
+    return addWrite(() -> put(table, key, function.apply(tx.get(table, key), source.value())));
   }
 
   @Override
   public <K> Operation<Boolean> delete(Table<K, ?> table, K key) {
-    return add(
+    return addWrite(
         () -> {
           boolean existed = tx.find(table, key).isPresent();
           tx.delete(table, key);
@@ -97,7 +97,7 @@ final class OperationList implements Operations {
         () -> {
           List<V> values = new ArrayList<>(sources.size());
           for (Node<V> source : sources) {
-            values.add(source.value);
+            values.add(source.value());
           }
           return values;
         });
@@ -119,9 +119,15 @@ final class OperationList implements Operations {
     return value;
   }
 
+  private <V> Node<V> addWrite(Supplier<V> action) {
+    Node<V> node = add(action);
+    node.writes = true;
+    return node;
+  }
+
   private <V> Node<V> add(Supplier<V> action) {
     checkListing();
-    Node<V> node = new Node<>(size++, action);
+    Node<V> node = new Node<>(action);
     if (last == null) {
       first = node;
     } else {
@@ -150,45 +156,44 @@ final class OperationList implements Operations {
       @Nullable Condition<?> earlier, Node<A> subject, Predicate<A> test, String reason) {
     @Nullable String rejection() {
       String rejection = earlier == null ? null : earlier.rejection();
-      return rejection != null || test.test(subject.value) ? rejection : reason;
+      return rejection != null || test.test(subject.value()) ? rejection : reason;
     }
   }
 
   private final class Node<V> implements Operation<V> {
-    private final int number;
+
     private final Supplier<V> action;
     private @Nullable Condition<?> before;
     private @Nullable Condition<?> after;
     private @Nullable Node<?> next;
+    private boolean writes;
+    private boolean started;
+    private boolean done;
 
-    @SuppressWarnings("NullAway.Init") // Only later nodes read it.
+    @SuppressWarnings("NullAway.Init") // Read only once done.
     private V value;
 
-    Node(int number, Supplier<V> action) {
-      this.number = number;
+    Node(Supplier<V> action) {
+
       this.action = action;
     }
 
     @Override
     public <T> Operand<T> map(Function<V, T> function) {
-      return add(() -> function.apply(value));
+      return add(() -> function.apply(value()));
     }
 
     @Override
     public <A, T> Operand<T> with(Operand<A> other, BiFunction<V, A, T> function) {
       Node<A> source = own(other);
-      return add(() -> function.apply(value, source.value));
+      return add(() -> function.apply(value(), source.value()));
     }
 
     @Override
     public <A> Operation<V> require(Operand<A> other, Predicate<A> condition, String reason) {
       checkListing();
-      Node<A> subject = own(other);
-      if (subject.number >= number) {
-        throw new IllegalArgumentException(
-            "require() tests an operand before the operation runs, so make that operand first");
-      }
-      before = new Condition<>(before, subject, condition, requireNonNull(reason, "reason"));
+
+      before = new Condition<>(before, own(other), condition, requireNonNull(reason, "reason"));
       return this;
     }
 
@@ -203,13 +208,31 @@ final class OperationList implements Operations {
       return OperationList.this;
     }
 
+    /** Returns the value, which a condition may ask for before this node's turn. */
+    V value() {
+      if (!done) {
+        if (started || writes || before != null || after != null) {
+          throw new IllegalArgumentException(
+              "require() is tested before its operation runs, so its operand cannot depend on"
+                  + " that operation, or on a later one that writes or has a condition");
+        }
+        run();
+      }
+      return value;
+    }
+
     /** Returns the reason of the first condition that is false, if any is. */
     @Nullable String run() {
+      if (done) {
+        return null;
+      }
+      started = true;
       String rejection = before == null ? null : before.rejection();
       if (rejection != null) {
         return rejection;
       }
       value = action.get();
+      done = true;
       return after == null ? null : after.rejection();
     }
   }

@@ -109,13 +109,17 @@ final class RowAccess implements Transaction {
     }
   }
 
-  /** Ends the function's access, and checks the invariants of the rows written. */
+  /** Ends the function's access, and checks the invariants and sizes of the rows written. */
   void close() {
     closed = true;
     for (int row = 0; row < written.length && isUndecided(); row++) {
       Object value = written[row];
       if (value != null && value != DELETED) {
-        rejection = catalog.get(keys.table(firstKey + row)).table().violation(value).orElse(null);
+        BoundTable table = catalog.get(keys.table(firstKey + row));
+        rejection = table.table().violation(value).orElse(null);
+        if (rejection == null) {
+          table.checkSize(value);
+        }
       }
     }
   }

@@ -2,6 +2,7 @@ package io.flinktsp.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.bundle.Bundle;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public final class Wave {
   private int[] slots = {};
   private Bundle[] bundles = {};
   private @Nullable Object[] outputs = {};
+  private Outcome.Status[] statuses = {};
   private int size;
 
   public Wave(int capacity) {
@@ -34,6 +36,7 @@ public final class Wave {
     // New arrays cost less than reused ones: storing into an old object takes a write barrier.
     bundles = new Bundle[(int) Math.min(room, capacity)];
     outputs = new Object[bundles.length];
+    statuses = new Outcome.Status[bundles.length];
   }
 
   public boolean isFull() {
@@ -87,7 +90,12 @@ public final class Wave {
     return requireNonNull(outputs[position]);
   }
 
-  void setOutput(int position, Object output) {
+  public Outcome.Status status(int position) {
+    return statuses[position];
+  }
+
+  void setOutput(int position, Outcome.Status status, Object output) {
+    statuses[position] = status;
     outputs[position] = output;
   }
 }

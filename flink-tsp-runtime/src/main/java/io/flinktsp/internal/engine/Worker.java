@@ -1,20 +1,20 @@
 package io.flinktsp.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import io.flinktsp.api.OperationPlan;
 import io.flinktsp.api.Outcome;
-import io.flinktsp.api.PostProcess;
 import io.flinktsp.api.Procedure;
 import io.flinktsp.api.Step;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.Refusal;
+import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
 import io.flinktsp.internal.definition.OpenSteps;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one transaction at a time, with its own copy of the user's functions and serializers. */
 public final class Worker implements AutoCloseable {
@@ -22,6 +22,7 @@ public final class Worker implements AutoCloseable {
   private final Catalog catalog;
   private final RowCache[] caches;
   private final Steps[] inputs;
+  private final Activity activity = new Activity();
   private final OpenSteps openSteps = new OpenSteps();
 
   /** The definition and the catalog are for this worker alone, and the caches are the shard's. */
@@ -29,7 +30,8 @@ public final class Worker implements AutoCloseable {
     this.definition = definition;
     this.catalog = catalog;
     this.caches = caches;
-    inputs = definition.functions().stream().map(Steps::new).toArray(Steps[]::new);
+    inputs = new Steps[definition.functions().size()];
+    Arrays.setAll(inputs, input -> new Steps(definition, input));
   }
 
   public void open() throws Exception {
@@ -41,32 +43,39 @@ public final class Worker implements AutoCloseable {
     }
   }
 
+  public Activity activity() {
+    return activity;
+  }
+
   /** Runs a transaction whose predecessors on its rows have all run, and sets its output. */
   public void run(Wave wave, int position) throws Exception {
     Bundle bundle = wave.bundle(position);
     Object event = bundle.event(wave.index(position));
-    Steps steps = inputs[bundle.input()];
-    RowAccess tx = new RowAccess(catalog, caches, wave, position);
-    Object output;
+    long timestamp = bundle.timestamp(wave.index(position));
+    activity.enter(bundle.input());
     try {
-      Outcome<Object, Object> outcome = decide(steps.procedure, event, tx);
-      output = steps.postProcess(outcome);
-      if (outcome.isCommitted()) {
-        tx.commit();
+      if (event instanceof LateEvent late) {
+        run(wave, position, inputs[bundle.input()], late.event(), late.timestamp(), true);
+      } else {
+        run(wave, position, inputs[bundle.input()], event, timestamp, false);
       }
-    } catch (Exception e) {
-      output = outputOfFailure(bundle.input(), event, tx.timestamp(), e);
+    } finally {
+      activity.exit();
     }
-    wave.setOutput(position, output);
   }
 
   /** Returns the record for an event that does not run. */
   public Object outputOf(Refusal refusal) throws Exception {
     Outcome<Object, Object> outcome = refusal.outcome();
+    Steps steps = inputs[refusal.input()];
+    activity.enter(refusal.input());
     try {
-      return inputs[refusal.input()].postProcess(outcome);
+      return steps.postProcess(outcome);
     } catch (Exception e) {
-      return outputOfFailure(refusal.input(), outcome.event(), outcome.timestamp(), e);
+      return steps.postProcessFailure(
+          Failures.outcomeOf(definition, steps.input, outcome.event(), outcome.timestamp(), e));
+    } finally {
+      activity.exit();
     }
   }
 
@@ -75,8 +84,34 @@ public final class Worker implements AutoCloseable {
     openSteps.close();
   }
 
+  private void run(Wave wave, int position, Steps steps, Object event, long timestamp, boolean late)
+      throws Exception {
+    RowAccess tx = new RowAccess(catalog, caches, wave, position);
+    ReceiptAccess receipt =
+        steps.receipts == null
+            ? null
+            : ReceiptAccess.of(steps.receipts, catalog, caches, wave, position);
+    Outcome<Object, Object> outcome;
+    Object output;
+    try {
+      outcome = receipt == null ? null : receipt.outcomeOfRetry(event, timestamp);
+      if (outcome == null) {
+        outcome = decide(steps.procedure, event, timestamp, tx);
+      }
+      output = steps.postProcess(conclude(outcome, receipt, late));
+      if (outcome.isCommitted()) {
+        tx.commit();
+      }
+    } catch (Exception e) {
+      outcome = Failures.outcomeOf(definition, steps.input, event, timestamp, e);
+      output = steps.postProcessFailure(conclude(outcome, receipt, late));
+    }
+    wave.setOutput(position, outcome.status(), output);
+  }
+
   private static Outcome<Object, Object> decide(
-      Procedure<Object, Object> procedure, Object event, RowAccess tx) throws Exception {
+      Procedure<Object, Object> procedure, Object event, long timestamp, RowAccess tx)
+      throws Exception {
     Object result = null;
     try {
       result = procedure.run(event, tx);
@@ -92,50 +127,15 @@ public final class Worker implements AutoCloseable {
     }
     String rejection = tx.rejection();
     return rejection == null
-        ? Outcome.committed(event, tx.timestamp(), result)
-        : Outcome.rejected(event, tx.timestamp(), rejection);
+        ? Outcome.committed(event, timestamp, result)
+        : Outcome.rejected(event, timestamp, rejection);
   }
 
-  private Object outputOfFailure(int input, Object event, long timestamp, Exception exception)
-      throws Exception {
-    Outcome<Object, Object> failed =
-        Failures.outcomeOf(definition, input, event, timestamp, exception);
-    try {
-      return inputs[input].postProcess(failed);
-    } catch (Exception e) {
-      IllegalStateException fatal =
-          new IllegalStateException(
-              ("The post-process step of function '%s' threw on the failed outcome with timestamp"
-                      + " %d. It must make a record of every status.")
-                  .formatted(definition.functions().get(input).name(), timestamp),
-              e);
-      fatal.addSuppressed(exception);
-      throw fatal;
+  private static Outcome<Object, Object> conclude(
+      Outcome<Object, Object> outcome, @Nullable ReceiptAccess receipt, boolean late) {
+    if (receipt != null) {
+      receipt.keep(outcome);
     }
-  }
-
-  /** The last two steps of a function, with the types that the public API has checked erased. */
-  @SuppressWarnings("unchecked")
-  private static final class Steps {
-    final Procedure<Object, Object> procedure;
-    final PostProcess<?, ?>[] postProcesses;
-
-    Steps(TransactionFunction<?, ?> function) {
-      procedure =
-          function.stateAccess() instanceof OperationPlan<?, ?> plan
-              ? OperationList.asProcedure((OperationPlan<Object, Object>) plan)
-              : (Procedure<Object, Object>) function.stateAccess();
-      postProcesses = function.postProcesses().toArray(new PostProcess<?, ?>[0]);
-    }
-
-    Object postProcess(Outcome<Object, Object> outcome) throws Exception {
-      Object record = outcome;
-      for (PostProcess<?, ?> step : postProcesses) {
-        record =
-            requireNonNull(
-                ((PostProcess<Object, Object>) step).apply(record), "Post-process returned null");
-      }
-      return record;
-    }
+    return late ? outcome.markedLate() : outcome;
   }
 }

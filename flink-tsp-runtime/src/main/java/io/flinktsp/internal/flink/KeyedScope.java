@@ -51,9 +51,16 @@ final class KeyedScope {
     backend.setCurrentKey(reservedKeys.get(group));
   }
 
-  List<RowKey> keysOf(String stateName) {
-    try (Stream<RowKey> keys = backend.getKeys(stateName, VoidNamespace.INSTANCE)) {
-      return keys.toList();
+  /** Returns the keys that a state has now. It may be changed while the stream is open. */
+  @SuppressWarnings("StreamResourceLeak") // The caller closes it.
+  Stream<RowKey> keysOf(String stateName) {
+    Stream<RowKey> keys = backend.getKeys(stateName, VoidNamespace.INSTANCE);
+    // A backend that serializes iterates over a snapshot, and one on the heap over the live map.
+    if (backend.isSafeToReuseKVState()) {
+      return keys;
+    }
+    try (keys) {
+      return keys.toList().stream();
     }
   }
 }

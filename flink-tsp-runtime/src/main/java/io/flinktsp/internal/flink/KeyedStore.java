@@ -7,85 +7,132 @@ import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.shard.Progress;
 import io.flinktsp.internal.shard.ShardStore;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
+import java.util.Queue;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shard's state in Flink. All of it is keyed, so that it rescales with the key groups. A shard
- * saves its progress in its first group, and restores whatever it finds in any of its own.
+ * puts its header and bundles in its first group, and restores whatever it finds in any of its own.
  */
 final class KeyedStore implements ShardStore {
   private final KeyedScope scope;
   private final Definition definition;
   private final Serializers serializers;
+  private final List<String> tableNames;
+  private final List<UnaryOperator<Object>> eventCopiers;
   private final ValueState<byte[]> header;
-  private final List<ListState<StoredBundle>> unreleased = new ArrayList<>();
+  private final List<MapState<Long, StoredBundle>> unreleased = new ArrayList<>();
+  private final Queue<Found> restored = new ArrayDeque<>();
+  private final long[] bundleCounts;
+  private long nextNumber;
 
   KeyedStore(KeyedScope scope, Definition definition, Serializers serializers) throws Exception {
     this.scope = scope;
     this.definition = definition;
     this.serializers = serializers;
+    tableNames = definition.tableNames();
+    eventCopiers = serializers.eventCopiers();
+    bundleCounts = new long[definition.functions().size()];
     header =
         scope.state(new ValueStateDescriptor<>("header", BytePrimitiveArraySerializer.INSTANCE));
-    for (int input = 0; input < definition.functions().size(); input++) {
+    for (int input = 0; input < bundleCounts.length; input++) {
       unreleased.add(
           scope.state(
-              new ListStateDescriptor<>(
+              new MapStateDescriptor<>(
                   "unreleased/" + inputName(input),
+                  LongSerializer.INSTANCE,
                   new StoredBundleSerializer(serializers.events(input)))));
     }
   }
 
   @Override
   public RowCache openTable(int table) throws Exception {
-    return new KeyedTable(scope, definition.tables().get(table).name(), table, serializers)
+    return new KeyedTable(scope, tableNames.get(table), table, serializers)
         .open(definition.settings().cacheRows());
   }
 
   @Override
-  public Progress restore() throws Exception {
+  public long restoreFrontier() throws Exception {
     long frontier = Long.MIN_VALUE;
-    List<Bundle> bundles = new ArrayList<>();
     for (int group : scope.ownGroups()) {
       scope.selectGroup(group);
       byte[] bytes = header.value();
       if (bytes == null) {
         continue;
       }
+      header.clear();
       Header stored = Header.fromBytes(bytes);
       stored.waitingInputs().forEach(this::checkStillAttached);
-      frontier = Math.max(frontier, stored.frontier());
-      header.clear();
+      frontier =
+          Math.max(frontier, stored.frontierAfter(definition.settings().time().frontierReset()));
       for (int input = 0; input < unreleased.size(); input++) {
-        for (StoredBundle bundle : unreleased.get(input).get()) {
-          bundles.add(bundle.restore(definition, input));
+        for (long number : unreleased.get(input).keys()) {
+          restored.add(new Found(group, input, number));
+          nextNumber = Math.max(nextNumber, number + 1);
         }
-        unreleased.get(input).clear();
       }
     }
-    return new Progress(frontier, bundles);
+    return frontier;
   }
 
   @Override
-  public void save(Progress progress) throws Exception {
-    scope.selectGroup(scope.ownGroups().getStartKeyGroup());
-    unreleased.forEach(ListState::clear);
-    List<String> tables = definition.tableNames();
-    Set<String> waitingInputs = new TreeSet<>();
-    for (Bundle bundle : progress.unreleased()) {
-      unreleased.get(bundle.input()).add(new StoredBundle(tables, bundle));
-      waitingInputs.add(inputName(bundle.input()));
+  public @Nullable Bundle nextRestored() throws Exception {
+    Found next = restored.poll();
+    if (next == null) {
+      return null;
     }
-    header.update(new Header(progress.frontier(), List.copyOf(waitingInputs)).toBytes());
+    scope.selectGroup(next.group);
+    StoredBundle stored = unreleased.get(next.input).get(next.number);
+    unreleased.get(next.input).remove(next.number);
+    return stored.restore(definition, next.input, eventCopiers.get(next.input));
+  }
+
+  @Override
+  public long put(Bundle bundle) throws Exception {
+    own(bundle.input()).put(nextNumber, new StoredBundle(tableNames, bundle));
+    bundleCounts[bundle.input()]++;
+    return nextNumber++;
+  }
+
+  @Override
+  public Bundle get(int input, long number) throws Exception {
+    return own(input).get(number).bundle();
+  }
+
+  @Override
+  public void remove(int input, long number) throws Exception {
+    own(input).remove(number);
+    bundleCounts[input]--;
+  }
+
+  @Override
+  public void saveFrontier(long frontier) throws Exception {
+    List<String> waitingInputs =
+        IntStream.range(0, bundleCounts.length)
+            .filter(input -> bundleCounts[input] > 0)
+            .mapToObj(this::inputName)
+            .toList();
+    scope.selectGroup(scope.ownGroups().getStartKeyGroup());
+    header.update(
+        new Header(frontier, definition.settings().time().frontierReset(), waitingInputs)
+            .toBytes());
+  }
+
+  private MapState<Long, StoredBundle> own(int input) {
+    scope.selectGroup(scope.ownGroups().getStartKeyGroup());
+    return unreleased.get(input);
   }
 
   private void checkStillAttached(String input) {
@@ -100,4 +147,6 @@ final class KeyedStore implements ShardStore {
   private String inputName(int input) {
     return definition.functions().get(input).name();
   }
+
+  private record Found(int group, int input, long number) {}
 }

@@ -11,6 +11,7 @@ import io.flinktsp.internal.row.Rows;
 import io.flinktsp.internal.row.WriteBackCache;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ final class KeyedTable implements RowStore, BlockStore {
     RowCache cache = new ResidentCache(packed, this, scope.keyGroups());
     RowSink toCache = (key, value) -> cache.write(cache.slot(key.code(), key.body()), value);
     moveBlocksTo(toCache);
-    for (RowKey key : scope.keysOf(rowsName)) {
+    for (RowKey key : keys().toList()) {
       toCache.accept(key, read(key));
       rows.clear();
     }
@@ -68,6 +69,11 @@ final class KeyedTable implements RowStore, BlockStore {
     } else {
       rows.update(value);
     }
+  }
+
+  @Override
+  public Stream<RowKey> keys() {
+    return scope.keysOf(rowsName);
   }
 
   @Override

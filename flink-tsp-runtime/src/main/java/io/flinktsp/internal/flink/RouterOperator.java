@@ -10,35 +10,46 @@ import io.flinktsp.internal.router.ContentionPolicy;
 import io.flinktsp.internal.router.Dispatcher;
 import io.flinktsp.internal.router.Router;
 import io.flinktsp.internal.row.Placement;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link Router} beside one subtask of an input. */
-final class RouterOperator<IN> extends AbstractStreamOperator<Addressed<ShardInput>>
-    implements OneInputStreamOperator<IN, Addressed<ShardInput>>, BoundedOneInput {
+/** Runs a {@link Router} beside one subtask of an input. A subclass supplies its time. */
+abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addressed<ShardInput>>
+    implements OneInputStreamOperator<IN, Addressed<ShardInput>>, BoundedOneInput
+    permits EventTimeRouterOperator, ArrivalRouterOperator {
   private static final long serialVersionUID = 1L;
 
-  private final Definition definition;
-  private final int input;
+  final Definition definition;
+  final int input;
+
   private transient @Nullable Router router;
+  private transient @Nullable Lookout lookout;
 
   /** Null if the shard is chained to this router. */
   private transient @Nullable Edge edge;
 
-  private transient boolean hasSeveralShards;
+  private long sent = Long.MIN_VALUE;
 
   RouterOperator(Definition definition, int input) {
     this.definition = definition;
     this.input = input;
   }
+
+  /** Returns how long after each {@link #tick} the next is due. */
+  abstract long tickMillis();
+
+  abstract void tick() throws Exception;
 
   @Override
   public void open() throws Exception {
@@ -49,42 +60,19 @@ final class RouterOperator<IN> extends AbstractStreamOperator<Addressed<ShardInp
             definition,
             new Serializers(definition, getExecutionConfig().getSerializerConfig()),
             input,
-            getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(),
+            task().getIndexOfThisSubtask(),
             getExecutionConfig().isObjectReuseEnabled(),
             () -> TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()),
             dispatcher());
     router.open();
-  }
-
-  @Override
-  public void processElement(StreamRecord<IN> record) throws Exception {
-    // Both a record with no timestamp and a source that assigns none give this value.
-    if (record.getTimestamp() == Long.MIN_VALUE) {
-      throw new IllegalStateException(
-          ("An event for function '%s' has no timestamp, so it has no place in the order. Give its"
-                  + " stream a WatermarkStrategy with a timestamp assigner.")
-              .formatted(definition.functions().get(input).name()));
-    }
-    router().accept(record.getValue(), record.getTimestamp());
-  }
-
-  @Override
-  public void processWatermark(Watermark watermark) throws Exception {
-    router().advance(watermark.getTimestamp());
-    super.processWatermark(watermark);
-    // A shard that has this watermark waits for the others, so none may get it a timeout later.
-    if (edge != null) {
-      edge.flush();
-    }
-  }
-
-  /** Flink orders idleness among channels by chance, so shards would reach different frontiers. */
-  @Override
-  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
-    router().flush();
-    if (!hasSeveralShards) {
-      super.processWatermarkStatus(status);
-    }
+    lookout =
+        new Lookout(
+            definition,
+            getRuntimeContext().getGlobalAggregateManager(),
+            List.of(router.activity()),
+            tickMillis());
+    lookout.start();
+    scheduleTick();
   }
 
   @Override
@@ -95,12 +83,58 @@ final class RouterOperator<IN> extends AbstractStreamOperator<Addressed<ShardInp
   /** An input that ends while it is idle sends no final watermark of its own. */
   @Override
   public void endInput() throws Exception {
-    processWatermark(Watermark.MAX_WATERMARK);
+    send(Long.MAX_VALUE);
   }
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(router, super::close);
+    IOUtils.closeAll(lookout, router, super::close);
+  }
+
+  /** Sends a watermark, after all events so far, unless one as high has been sent. */
+  final void send(long watermark) throws Exception {
+    if (watermark > sent) {
+      sent = watermark;
+      router().advance(watermark);
+      super.processWatermark(new Watermark(watermark));
+      // A shard that has this watermark waits for the others, so none may get it a timeout later.
+      if (edge != null) {
+        edge.flush();
+      }
+    }
+  }
+
+  final boolean isBackPressured() {
+    return !Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
+        .allMatch(AvailabilityProvider::isAvailable);
+  }
+
+  final TaskInfo task() {
+    return getRuntimeContext().getTaskInfo();
+  }
+
+  final Router router() {
+    return requireNonNull(router);
+  }
+
+  final Lookout lookout() {
+    return requireNonNull(lookout);
+  }
+
+  /** Each tick sets the next: a periodic timer would queue up ticks while the task is blocked. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+  private void scheduleTick() {
+    getProcessingTimeService()
+        .registerTimer(
+            getProcessingTimeService().getCurrentProcessingTime() + tickMillis() - 1,
+            time -> {
+              tick();
+              // Refusals, too, must not wait for a buffer timeout that may never come.
+              if (edge != null) {
+                edge.flush();
+              }
+              scheduleTick();
+            });
   }
 
   private Consumer<ShardInput> dispatcher() {
@@ -109,15 +143,9 @@ final class RouterOperator<IN> extends AbstractStreamOperator<Addressed<ShardInp
     if (edge == null || edge.receivers() == 1) {
       return record -> post.send(0, record);
     }
-    hasSeveralShards = true;
-    int routers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
     return new Dispatcher(
         new Placement(new FlinkKeyGroups(edge.receiverKeyGroups()), edge.receivers()),
-        new ContentionPolicy(edge.receivers(), routers),
+        new ContentionPolicy(edge.receivers(), task().getNumberOfParallelSubtasks()),
         post);
-  }
-
-  private Router router() {
-    return requireNonNull(router);
   }
 }

@@ -8,23 +8,27 @@ import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.row.Placement;
+import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStore;
 import io.flinktsp.internal.shard.SharedSupply;
 import io.flinktsp.internal.shard.SoleSupply;
 import io.flinktsp.internal.shard.WaveSupply;
+import io.flinktsp.internal.time.Pacer;
+import io.flinktsp.internal.time.Report;
+import io.flinktsp.internal.time.Stride;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.SnapshotResult;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.operators.sorted.state.BatchExecutionKeyedStateBackend;
@@ -39,8 +43,7 @@ import org.jspecify.annotations.Nullable;
  * output is the loop to the other shards.
  */
 final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
-    implements OneInputStreamOperator<Addressed<ShardInput>, Addressed<LoopMessage>>,
-        BoundedOneInput {
+    implements OneInputStreamOperator<Addressed<ShardInput>, Addressed<LoopMessage>> {
   private static final long serialVersionUID = 1L;
 
   private final Definition definition;
@@ -48,6 +51,8 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
   private transient @Nullable Shard shard;
   private transient @Nullable WaveSupply supply;
   private transient @Nullable Loop loop;
+  private transient @Nullable Lookout lookout;
+  private transient @Nullable Stride stride;
 
   ShardOperator(Definition definition, List<OutputTag<?>> outputs) {
     this.definition = definition;
@@ -74,21 +79,43 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
         new KeyedStore(new KeyedScope(getKeyedStateBackend(), keyGroups), definition, serializers);
     Engine engine =
         new Engine(definition, config, getUserCodeClassloader(), poolId(), store, Schedule::of);
+    int slots =
+        getRuntimeContext()
+            .getTaskManagerRuntimeInfo()
+            .getConfiguration()
+            .get(TaskManagerOptions.NUM_TASK_SLOTS);
+    Backlog backlog =
+        new Backlog(serializers, store, definition.settings().unreleasedBytesHere(slots));
     if (task.getNumberOfParallelSubtasks() == 1) {
-      supply = new SoleSupply(engine);
+      supply = new SoleSupply(engine, backlog);
     } else {
-      int self = task.getIndexOfThisSubtask();
       Placement placement = new Placement(keyGroups, task.getNumberOfParallelSubtasks());
       loop = new Loop(output, requireNonNull(tails));
       supply =
           new SharedSupply(
-              engine, self, placement, SharedSupply.SLICE_SIZE, System::nanoTime, loop);
+              engine,
+              backlog,
+              task.getIndexOfThisSubtask(),
+              placement,
+              SharedSupply.SLICE_SIZE,
+              System::nanoTime,
+              loop);
     }
-    shard = new Shard(serializers, engine, supply, store, this::emit);
+    shard = new Shard(definition, engine, supply, store, this::emit);
+    shard.open();
     if (loop != null) {
       loop.introduceTo(task.getIndexOfThisSubtask());
     }
-    shard.open();
+    stride = new Stride();
+    lookout =
+        new Lookout(
+            definition,
+            getRuntimeContext().getGlobalAggregateManager(),
+            engine.activities(),
+            Pacer.MAX_TICK_MILLIS);
+    lookout.start();
+    showMetrics(shard, engine, supply, lookout);
+    scheduleReport();
   }
 
   @Override
@@ -100,12 +127,6 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
   public void processWatermark(Watermark watermark) throws Exception {
     advance(watermark.getTimestamp());
     super.processWatermark(watermark);
-  }
-
-  /** An input that ends while it is idle sends no final watermark. */
-  @Override
-  public void endInput() throws Exception {
-    advance(Long.MAX_VALUE);
   }
 
   /** Our barrier holds up what we send after it, so nobody may still be owed anything. */
@@ -134,7 +155,7 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(shard, loop, super::close);
+    IOUtils.closeAll(lookout, shard, loop, super::close);
   }
 
   /** Fails the snapshot in its asynchronous part. Throwing would fail a job with no checkpoint. */
@@ -166,8 +187,52 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
   }
 
   private void advance(long watermark) throws Exception {
-    requireNonNull(shard).advance(watermark);
+    settled().advance(watermark);
+    Backlog backlog = requireNonNull(supply).backlog();
+    long size = backlog.size();
+    long start = System.nanoTime();
     settled();
+    requireNonNull(stride).record(size - backlog.size(), System.nanoTime() - start);
+  }
+
+  /**
+   * The first report also finishes the restore, for which other shards wait even if no input comes.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+  private void scheduleReport() {
+    getProcessingTimeService()
+        .registerTimer(
+            getProcessingTimeService().getCurrentProcessingTime() + Pacer.MAX_TICK_MILLIS,
+            time -> {
+              report();
+              scheduleReport();
+            });
+  }
+
+  private void report() throws Exception {
+    settled();
+    Backlog backlog = requireNonNull(supply).backlog();
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    long horizon = backlog.horizon(requireNonNull(stride).transactions());
+    requireNonNull(lookout)
+        .post(
+            new Report.OfShard(
+                task.getIndexOfThisSubtask(),
+                task.getNumberOfParallelSubtasks(),
+                horizon,
+                backlog.highestRestored()),
+            horizon < Long.MAX_VALUE);
+  }
+
+  private void showMetrics(Shard shard, Engine engine, WaveSupply supply, Lookout lookout) {
+    ShardMetrics metrics = new ShardMetrics(definition, getMetricGroup());
+    metrics.showWork(shard, engine);
+    metrics.showTime(supply.backlog(), lookout);
+    metrics.showLoans(supply instanceof SharedSupply shared ? shared::loans : () -> 0);
+    if (definition.settings().hotKeys() > 0) {
+      metrics.showHotKeys(
+          shard.hotKeys(), new Serializers(definition, getExecutionConfig().getSerializerConfig()));
+    }
   }
 
   /** Returns the shard, once it has finished all that is released. */

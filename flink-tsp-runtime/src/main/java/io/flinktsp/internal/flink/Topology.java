@@ -95,7 +95,9 @@ public final class Topology {
             .transform(
                 definition.name() + ": route " + function,
                 Addressed.type(c -> ShardInputSerializer.of(shipped, c)),
-                new RouterOperator<>(definition, input))
+                definition.settings().time().byArrival()
+                    ? new ArrivalRouterOperator<IN>(definition, input)
+                    : new EventTimeRouterOperator<IN>(definition, input))
             .uid(uid("router/" + function));
     // Beside its input, a router sees each partition in order. A repartitioned input has no side.
     if (!(stream.getTransformation() instanceof PartitionTransformation)) {

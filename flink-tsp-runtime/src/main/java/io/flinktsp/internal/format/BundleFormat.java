@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.bundle.Arrival;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.row.RowKey;
 import java.io.IOException;
@@ -18,42 +19,26 @@ import org.jspecify.annotations.Nullable;
  * stubs alone needs no event serializer.
  */
 final class BundleFormat {
+  // What follows a transaction's keys. A higher number is a stub, and gives its home.
+  private static final int EVENT = 0;
+  private static final int LATE_EVENT = 1;
+  private static final int FIRST_STUB = 2;
+
   private BundleFormat() {}
 
   static void write(Bundle bundle, @Nullable TypeSerializer<Object> events, DataOutputView out)
       throws IOException {
-    Arrival arrival = bundle.arrival();
-    DeclaredKeys keys = bundle.keys();
-    VarInts.write(arrival.restores(), out);
-    out.writeLong(arrival.micros());
-    VarInts.write(arrival.router(), out);
     VarInts.write(bundle.size(), out);
-    VarInts.write(keys.size(), out);
-    long timestamp = 0;
+    VarInts.write(bundle.keys().size(), out);
     for (int index = 0; index < bundle.size(); index++) {
-      VarInts.write(bundle.timestamp(index) - timestamp, out);
-      timestamp = bundle.timestamp(index);
-      VarInts.write(bundle.orderKey(index), out);
-      VarInts.write(bundle.ordinal(index), out);
-      VarInts.write(bundle.endKey(index) - bundle.firstKey(index), out);
-      for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-        Object body = keys.body(key);
-        long use = 2L * keys.table(key) + (keys.isWrite(key) ? 1 : 0);
-        VarInts.write(use * RowKeySerializer.KINDS + RowKeySerializer.kindOf(body), out);
-        RowKeySerializer.writeContent(keys.code(key), body, out);
-      }
-      if (bundle.event(index) instanceof Stub stub) {
-        VarInts.write(stub.home() + 1, out);
-      } else {
-        out.writeByte(0);
-        requireNonNull(events).serialize(bundle.event(index), out);
-      }
+      writePlace(bundle, index, out);
+      writeKeys(bundle.keys(), bundle.firstKey(index), bundle.endKey(index), out);
+      writeEvent(bundle.event(index), events, out);
     }
   }
 
   static Bundle read(int input, @Nullable TypeSerializer<Object> events, DataInputView in)
       throws IOException {
-    Arrival arrival = new Arrival(VarInts.readInt(in), in.readLong(), VarInts.readInt(in));
     int size = VarInts.readInt(in);
     Bundle bundle = new Bundle(input, size, VarInts.readInt(in));
     long timestamp = 0;
@@ -61,16 +46,71 @@ final class BundleFormat {
       timestamp += VarInts.read(in);
       long orderKey = VarInts.read(in);
       int ordinal = VarInts.readInt(in);
-      for (int keys = VarInts.readInt(in); keys > 0; keys--) {
-        int header = VarInts.readInt(in);
-        int use = header / RowKeySerializer.KINDS;
-        RowKey key = RowKeySerializer.readContent(header % RowKeySerializer.KINDS, in);
-        bundle.keys().add(use / 2, key.code(), key.body(), use % 2 == 1);
-      }
-      int home = VarInts.readInt(in) - 1;
-      Object event = home < 0 ? requireNonNull(events).deserialize(in) : new Stub(home);
-      bundle.add(timestamp, orderKey, ordinal, event);
+      Arrival arrival =
+          ordinal % 2 == 0
+              ? bundle.arrival(index - 1)
+              : new Arrival(VarInts.readInt(in), in.readLong(), VarInts.readInt(in));
+      readKeys(bundle.keys(), in);
+      bundle.add(timestamp, orderKey, arrival, ordinal / 2, readEvent(events, in));
     }
-    return bundle.seal(arrival);
+    return bundle;
+  }
+
+  /** The lowest bit of the ordinal says whether an arrival other than the last one follows. */
+  private static void writePlace(Bundle bundle, int index, DataOutputView out) throws IOException {
+    Arrival arrival = bundle.arrival(index);
+    boolean newArrival = index == 0 || !arrival.equals(bundle.arrival(index - 1));
+    VarInts.write(bundle.timestamp(index) - (index == 0 ? 0 : bundle.timestamp(index - 1)), out);
+    VarInts.write(bundle.orderKey(index), out);
+    VarInts.write(2L * bundle.ordinal(index) + (newArrival ? 1 : 0), out);
+    if (newArrival) {
+      VarInts.write(arrival.restores(), out);
+      out.writeLong(arrival.micros());
+      VarInts.write(arrival.router(), out);
+    }
+  }
+
+  private static void writeKeys(DeclaredKeys keys, int from, int to, DataOutputView out)
+      throws IOException {
+    VarInts.write(to - from, out);
+    for (int key = from; key < to; key++) {
+      Object body = keys.body(key);
+      long use = 2L * keys.table(key) + (keys.isWrite(key) ? 1 : 0);
+      VarInts.write(use * RowKeySerializer.KINDS + RowKeySerializer.kindOf(body), out);
+      RowKeySerializer.writeContent(keys.code(key), body, out);
+    }
+  }
+
+  private static void readKeys(DeclaredKeys keys, DataInputView in) throws IOException {
+    for (int count = VarInts.readInt(in); count > 0; count--) {
+      int header = VarInts.readInt(in);
+      int use = header / RowKeySerializer.KINDS;
+      RowKey key = RowKeySerializer.readContent(header % RowKeySerializer.KINDS, in);
+      keys.add(use / 2, key.code(), key.body(), use % 2 == 1);
+    }
+  }
+
+  private static void writeEvent(
+      Object held, @Nullable TypeSerializer<Object> events, DataOutputView out) throws IOException {
+    if (held instanceof Stub stub) {
+      VarInts.write(FIRST_STUB + stub.home(), out);
+    } else if (held instanceof LateEvent late) {
+      out.writeByte(LATE_EVENT);
+      requireNonNull(events).serialize(late.event(), out);
+      out.writeLong(late.timestamp());
+    } else {
+      out.writeByte(EVENT);
+      requireNonNull(events).serialize(held, out);
+    }
+  }
+
+  private static Object readEvent(@Nullable TypeSerializer<Object> events, DataInputView in)
+      throws IOException {
+    int tag = VarInts.readInt(in);
+    if (tag >= FIRST_STUB) {
+      return new Stub(tag - FIRST_STUB);
+    }
+    Object event = requireNonNull(events).deserialize(in);
+    return tag == EVENT ? event : new LateEvent(event, in.readLong());
   }
 }

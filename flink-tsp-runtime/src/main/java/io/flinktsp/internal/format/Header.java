@@ -1,25 +1,40 @@
 package io.flinktsp.internal.format;
 
+import io.flinktsp.api.TspOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first thing that a restore reads of a shard's state.
  *
+ * @param frontierReset the value of {@link TspOptions#FRONTIER_RESET} in the job that wrote this
  * @param waitingInputs the inputs that have unreleased transactions. Flink would pass over the
  *     state of an input that is gone without a word.
  */
-public record Header(long frontier, List<String> waitingInputs) {
+public record Header(long frontier, @Nullable Long frontierReset, List<String> waitingInputs) {
+  /** The header of a shard that has never run. */
+  public static final Header NONE = new Header(Long.MIN_VALUE, null, List.of());
+
   /** The version of everything stored: state names, keys, hashes and the formats here. */
   private static final int FORMAT_VERSION = 1;
+
+  /** Returns the frontier to go on from. A reset acts once, and not again at each fail-over. */
+  public long frontierAfter(@Nullable Long reset) {
+    return reset == null || reset.equals(frontierReset) ? frontier : Math.min(frontier, reset);
+  }
 
   public byte[] toBytes() throws IOException {
     DataOutputSerializer out = new DataOutputSerializer(64);
     out.writeInt(FORMAT_VERSION);
     out.writeLong(frontier);
+    out.writeBoolean(frontierReset != null);
+    if (frontierReset != null) {
+      out.writeLong(frontierReset);
+    }
     out.writeInt(waitingInputs.size());
     for (String input : waitingInputs) {
       out.writeUTF(input);
@@ -36,10 +51,11 @@ public record Header(long frontier, List<String> waitingInputs) {
               .formatted(version, FORMAT_VERSION));
     }
     long frontier = in.readLong();
+    Long reset = in.readBoolean() ? in.readLong() : null;
     List<String> inputs = new ArrayList<>();
     for (int count = in.readInt(); count > 0; count--) {
       inputs.add(in.readUTF());
     }
-    return new Header(frontier, inputs);
+    return new Header(frontier, reset, inputs);
   }
 }

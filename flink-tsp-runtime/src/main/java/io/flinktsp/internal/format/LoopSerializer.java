@@ -29,6 +29,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private static final int STUBS = 1;
   private static final int GREETING = 2;
   private static final int TOKEN = 3;
+  private static final int STUBS_TAKEN = 4;
 
   private final List<TypeSerializer<Object>> values;
 
@@ -49,7 +50,10 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       writeParcel(parcel, out);
     } else if (message instanceof Stubs stubs) {
       out.writeByte(STUBS);
+      out.writeInt(stubs.home());
       BundleFormat.write(stubs.bundle(), null, out);
+    } else if (message instanceof LoopMessage.StubsTaken) {
+      out.writeByte(STUBS_TAKEN);
     } else if (message instanceof Greeting greeting) {
       out.writeByte(GREETING);
       out.writeLong(greeting.frontier());
@@ -64,7 +68,8 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
     int tag = in.readByte();
     return switch (tag) {
       case PARCEL -> readParcel(in);
-      case STUBS -> new Stubs(BundleFormat.read(0, null, in));
+      case STUBS -> new Stubs(in.readInt(), BundleFormat.read(0, null, in));
+      case STUBS_TAKEN -> new LoopMessage.StubsTaken();
       case GREETING -> new Greeting(in.readLong());
       case TOKEN -> new Token(UUID.fromString(in.readUTF()));
       default -> throw new IOException("A message between shards has the unknown tag " + tag);

@@ -31,8 +31,7 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
     Serializers serializers = new Serializers(definition, config);
     int inputs = definition.functions().size();
     return new ShardInputSerializer(
-        IntStream.range(0, inputs).mapToObj(serializers::events).toList(),
-        IntStream.range(0, inputs).mapToObj(serializers::refusals).toList());
+        serializers.events(), IntStream.range(0, inputs).mapToObj(serializers::refusals).toList());
   }
 
   @Override

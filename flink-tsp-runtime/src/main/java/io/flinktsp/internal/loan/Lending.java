@@ -60,6 +60,7 @@ public final class Lending {
   private int leavingCount;
   private int transactionsLeft;
   private int rowsLent;
+  private long loans;
 
   public Lending(int self, Placement placement, RowCache[] caches, Post<? super Parcel> post) {
     this.self = self;
@@ -71,6 +72,10 @@ public final class Lending {
   /** Tells whether a slice has begun and not ended. */
   public boolean isOpen() {
     return slice != null;
+  }
+
+  public long loans() {
+    return loans;
   }
 
   public void begin(Wave slice) throws Exception {
@@ -221,6 +226,7 @@ public final class Lending {
       chains.advance(row);
     }
     rowsLent++;
+    loans++;
     parcelFor(home).loans().add(loanOf(row, row, uses));
   }
 

@@ -11,8 +11,11 @@ public sealed interface LoopMessage {
   /** A shard's word to its own tail: the name under which its inbox can be found. */
   record Token(UUID id) implements LoopMessage {}
 
-  /** Stubs of transactions that the sender has restored. A snapshot holds none. */
-  record Stubs(Bundle bundle) implements LoopMessage {}
+  /** Stubs of transactions that the sender has restored. */
+  record Stubs(int home, Bundle bundle) implements LoopMessage {}
+
+  /** Answers one message of {@link Stubs}. */
+  record StubsTaken() implements LoopMessage {}
 
   /** Ends a shard's {@link Stubs}, and gives the frontier it restored, if it restored one. */
   record Greeting(long frontier) implements LoopMessage {}

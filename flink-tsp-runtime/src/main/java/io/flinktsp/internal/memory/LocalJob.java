@@ -11,6 +11,7 @@ import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.router.Router;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SoleSupply;
@@ -59,8 +60,11 @@ public final class LocalJob implements AutoCloseable {
     try {
       String poolId = UUID.randomUUID().toString();
       Engine engine = new Engine(definition, config, classLoader, poolId, store, Schedule::of);
-      shard = new Shard(serializers, engine, new SoleSupply(engine), store, this::emit);
+      Backlog backlog =
+          new Backlog(serializers, store, definition.settings().unreleasedBytesHere(1));
+      shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::emit);
       shard.open();
+      settle();
       for (int input = 0; input < outputs.size(); input++) {
         Definition copy = definition.copy(classLoader);
         routers.add(new Router(copy, serializers, input, 0, true, () -> clock++, inFlight::add));
@@ -86,9 +90,7 @@ public final class LocalJob implements AutoCloseable {
     routers.forEach(router -> router.advance(watermark));
     deliver();
     shard().advance(watermark);
-    while (!shard().isSettled()) {
-      shard().step();
-    }
+    settle();
   }
 
   public void restart() throws Exception {
@@ -126,6 +128,12 @@ public final class LocalJob implements AutoCloseable {
   private int slotOf(int table, Object key) throws Exception {
     Object body = catalog.get(table).bodyOf(key);
     return shard().table(table).slot(RowKey.codeOf(key, body), body);
+  }
+
+  private void settle() throws Exception {
+    while (!shard().isSettled()) {
+      shard().step();
+    }
   }
 
   private void deliver() throws Exception {

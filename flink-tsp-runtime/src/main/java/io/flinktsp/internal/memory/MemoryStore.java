@@ -1,20 +1,25 @@
 package io.flinktsp.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.RowStore;
 import io.flinktsp.internal.row.WriteBackCache;
-import io.flinktsp.internal.shard.Progress;
 import io.flinktsp.internal.shard.ShardStore;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,65 +28,93 @@ public final class MemoryStore implements ShardStore {
   private final Definition definition;
   private final Serializers serializers;
   private final List<Map<RowKey, byte[]>> tables;
-  private final List<Unreleased> unreleased = new ArrayList<>();
-  private long frontier = Long.MIN_VALUE;
+  private final List<StoredBundleSerializer> bundleSerializers;
+  private final NavigableMap<Long, Stored> bundles = new TreeMap<>();
+  private long nextNumber;
+  private long firstNumberSinceRestore;
+  private Header header = Header.NONE;
 
   public MemoryStore(Definition definition, Serializers serializers) {
     this.definition = definition;
     this.serializers = serializers;
     tables = definition.tables().stream().<Map<RowKey, byte[]>>map(t -> new HashMap<>()).toList();
+    bundleSerializers = serializers.events().stream().map(StoredBundleSerializer::new).toList();
   }
 
   @Override
   public RowCache openTable(int table) {
-    Map<RowKey, byte[]> rows = tables.get(table);
-    TypeSerializer<Object> values = serializers.values(table);
-    RowStore store =
-        new RowStore() {
-          @Override
-          public @Nullable Object read(RowKey key) {
-            byte[] bytes = rows.get(key);
-            return bytes == null ? null : Wire.read(values, bytes);
-          }
-
-          @Override
-          public void write(RowKey key, @Nullable Object value) {
-            if (value == null) {
-              rows.remove(key);
-            } else {
-              rows.put(key, Wire.write(values, value));
-            }
-          }
-        };
     return new WriteBackCache(
-        serializers.isPacked(table), store, definition.settings().cacheRows());
+        serializers.isPacked(table),
+        new MemoryRows(tables.get(table), serializers.values(table)),
+        definition.settings().cacheRows());
   }
 
   @Override
-  public Progress restore() {
-    List<Bundle> bundles = new ArrayList<>();
-    for (Unreleased stored : unreleased) {
-      bundles.add(
-          Wire.read(serializerOf(stored.input), stored.bytes).restore(definition, stored.input));
-    }
-    return new Progress(frontier, bundles);
+  public long restoreFrontier() {
+    firstNumberSinceRestore = nextNumber;
+    return header.frontierAfter(definition.settings().time().frontierReset());
   }
 
   @Override
-  public void save(Progress progress) {
-    frontier = progress.frontier();
-    unreleased.clear();
-    for (Bundle bundle : progress.unreleased()) {
-      StoredBundle stored = new StoredBundle(definition.tableNames(), bundle);
-      unreleased.add(
-          new Unreleased(bundle.input(), Wire.write(serializerOf(bundle.input()), stored)));
+  public @Nullable Bundle nextRestored() {
+    Map.Entry<Long, Stored> next = bundles.headMap(firstNumberSinceRestore, false).pollFirstEntry();
+    if (next == null) {
+      return null;
     }
+    Stored stored = next.getValue();
+    return read(stored).restore(definition, stored.input, UnaryOperator.identity());
   }
 
-  private StoredBundleSerializer serializerOf(int input) {
-    return new StoredBundleSerializer(serializers.events(input));
+  @Override
+  public long put(Bundle bundle) {
+    StoredBundle stored = new StoredBundle(definition.tableNames(), bundle);
+    byte[] bytes = Wire.write(bundleSerializers.get(bundle.input()), stored);
+    bundles.put(nextNumber, new Stored(bundle.input(), bytes));
+    return nextNumber++;
+  }
+
+  @Override
+  public Bundle get(int input, long number) {
+    return read(requireNonNull(bundles.get(number))).bundle();
+  }
+
+  @Override
+  public void remove(int input, long number) {
+    bundles.remove(number);
+  }
+
+  @Override
+  public void saveFrontier(long frontier) {
+    header = new Header(frontier, definition.settings().time().frontierReset(), List.of());
+  }
+
+  private StoredBundle read(Stored stored) {
+    return Wire.read(bundleSerializers.get(stored.input), stored.bytes);
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Unreleased(int input, byte[] bytes) {}
+  private record Stored(int input, byte[] bytes) {}
+
+  private record MemoryRows(Map<RowKey, byte[]> rows, TypeSerializer<Object> values)
+      implements RowStore {
+    @Override
+    public @Nullable Object read(RowKey key) {
+      byte[] bytes = rows.get(key);
+      return bytes == null ? null : Wire.read(values, bytes);
+    }
+
+    @Override
+    public void write(RowKey key, @Nullable Object value) {
+      if (value == null) {
+        rows.remove(key);
+      } else {
+        rows.put(key, Wire.write(values, value));
+      }
+    }
+
+    @Override
+    public Stream<RowKey> keys() {
+      return List.copyOf(rows.keySet()).stream();
+    }
+  }
 }

@@ -47,7 +47,7 @@ public final class ContentionPolicy implements HomePolicy {
 
   @Override
   public int[] homesOf(Bundle bundle, int[] owners) {
-    decide(bundle.arrival().micros());
+    decide(bundle.arrival(0).micros());
     transactions += bundle.size();
     if (!gathering) {
       return spread(bundle, owners);

@@ -2,15 +2,21 @@ package io.flinktsp.internal.router;
 
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Table;
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.bundle.KeyIndex;
 import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.KeyBytes;
 import io.flinktsp.internal.row.RowKey;
 import org.jspecify.annotations.Nullable;
 
 /** Collects one event's keys, without repeats, straight into the bundle being filled. */
 final class Declaration implements Keys {
+  /** The longest key, in characters or serialized bytes. */
+  private static final int MAX_KEY_LENGTH = 64 * 1024;
+
   private final Catalog catalog;
+  private final int maxKeys;
   private final DeclaredKeys keys;
   private final int firstKey;
   private @Nullable KeyIndex index;
@@ -18,7 +24,8 @@ final class Declaration implements Keys {
   private boolean skipped;
   private boolean closed;
 
-  Declaration(Catalog catalog, DeclaredKeys keys) {
+  Declaration(Catalog catalog, int maxKeys, DeclaredKeys keys) {
+    this.maxKeys = maxKeys;
     this.catalog = catalog;
     this.keys = keys;
     this.firstKey = keys.size();
@@ -43,6 +50,12 @@ final class Declaration implements Keys {
   @Override
   public void skip() {
     skipped = true;
+  }
+
+  /** Adds the row that remembers the event's id, after all of the user's keys. */
+  void addId(int table, String id) {
+    checkLength(table, id);
+    keys.add(table, RowKey.codeOf(id, id), id, true);
   }
 
   long orderKey() {
@@ -71,11 +84,28 @@ final class Declaration implements Keys {
     long code = RowKey.codeOf(key, body);
     int known = find(tableIndex, code, body);
     if (known < 0) {
+      if (keys.size() - firstKey == maxKeys) {
+        throw new IllegalArgumentException(
+            "A transaction declares more keys than %s, which is %d"
+                .formatted(TspOptions.MAX_KEYS.key(), maxKeys));
+      }
+      if (body != null) {
+        checkLength(tableIndex, body);
+      }
       keys.add(tableIndex, code, body, write);
     } else if (write) {
       keys.allowWrite(known);
     }
     return this;
+  }
+
+  private void checkLength(int table, Object body) {
+    int length = body instanceof String text ? text.length() : ((KeyBytes) body).bytes().length;
+    if (length > MAX_KEY_LENGTH) {
+      throw new IllegalArgumentException(
+          "A key of table '%s' has the length %d, but the limit is %d"
+              .formatted(catalog.get(table).table().name(), length, MAX_KEY_LENGTH));
+    }
   }
 
   private int find(int table, long code, @Nullable Object body) {

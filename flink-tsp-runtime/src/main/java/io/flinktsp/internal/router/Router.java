@@ -2,18 +2,25 @@ package io.flinktsp.internal.router;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.PreProcess;
+import io.flinktsp.api.TimestampGuard;
 import io.flinktsp.internal.bundle.Arrival;
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
 import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.row.Catalog;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the events of one input subtask into bundles. Holds nothing that a snapshot needs. */
 public final class Router implements AutoCloseable {
@@ -25,6 +32,10 @@ public final class Router implements AutoCloseable {
   private final int id;
   private final PreProcess<Object> preProcess;
   private final Catalog catalog;
+  private final @Nullable Receipts receipts;
+  private final Settings.Time time;
+  private final int maxKeys;
+  private final Activity activity = new Activity();
   private final UnaryOperator<Object> keeper;
   private final LongSupplier clockMicros;
   private final Consumer<ShardInput> out;
@@ -54,6 +65,9 @@ public final class Router implements AutoCloseable {
     this.id = subtask * definition.functions().size() + input;
     this.preProcess = (PreProcess<Object>) definition.functions().get(input).preProcess();
     this.catalog = serializers.catalog();
+    this.receipts = Receipts.of(definition, input);
+    this.time = definition.settings().time();
+    this.maxKeys = definition.settings().maxKeys();
     this.keeper = eventsAreReused ? serializers.eventCopier(input) : UnaryOperator.identity();
     this.clockMicros = clockMicros;
     this.out = out;
@@ -64,31 +78,35 @@ public final class Router implements AutoCloseable {
     steps.open(preProcess);
   }
 
+  public Activity activity() {
+    return activity;
+  }
+
   public void accept(Object event, long timestamp) throws Exception {
-    Declaration declaration = new Declaration(catalog, bundle.keys());
+    Declaration declaration = new Declaration(catalog, maxKeys, bundle.keys());
     try {
-      preProcess.declare(event, declaration);
+      declare(event, declaration);
     } catch (Exception e) {
       declaration.withdraw();
-      refuse(Failures.outcomeOf(definition, input, keeper.apply(event), timestamp, e));
+      refuse(Failures.outcomeOf(definition, input, keeper.apply(event), shown(timestamp), e));
       return;
-    } finally {
-      declaration.close();
     }
     if (declaration.isSkipped()) {
       declaration.withdraw();
-    } else if (timestamp <= watermark) {
+    } else if (timestamp == TimestampGuard.SET_ASIDE) {
+      declaration.withdraw();
+      refuse(Outcome.rejected(keeper.apply(event), shown(timestamp), Outcome.TOO_FAR_AHEAD));
+    } else if (timestamp > watermark) {
+      add(timestamp, declaration, keeper.apply(event));
+    } else if (time.runLateEvents() && watermark < Long.MAX_VALUE) {
+      add(watermark + 1, declaration, new LateEvent(keeper.apply(event), timestamp));
+    } else {
       declaration.withdraw();
       refuse(Outcome.late(keeper.apply(event), timestamp));
-    } else {
-      bundle.add(timestamp, declaration.orderKey(), bundle.size(), keeper.apply(event));
-      if (bundle.size() == MAX_BUNDLE_SIZE || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
-        flush();
-      }
     }
   }
 
-  /** Call before sending a watermark on. Whatever comes at or below it afterwards is late. */
+  /** Sends all that was accepted, and takes whatever comes at or below the watermark for late. */
   public void advance(long watermark) {
     flush();
     this.watermark = Math.max(this.watermark, watermark);
@@ -109,6 +127,37 @@ public final class Router implements AutoCloseable {
   @Override
   public void close() throws Exception {
     steps.close();
+  }
+
+  private void declare(Object event, Declaration declaration) throws Exception {
+    activity.enter(input);
+    try {
+      preProcess.declare(event, declaration);
+      if (receipts != null && !declaration.isSkipped()) {
+        String eventId = receipts.idOf(event);
+        if (eventId != null) {
+          declaration.addId(receipts.table(), eventId);
+        }
+      }
+    } finally {
+      declaration.close();
+      activity.exit();
+    }
+  }
+
+  private void add(long timestamp, Declaration declaration, Object event) {
+    // In arrival order, an order key could put an event before an earlier one of its partition.
+    bundle.add(timestamp, time.byArrival() ? 0 : declaration.orderKey(), event);
+    if (bundle.size() == MAX_BUNDLE_SIZE || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
+      flush();
+    }
+  }
+
+  /** An event that was set aside has lost its timestamp, and shows the present time. */
+  private long shown(long timestamp) {
+    return timestamp == TimestampGuard.SET_ASIDE
+        ? TimeUnit.MICROSECONDS.toMillis(clockMicros.getAsLong())
+        : timestamp;
   }
 
   /** Sends at once, as no watermark need ever follow. */

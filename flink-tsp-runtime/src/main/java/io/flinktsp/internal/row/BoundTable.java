@@ -2,6 +2,7 @@ package io.flinktsp.internal.row;
 
 import io.flinktsp.api.Table;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -11,14 +12,17 @@ public final class BoundTable {
   private final Table<?, Object> table;
   private final Function<Object, KeyBytes> keyEncoder;
   private final @Nullable UnaryOperator<Object> copier;
+  private final @Nullable Consumer<Object> sizeCheck;
   private final @Nullable Object defaultValue;
 
-  /** The copier is null if the values are immutable. */
+  /** The copier is null if the values are immutable, and the size check if all are small. */
   @SuppressWarnings("unchecked") // Only values of the table's own type are passed to it.
   public BoundTable(
       Table<?, ?> table,
       Function<Object, KeyBytes> keyEncoder,
-      @Nullable UnaryOperator<Object> copier) {
+      @Nullable UnaryOperator<Object> copier,
+      @Nullable Consumer<Object> sizeCheck) {
+    this.sizeCheck = sizeCheck;
     this.table = (Table<?, Object>) table;
     this.keyEncoder = keyEncoder;
     this.copier = copier;
@@ -40,6 +44,13 @@ public final class BoundTable {
   /** Returns a value that shares nothing mutable with the given one. */
   public Object copy(Object value) {
     return copier == null ? value : copier.apply(value);
+  }
+
+  /** Throws if a value is too large to store, or cannot be serialized. */
+  public void checkSize(Object value) {
+    if (sizeCheck != null) {
+      sizeCheck.accept(value);
+    }
   }
 
   /** Returns the one instance of the default, which must be copied before a function sees it. */

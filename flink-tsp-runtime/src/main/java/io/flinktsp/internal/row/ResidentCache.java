@@ -46,6 +46,9 @@ public final class ResidentCache extends RowCache {
     }
     int present = 0;
     for (int slot = 0; slot < rows.size(); slot++) {
+      if (canExpire() && isExpired(rows.value(slot))) {
+        write(slot, null);
+      }
       present += rows.isPresent(slot) ? 1 : 0;
     }
     if (present < rows.size() / 2) {

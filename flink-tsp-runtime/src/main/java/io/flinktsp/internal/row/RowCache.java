@@ -2,6 +2,7 @@ package io.flinktsp.internal.row;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Workers call {@link #value} and {@link #write} while a wave runs, and the schedule orders
  * their calls on each slot. All else belongs to the task thread, between waves.
  */
-public abstract sealed class RowCache permits ResidentCache, WriteBackCache {
+public abstract sealed class RowCache implements AutoCloseable
+    permits ResidentCache, WriteBackCache {
   private static final int MIN_INDEX_SIZE = 1024;
 
   private static final byte DIRTY = 1;
@@ -24,14 +26,20 @@ public abstract sealed class RowCache permits ResidentCache, WriteBackCache {
   /** Open addressing, at most half full. Holds slot + 1, so that 0 is free. */
   private int[] index = new int[MIN_INDEX_SIZE];
 
+  private @Nullable Predicate<Object> expiry;
+  private long lookups;
+  private long misses;
+
   RowCache(boolean packed) {
     rows = new Rows(packed, MIN_INDEX_SIZE / 2);
   }
 
   /** Returns the slot of a row, which is loaded first if need be. A missing row has a slot too. */
   public final int slot(long code, @Nullable Object body) throws Exception {
+    lookups++;
     int slot = find(code, body);
     if (slot < 0) {
+      misses++;
       slot = add(code, body);
       rows.set(slot, load(code, body));
     }
@@ -58,11 +66,36 @@ public abstract sealed class RowCache permits ResidentCache, WriteBackCache {
     return guests;
   }
 
+  public final long hits() {
+    return Math.max(0, lookups - misses);
+  }
+
+  /** Returns how many rows had no slot when they were needed. */
+  public final long misses() {
+    return misses;
+  }
+
+  /** Lets {@link #trim} delete, sooner or later, the rows whose values nobody can need any more. */
+  public final void expire(Predicate<Object> isExpired) {
+    expiry = isExpired;
+  }
+
   /** Brings the store up to date. */
   public abstract void save() throws Exception;
 
   /** Gives up slots if there are too many. All slot numbers are void afterwards. */
   public abstract void trim() throws Exception;
+
+  @Override
+  public void close() {}
+
+  final boolean canExpire() {
+    return expiry != null;
+  }
+
+  final boolean isExpired(@Nullable Object value) {
+    return expiry != null && value != null && expiry.test(value);
+  }
 
   abstract @Nullable Object load(long code, @Nullable Object body) throws Exception;
 
@@ -98,7 +131,7 @@ public abstract sealed class RowCache permits ResidentCache, WriteBackCache {
     return wasSet;
   }
 
-  private int find(long code, @Nullable Object body) {
+  final int find(long code, @Nullable Object body) {
     int[] index = this.index;
     for (int at = start(code, index); ; at = (at + 1) & (index.length - 1)) {
       int slot = index[at] - 1;

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.row;
 
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a table row by row. Null stands for a missing row. */
@@ -7,4 +8,7 @@ public interface RowStore {
   @Nullable Object read(RowKey key) throws Exception;
 
   void write(RowKey key, @Nullable Object value) throws Exception;
+
+  /** Returns the keys of the rows that are stored now. Rows may be written while it is open. */
+  Stream<RowKey> keys();
 }

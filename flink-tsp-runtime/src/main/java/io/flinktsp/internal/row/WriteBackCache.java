@@ -1,12 +1,20 @@
 package io.flinktsp.internal.row;
 
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A bounded cache in front of a store that keeps each row apart, as RocksDB does. */
 public final class WriteBackCache extends RowCache {
   private final RowStore store;
   private final int capacity;
+
+  // The search for expired rows goes round and round the store, a little at a time.
+  private Stream<RowKey> sweep = Stream.empty();
+  private Iterator<RowKey> sweepKeys = Collections.emptyIterator();
+  private long sweepDebt;
 
   /** The cache may exceed its capacity by the rows of one wave. */
   public WriteBackCache(boolean packed, RowStore store, int capacity) {
@@ -20,7 +28,7 @@ public final class WriteBackCache extends RowCache {
     Rows rows = rows();
     for (int slot = 0; slot < rows.size(); slot++) {
       if (takeDirty(slot)) {
-        store.write(rows.key(slot), rows.value(slot));
+        writeBack(slot);
       }
     }
   }
@@ -31,6 +39,9 @@ public final class WriteBackCache extends RowCache {
    */
   @Override
   public void trim() throws Exception {
+    if (canExpire()) {
+      sweep();
+    }
     Rows rows = rows();
     if (rows.size() <= capacity) {
       return;
@@ -42,10 +53,38 @@ public final class WriteBackCache extends RowCache {
         kept.set(slot);
         room--;
       } else if (takeDirty(slot)) {
-        store.write(rows.key(slot), rows.value(slot));
+        writeBack(slot);
       }
     }
     retain(kept::get);
+  }
+
+  @Override
+  public void close() {
+    sweep.close();
+  }
+
+  private void writeBack(int slot) throws Exception {
+    store.write(rows().key(slot), rows().value(slot));
+    sweepDebt += 2;
+  }
+
+  /**
+   * Looks at two stored rows for each one written, so that expired rows stay fewer than live ones.
+   */
+  private void sweep() throws Exception {
+    if (sweepDebt > 0 && !sweepKeys.hasNext()) {
+      sweep.close();
+      sweep = store.keys();
+      sweepKeys = sweep.iterator();
+    }
+    for (; sweepDebt > 0 && sweepKeys.hasNext(); sweepDebt--) {
+      RowKey key = sweepKeys.next();
+      if (find(key.code(), key.body()) < 0 && isExpired(store.read(key))) {
+        store.write(key, null);
+      }
+    }
+    sweepDebt = 0;
   }
 
   @Override

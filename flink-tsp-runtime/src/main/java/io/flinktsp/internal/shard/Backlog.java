@@ -1,39 +1,127 @@
 package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.Stub;
+import io.flinktsp.internal.bundle.LateEvent;
+import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.engine.Wave;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.PriorityQueue;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** The transactions that have not run, as sorted bundles that are merged on the way out. */
+/**
+ * The transactions that have not run, as sorted bundles that are merged on the way out.
+ *
+ * <p>This is an external merge sort. When the bundles in memory exceed the budget, they are merged
+ * into a sorted run of small bundles in the store. Each of those is read back only when its first
+ * transaction is next, so a drain holds one per run, however the timestamps were mixed.
+ */
 public final class Backlog {
-  private final PriorityQueue<Cursor> cursors = new PriorityQueue<>();
-  private long size;
-  private long frontier = Long.MIN_VALUE;
+  /** A drain stays within the budget for a backlog of up to this many budgets. */
+  private static final int BUNDLES_PER_RUN = 256;
 
-  void restore(Progress restored) {
-    advance(restored.frontier());
-    for (Bundle bundle : restored.unreleased()) {
-      add(bundle, 0);
-    }
+  private static final int MIN_STORED_SIZE = 8;
+  private static final int MAX_STORED_SIZE = 1024;
+
+  private final ShardStore store;
+  private final long budgetBytes;
+  private final Weigher weigher;
+  private final List<UnaryOperator<Object>> eventCopiers;
+  private final PriorityQueue<Cursor> cursors = new PriorityQueue<>();
+
+  /** How many transactions are in the stored bundles that start at each timestamp. */
+  private final NavigableMap<Long, Long> storedStarts = new TreeMap<>();
+
+  /** The copies of what is in memory that the last snapshot put in the store. */
+  private final List<Cursor> snapshotCopies = new ArrayList<>();
+
+  private long frontier = Long.MIN_VALUE;
+  private long lastReleased = Long.MIN_VALUE;
+  private long highestRestored = Long.MIN_VALUE;
+  private long size;
+  private long storedSize;
+  private long memoryBytes;
+  private long storedBytes;
+
+  public Backlog(Serializers serializers, ShardStore store, long budgetBytes) {
+    this.store = store;
+    this.budgetBytes = budgetBytes;
+    weigher = new Weigher(serializers.events());
+    eventCopiers = serializers.eventCopiers();
   }
 
-  long frontier() {
+  public long frontier() {
     return frontier;
+  }
+
+  public long size() {
+    return size;
+  }
+
+  public long storedSize() {
+    return storedSize;
+  }
+
+  public long bytes() {
+    return memoryBytes + storedBytes;
+  }
+
+  public long highestRestored() {
+    return highestRestored;
+  }
+
+  /** Returns a watermark that reads back little more than so many stored transactions. */
+  public long horizon(long transactions) {
+    if (storedSize > transactions) {
+      long passed = 0;
+      for (Map.Entry<Long, Long> start : storedStarts.entrySet()) {
+        passed += start.getValue();
+        if (passed > transactions) {
+          return start.getKey();
+        }
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+
+  /** Returns the timestamp of the last transaction released. None that runs later has a lower. */
+  long lastReleased() {
+    return lastReleased;
   }
 
   void advance(long watermark) {
     frontier = Math.max(frontier, watermark);
   }
 
+  /** Forgets all time that has passed. */
+  void rewind() {
+    frontier = Long.MIN_VALUE;
+    lastReleased = Long.MIN_VALUE;
+  }
+
+  /** Adds the next restored bundle and returns it, or returns null after the last. */
+  @Nullable Bundle restoreNext() throws Exception {
+    Bundle bundle = store.nextRestored();
+    if (bundle != null && bundle.size() > 0) {
+      highestRestored = Math.max(highestRestored, bundle.timestamp(bundle.size() - 1));
+      add(bundle, 0);
+    }
+    return bundle;
+  }
+
   /** Adds a bundle's transactions from {@code from} on. */
-  void add(Bundle bundle, int from) {
+  void add(Bundle bundle, int from) throws Exception {
     if (from < bundle.size()) {
-      cursors.add(new Cursor(bundle, from));
       size += bundle.size() - from;
+      hold(bundle, from, weigher.bytesOf(bundle));
+      if (memoryBytes > budgetBytes) {
+        spill();
+      }
     }
   }
 
@@ -43,10 +131,14 @@ public final class Backlog {
   }
 
   /** Fills a wave with the earliest transactions at or below the frontier. */
-  void release(Wave wave, int maxAccesses) {
+  void release(Wave wave, int maxAccesses) throws Exception {
     wave.reset(size);
     while (hasRoom(wave, maxAccesses) && hasReleased()) {
       Cursor cursor = cursors.remove();
+      if (cursor.isStored()) {
+        readBack(cursor);
+        continue;
+      }
       Cursor rival = cursors.peek();
       do {
         wave.add(cursor.bundle, cursor.index++);
@@ -54,56 +146,106 @@ public final class Backlog {
           && hasRoom(wave, maxAccesses)
           && cursor.timestamp() <= frontier
           && (rival == null || cursor.compareTo(rival) < 0));
+      lastReleased = cursor.bundle.timestamp(cursor.index - 1);
       if (cursor.hasMore()) {
         cursors.add(cursor);
+      } else {
+        memoryBytes -= cursor.bytes;
       }
     }
     size -= wave.size();
   }
 
-  /** Returns what is left, without stubs, and with events that running them here cannot change. */
-  Progress snapshot(List<UnaryOperator<Object>> eventCopiers) {
-    List<Bundle> copies = new ArrayList<>(cursors.size());
+  /** Makes the store hold everything, and keeps in memory what is there. */
+  void save() throws Exception {
+    dropSnapshotCopies();
+    snapshotCopies.addAll(storeRuns(true));
+    store.saveFrontier(frontier);
+  }
+
+  private void hold(Bundle bundle, int from, long bytes) {
+    cursors.add(Cursor.inMemory(bundle, from, bytes));
+    memoryBytes += bytes;
+  }
+
+  private void spill() throws Exception {
+    List<Cursor> run = storeRuns(false);
+    cursors.removeIf(cursor -> !cursor.isStored());
+    memoryBytes = 0;
+    for (Cursor cursor : run) {
+      cursors.add(cursor);
+      count(cursor, 1);
+    }
+  }
+
+  private void readBack(Cursor cursor) throws Exception {
+    int input = cursor.bundle.input();
+    Bundle stored = store.get(input, cursor.storedAs);
+    store.remove(input, cursor.storedAs);
+    count(cursor, -1);
+    Bundle copy = new Bundle(input, stored.size(), stored.keys().size());
+    for (int index = 0; index < stored.size(); index++) {
+      copy.add(stored, index, LateEvent.copyOf(stored.event(index), eventCopiers.get(input)));
+    }
+    hold(copy, 0, cursor.bytes);
+  }
+
+  private void count(Cursor stored, int sign) {
+    long change = (long) sign * stored.storedSize;
+    storedSize += change;
+    storedBytes += sign * stored.bytes;
+    storedStarts.merge(stored.timestamp(), change, (a, b) -> a + b == 0 ? null : a + b);
+  }
+
+  private void dropSnapshotCopies() throws Exception {
+    for (Cursor copy : snapshotCopies) {
+      store.remove(copy.bundle.input(), copy.storedAs);
+    }
+    snapshotCopies.clear();
+  }
+
+  /** Stores what is in memory as one sorted run per input, and leaves the cursors as they are. */
+  private List<Cursor> storeRuns(boolean copyEvents) throws Exception {
+    PriorityQueue<Cursor> merge = new PriorityQueue<>();
     for (Cursor cursor : cursors) {
-      Bundle bundle = cursor.bundle;
-      UnaryOperator<Object> copier = eventCopiers.get(bundle.input());
-      Bundle copy = new Bundle(bundle.input(), bundle.size() - cursor.index, 0);
-      for (int index = cursor.index; index < bundle.size(); index++) {
-        if (!(bundle.event(index) instanceof Stub)) {
-          copy.add(bundle, index, copier.apply(bundle.event(index)));
-        }
-      }
-      if (copy.size() > 0) {
-        copies.add(copy.seal(bundle.arrival()));
+      if (!cursor.isStored()) {
+        merge.add(Cursor.inMemory(cursor.bundle, cursor.index, 0));
       }
     }
-    return new Progress(frontier, copies);
+    long bytesEach = 1 + memoryBytes / Math.max(1, size - storedSize);
+    long fitting = budgetBytes / BUNDLES_PER_RUN / bytesEach;
+    int bundleSize = (int) Math.max(MIN_STORED_SIZE, Math.min(MAX_STORED_SIZE, fitting));
+    List<Cursor> stored = new ArrayList<>();
+    Bundle[] filling = new Bundle[eventCopiers.size()];
+    Arrays.setAll(filling, input -> new Bundle(input, 0, 0));
+    for (Cursor next = merge.poll(); next != null; next = merge.poll()) {
+      int input = next.bundle.input();
+      Object event = next.bundle.event(next.index);
+      filling[input].add(
+          next.bundle,
+          next.index++,
+          copyEvents ? LateEvent.copyOf(event, eventCopiers.get(input)) : event);
+      if (filling[input].size() == bundleSize) {
+        stored.add(put(filling[input]));
+        filling[input] = new Bundle(input, bundleSize, filling[input].keys().size());
+      }
+      if (next.hasMore()) {
+        merge.add(next);
+      }
+    }
+    for (Bundle rest : filling) {
+      if (rest.size() > 0) {
+        stored.add(put(rest));
+      }
+    }
+    return stored;
+  }
+
+  private Cursor put(Bundle bundle) throws Exception {
+    return Cursor.stored(bundle, weigher.bytesOf(bundle), store.put(bundle));
   }
 
   private static boolean hasRoom(Wave wave, int maxAccesses) {
     return !wave.isFull() && wave.accesses() < maxAccesses;
-  }
-
-  private static final class Cursor implements Comparable<Cursor> {
-    final Bundle bundle;
-    int index;
-
-    Cursor(Bundle bundle, int index) {
-      this.bundle = bundle;
-      this.index = index;
-    }
-
-    boolean hasMore() {
-      return index < bundle.size();
-    }
-
-    long timestamp() {
-      return bundle.timestamp(index);
-    }
-
-    @Override
-    public int compareTo(Cursor other) {
-      return bundle.compare(index, other.bundle, other.index);
-    }
   }
 }

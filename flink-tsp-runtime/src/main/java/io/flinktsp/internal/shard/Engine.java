@@ -2,6 +2,7 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.coprocessor.Coprocessor;
+import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
@@ -10,7 +11,9 @@ import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.engine.Worker;
 import io.flinktsp.internal.row.RowCache;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.util.IOUtils;
 
@@ -53,7 +56,16 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  int workers() {
+  /** Returns how long threads other than the shard's own have worked on its waves. */
+  public long helperNanos() {
+    return coprocessor.helperNanos();
+  }
+
+  public List<Activity> activities() {
+    return workers.stream().map(Worker::activity).toList();
+  }
+
+  public int workers() {
     return workers.size();
   }
 
@@ -72,7 +84,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() throws Exception {
     coprocessor.close();
-    IOUtils.closeAll(workers);
+    IOUtils.closeAll(Stream.concat(workers.stream(), Arrays.stream(caches)).toList());
   }
 
   /** Makes a schedule. Jobs use {@link Schedule#of}, and benchmarks bring their own. */

@@ -1,50 +1,64 @@
 package io.flinktsp.internal.shard;
 
 import io.flinktsp.api.Outcome;
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.bundle.Stub;
-import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.row.RowCache;
-import java.util.List;
-import java.util.function.UnaryOperator;
 
 /**
  * Takes bundles, and runs their transactions in the serial order as the frontier passes them.
  *
  * <p>One thread makes all calls. After {@link #open} and {@link #advance} it {@linkplain #step
- * steps} until the shard {@linkplain #isSettled is settled}, and only then passes it input or saves
- * it. The rows of a settled shard are exactly those of a serial run up to the frontier, so a
- * snapshot has nothing to wait for.
+ * steps} until the shard {@linkplain #isSettled is settled}, and only then passes it anything more.
+ * The rows of a settled shard are exactly those of a serial run up to the frontier, so a snapshot
+ * has nothing to wait for.
  */
 public final class Shard implements AutoCloseable {
+  private final Definition definition;
   private final Engine engine;
   private final WaveSupply supply;
   private final Backlog backlog;
   private final ShardStore store;
   private final Emitter emitter;
-  private final List<UnaryOperator<Object>> eventCopiers;
+  private final Tally tally;
+  private final HotKeys hotKeys = new HotKeys();
+
+  /** Whether, in arrival order, what was restored has yet to run. */
+  private boolean catchingUp;
+
+  
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
-      Serializers serializers,
-      Engine engine,
-      WaveSupply supply,
-      ShardStore store,
-      Emitter emitter) {
+      Definition definition, Engine engine, WaveSupply supply, ShardStore store, Emitter emitter) {
+    this.definition = definition;
     this.engine = engine;
     this.supply = supply;
     this.backlog = supply.backlog();
     this.store = store;
     this.emitter = emitter;
-    eventCopiers = serializers.eventCopiers();
+    tally = new Tally(definition.functions().size());
   }
 
   public void open() throws Exception {
     engine.open();
-    supply.open(store.restore());
+    for (int input = 0; input < definition.functions().size(); input++) {
+      Receipts receipts = Receipts.of(definition, input);
+      if (receipts != null) {
+        table(receipts.table()).expire(row -> receipts.isExpired(row, backlog.lastReleased()));
+      }
+    }
+    long frontier = store.restoreFrontier();
+    // The routers' clocks may now be behind the old ones. So in arrival order all that was restored
+    // runs first, and then time starts afresh.
+    catchingUp = definition.settings().time().byArrival();
+    supply.open(catchingUp ? Long.MAX_VALUE : frontier);
   }
 
   public void accept(ShardInput input) throws Exception {
@@ -53,31 +67,37 @@ public final class Shard implements AutoCloseable {
       refuse(refusal);
       return;
     }
-    // A router does not know the frontier that was restored, or reached while it was idle.
     Bundle bundle = (Bundle) input;
-    int index = 0;
-    for (; index < bundle.size() && bundle.timestamp(index) <= backlog.frontier(); index++) {
-      Object event = bundle.event(index);
-      if (!(event instanceof Stub)) {
-        refuse(new Refusal(bundle.input(), Outcome.late(event, bundle.timestamp(index))));
-      }
+    int late = 0;
+    while (late < bundle.size() && bundle.timestamp(late) <= backlog.frontier()) {
+      late++;
     }
-    backlog.add(bundle, index);
+    if (late > 0) {
+      acceptLate(bundle, late);
+    }
+    backlog.add(bundle, late);
   }
 
   /** Moves the frontier up to a watermark. */
   public void advance(long watermark) {
+    checkSettled();
+    
     backlog.advance(watermark);
   }
 
   public boolean isSettled() {
-    return supply.isSettled();
+    return supply.isSettled() && !catchingUp;
   }
 
   /** Works toward being settled. Returns false if it cannot until another shard sends something. */
   public boolean step() throws Exception {
     if (Thread.interrupted()) {
       throw new InterruptedException();
+    }
+    if (catchingUp && supply.isSettled()) {
+      backlog.rewind();
+      catchingUp = false;
+      return true;
     }
     return supply.step(this::run);
   }
@@ -88,7 +108,7 @@ public final class Shard implements AutoCloseable {
     for (RowCache cache : engine.caches()) {
       cache.save();
     }
-    store.save(backlog.snapshot(eventCopiers));
+    backlog.save();
   }
 
   /** Returns the rows of a table, to look at or seed while the shard is settled. */
@@ -96,20 +116,60 @@ public final class Shard implements AutoCloseable {
     return engine.caches()[index];
   }
 
+  public Tally tally() {
+    return tally;
+  }
+
+  public HotKeys hotKeys() {
+    return hotKeys;
+  }
+
   @Override
   public void close() throws Exception {
     engine.close();
   }
 
+  /**
+   * Deals with a bundle's first transactions, which are at or below a restored frontier that their
+   * router knew nothing of. Every shard has that frontier, so all do the same.
+   */
+  private void acceptLate(Bundle bundle, int count) throws Exception {
+    long frontier = backlog.frontier();
+    if (frontier == Long.MAX_VALUE ) {
+      throw new IllegalStateException(
+          ("'%s' was restored at the end of time, where every event is late. That is where stopping"
+                  + " a job with --drain, or the end of its inputs, leaves it. To go on, set %s to"
+                  + " the timestamp of the last event that has run, and restore again.")
+              .formatted(definition.name(), TspOptions.FRONTIER_RESET.key()));
+    }
+    if (definition.settings().time().runLateEvents()) {
+      backlog.add(bundle.postponed(count, frontier + 1), 0);
+      return;
+    }
+    for (int index = 0; index < count; index++) {
+      Object event = bundle.event(index);
+      if (!(event instanceof Stub)) {
+        refuse(new Refusal(bundle.input(), Outcome.late(event, bundle.timestamp(index))));
+      }
+    }
+  }
+
   private void run(Wave wave) throws Exception {
+    long start = System.nanoTime();
     engine.run(wave);
+    tally.countWave(wave.size(), System.nanoTime() - start);
+    if (definition.settings().hotKeys() > 0) {
+      hotKeys.sample(wave);
+    }
     for (int position = 0; position < wave.size(); position++) {
       Bundle bundle = wave.bundle(position);
+      tally.countOutcome(bundle.input(), wave.status(position));
       emitter.emit(bundle.input(), wave.output(position), bundle.timestamp(wave.index(position)));
     }
   }
 
   private void refuse(Refusal refusal) throws Exception {
+    tally.countOutcome(refusal.input(), refusal.outcome().status());
     emitter.emit(refusal.input(), engine.outputOf(refusal), refusal.outcome().timestamp());
   }
 

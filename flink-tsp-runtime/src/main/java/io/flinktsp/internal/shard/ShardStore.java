@@ -1,14 +1,31 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.row.RowCache;
+import org.jspecify.annotations.Nullable;
 
-/** Where a shard keeps what must survive a failure. */
+/** Where a shard keeps what must survive a failure, and what does not fit in memory. */
 public interface ShardStore {
   /** Returns a cache over a table's stored rows. Called once per table. */
   RowCache openTable(int table) throws Exception;
 
-  /** Returns what was last saved, with each bundle {@linkplain Arrival#afterRestore aged}. */
-  Progress restore() throws Exception;
+  /** Returns the frontier that was last saved, or the least long. Called once, before the rest. */
+  long restoreFrontier() throws Exception;
 
-  void save(Progress progress) throws Exception;
+  /**
+   * Takes out the next of the bundles that were there at the start, as {@link StoredBundle#restore}
+   * makes it. Returns null after the last.
+   */
+  @Nullable Bundle nextRestored() throws Exception;
+
+  /** Stores a bundle whose events nobody changes, and returns its number. */
+  long put(Bundle bundle) throws Exception;
+
+  /** Returns a bundle that was put. A snapshot may still be reading its events. */
+  Bundle get(int input, long number) throws Exception;
+
+  void remove(int input, long number) throws Exception;
+
+  void saveFrontier(long frontier) throws Exception;
 }

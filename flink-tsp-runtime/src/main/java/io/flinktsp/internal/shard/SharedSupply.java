@@ -17,9 +17,9 @@ import java.util.function.LongSupplier;
 /**
  * The waves of one shard among several, which {@link Lending} cuts from slice after slice.
  *
- * <p>A snapshot holds each unreleased transaction once, and no stubs, so it does not depend on the
- * number of shards. Whoever restores a transaction becomes its home, and sends new stubs. No shard
- * does anything else until all have greeted it.
+ * <p>A restore drops all stubs, so a snapshot does not depend on the number of shards. Whoever
+ * restores a transaction becomes its home, and sends new stubs. No shard does anything else until
+ * all have greeted it.
  */
 public final class SharedSupply implements WaveSupply {
   /** Large enough that most watermarks release one slice, which then ends alike on all shards. */
@@ -30,27 +30,36 @@ public final class SharedSupply implements WaveSupply {
   /** How long a wave may keep a row from another shard, for each worker that it has to feed. */
   private static final long HURRIED_NANOS_PER_WORKER = 250_000;
 
+  /** Keeps a large restored backlog from piling up in another shard's inbox. */
+  private static final int MAX_STUBS_IN_FLIGHT = 32;
+
   private final int self;
   private final Placement placement;
   private final Post<LoopMessage> post;
   private final LongSupplier clockNanos;
   private final RowCache[] caches;
   private final long hurriedNanos;
-  private final Backlog backlog = new Backlog();
+  private final Backlog backlog;
+  private final Splitter splitter;
   private final Lending lending;
   private final Wave slice;
   private final Wave wave;
   private int hurriedSize = 1;
   private int greetings;
+  private int stubsInFlight;
+  private boolean restoring = true;
 
   public SharedSupply(
       Engine engine,
+      Backlog backlog,
       int self,
       Placement placement,
       int sliceSize,
       LongSupplier clockNanos,
       Post<LoopMessage> post) {
+    this.backlog = backlog;
     this.self = self;
+    splitter = new Splitter(placement);
     this.placement = placement;
     this.post = post;
     this.clockNanos = clockNanos;
@@ -62,38 +71,28 @@ public final class SharedSupply implements WaveSupply {
   }
 
   @Override
-  public void open(Progress restored) {
-    backlog.restore(restored);
-    Splitter splitter = new Splitter(placement);
-    for (Bundle bundle : restored.unreleased()) {
-      int[] homes = new int[bundle.size()];
-      Arrays.fill(homes, self);
-      splitter.split(
-          bundle,
-          splitter.ownersOf(bundle),
-          homes,
-          (shard, part) -> {
-            if (shard != self) {
-              post.send(shard, new Stubs(part));
-            }
-          });
-    }
-    // Its greeting to itself shows the shard that its own tail has found it.
-    for (int shard = 0; shard < placement.shards(); shard++) {
-      post.send(shard, new Greeting(restored.frontier()));
-    }
+  public void open(long frontier) {
+    backlog.advance(frontier);
   }
 
   /** Takes a message from a shard, between steps. */
-  public void receive(LoopMessage message) {
+  public void receive(LoopMessage message) throws Exception {
     if (message instanceof Parcel parcel) {
       lending.receive(parcel);
     } else if (message instanceof Stubs stubs) {
       backlog.add(stubs.bundle(), 0);
+      post.send(stubs.home(), new LoopMessage.StubsTaken());
+    } else if (message instanceof LoopMessage.StubsTaken) {
+      stubsInFlight--;
     } else {
       backlog.advance(((Greeting) message).frontier());
       greetings++;
     }
+  }
+
+  /** Returns how many times this shard has lent a row. */
+  public long loans() {
+    return lending.loans();
   }
 
   @Override
@@ -108,6 +107,9 @@ public final class SharedSupply implements WaveSupply {
 
   @Override
   public boolean step(Runner runner) throws Exception {
+    if (restoring) {
+      return restoreNext();
+    }
     if (!isGreeted()) {
       return false;
     }
@@ -129,6 +131,35 @@ public final class SharedSupply implements WaveSupply {
       cache.trim();
     }
     return true;
+  }
+
+  private boolean restoreNext() throws Exception {
+    if (stubsInFlight >= MAX_STUBS_IN_FLIGHT) {
+      return false;
+    }
+    Bundle bundle = backlog.restoreNext();
+    if (bundle != null) {
+      int[] homes = new int[bundle.size()];
+      Arrays.fill(homes, self);
+      splitter.split(bundle, splitter.ownersOf(bundle), homes, this::sendStubs);
+      return true;
+    }
+    if (stubsInFlight > 0) {
+      return false;
+    }
+    restoring = false;
+    // Its greeting to itself shows the shard that its own tail has found it.
+    for (int shard = 0; shard < placement.shards(); shard++) {
+      post.send(shard, new Greeting(backlog.frontier()));
+    }
+    return true;
+  }
+
+  private void sendStubs(int shard, Bundle part) {
+    if (shard != self) {
+      stubsInFlight++;
+      post.send(shard, new Stubs(self, part));
+    }
   }
 
   private void runWave(Runner runner) throws Exception {

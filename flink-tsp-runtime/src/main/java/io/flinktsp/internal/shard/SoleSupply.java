@@ -11,16 +11,19 @@ public final class SoleSupply implements WaveSupply {
   private static final int MAX_WAVE_ACCESSES = 64 * 1024;
 
   private final RowCache[] caches;
-  private final Backlog backlog = new Backlog();
+  private final Backlog backlog;
   private final Wave wave = new Wave(MAX_WAVE_SIZE);
 
-  public SoleSupply(Engine engine) {
+  private boolean restoring = true;
+
+  public SoleSupply(Engine engine, Backlog backlog) {
+    this.backlog = backlog;
     caches = engine.caches();
   }
 
   @Override
-  public void open(Progress restored) {
-    backlog.restore(restored);
+  public void open(long frontier) {
+    backlog.advance(frontier);
   }
 
   @Override
@@ -30,11 +33,15 @@ public final class SoleSupply implements WaveSupply {
 
   @Override
   public boolean isSettled() {
-    return !backlog.hasReleased();
+    return !restoring && !backlog.hasReleased();
   }
 
   @Override
   public boolean step(Runner runner) throws Exception {
+    if (restoring) {
+      restoring = backlog.restoreNext() != null;
+      return true;
+    }
     backlog.release(wave, MAX_WAVE_ACCESSES);
     findSlots();
     runner.run(wave);

@@ -2,12 +2,12 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.engine.Wave;
 
-/** Holds a shard's transactions, and makes waves of those that the frontier has released. */
+/** Makes waves of the transactions in a shard's backlog that the frontier has released. */
 public sealed interface WaveSupply permits SoleSupply, SharedSupply {
-  /** Starts from what the shard has restored. */
-  void open(Progress restored);
-
   Backlog backlog();
+
+  /** Starts at a restored frontier. The restored transactions are read by the first steps. */
+  void open(long frontier);
 
   /** Tells whether everything released has run, and nothing is owed to or by another shard. */
   boolean isSettled();

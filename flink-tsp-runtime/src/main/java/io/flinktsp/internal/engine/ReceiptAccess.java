@@ -1,0 +1,72 @@
+package io.flinktsp.internal.engine;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.definition.Receipts;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowCache;
+import org.jspecify.annotations.Nullable;
+
+/** One transaction's use of the row that remembers its id. */
+final class ReceiptAccess {
+  private final Receipts receipts;
+  private final BoundTable table;
+  private final RowCache cache;
+  private final int slot;
+  private final long timestamp;
+
+  /** Null until the transaction is known to be the first with its id. */
+  private @Nullable String fingerprint;
+
+  private ReceiptAccess(
+      Receipts receipts, BoundTable table, RowCache cache, int slot, long timestamp) {
+    this.receipts = receipts;
+    this.table = table;
+    this.cache = cache;
+    this.slot = slot;
+    this.timestamp = timestamp;
+  }
+
+  /** Returns null if the transaction has no id. */
+  static @Nullable ReceiptAccess of(
+      Receipts receipts, Catalog catalog, RowCache[] caches, Wave wave, int position) {
+    Bundle bundle = wave.bundle(position);
+    int index = wave.index(position);
+    int lastKey = bundle.endKey(index) - 1;
+    if (lastKey < bundle.firstKey(index) || bundle.keys().table(lastKey) != receipts.table()) {
+      return null;
+    }
+    return new ReceiptAccess(
+        receipts,
+        catalog.get(receipts.table()),
+        caches[receipts.table()],
+        wave.slot(wave.firstAccess(position + 1) - 1),
+        bundle.timestamp(index));
+  }
+
+  /** Returns the outcome of a retry, or null if this is the first transaction with its id. */
+  @Nullable Outcome<Object, Object> outcomeOfRetry(Object event, long eventTimestamp) {
+    String own = receipts.fingerprintOf(event);
+    Object stored = cache.value(slot);
+    if (stored == null || receipts.isExpired(stored, timestamp)) {
+      fingerprint = own;
+      return null;
+    }
+    Outcome<?, ?> receipt = (Outcome<?, ?>) table.copy(stored);
+    return receipt.event().equals(own)
+        ? Outcome.duplicate(eventTimestamp, Receipts.withEvent(receipt, event, receipt.timestamp()))
+        : Outcome.rejected(event, eventTimestamp, Outcome.CONFLICT);
+  }
+
+  /** Keeps the outcome if it is the first. A later call replaces it. */
+  void keep(Outcome<Object, Object> outcome) {
+    if (fingerprint != null) {
+      Object receipt = table.copy(Receipts.withEvent(outcome, fingerprint, timestamp));
+      if (outcome.isCommitted()) {
+        table.checkSize(receipt);
+      }
+      cache.write(slot, receipt);
+    }
+  }
+}

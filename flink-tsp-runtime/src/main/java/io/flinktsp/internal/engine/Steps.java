@@ -1,0 +1,60 @@
+package io.flinktsp.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.OperationPlan;
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.PostProcess;
+import io.flinktsp.api.Procedure;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Receipts;
+import org.jspecify.annotations.Nullable;
+
+/** The last two steps of a function, with the types that the public API has checked erased. */
+@SuppressWarnings("unchecked")
+final class Steps {
+  final int input;
+  final Procedure<Object, Object> procedure;
+  final @Nullable Receipts receipts;
+  private final String name;
+  private final PostProcess<?, ?>[] postProcesses;
+
+  Steps(Definition definition, int input) {
+    TransactionFunction<?, ?> function = definition.functions().get(input);
+    this.input = input;
+    name = function.name();
+    procedure =
+        function.stateAccess() instanceof OperationPlan<?, ?> plan
+            ? OperationList.asProcedure((OperationPlan<Object, Object>) plan)
+            : (Procedure<Object, Object>) function.stateAccess();
+    receipts = Receipts.of(definition, input);
+    postProcesses = function.postProcesses().toArray(new PostProcess<?, ?>[0]);
+  }
+
+  Object postProcess(Outcome<Object, Object> outcome) throws Exception {
+    Object record = outcome;
+    for (PostProcess<?, ?> step : postProcesses) {
+      record =
+          requireNonNull(
+              ((PostProcess<Object, Object>) step).apply(record), "Post-process returned null");
+    }
+    return record;
+  }
+
+  /** The last chance of a record: an exception here fails the job. */
+  Object postProcessFailure(Outcome<Object, Object> failed) {
+    try {
+      return postProcess(failed);
+    } catch (Exception e) {
+      IllegalStateException fatal =
+          new IllegalStateException(
+              ("The post-process step of function '%s' threw on the failed outcome with timestamp"
+                      + " %d. It must make a record of every status.")
+                  .formatted(name, failed.timestamp()),
+              e);
+      fatal.addSuppressed(failed.exception());
+      throw fatal;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package io.flinktsp.internal.flink;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.HotKeys;
+import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.Tally;
+import java.util.Locale;
+import java.util.function.LongSupplier;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
+
+/** Shows a shard's counts in Flink's metrics, under the group {@code tsp}. */
+final class ShardMetrics {
+  private final Definition definition;
+  private final MetricGroup group;
+
+  ShardMetrics(Definition definition, MetricGroup operator) {
+    this.definition = definition;
+    this.group = operator.addGroup("tsp");
+  }
+
+  void showWork(Shard shard, Engine engine) {
+    Tally tally = shard.tally();
+    for (int i = 0; i < definition.functions().size(); i++) {
+      int input = i;
+      MetricGroup outcomes = group.addGroup("input", definition.functions().get(input).name());
+      for (Outcome.Status status : Outcome.Status.values()) {
+        count(
+            outcomes, status.name().toLowerCase(Locale.ROOT), () -> tally.outcomes(input, status));
+      }
+    }
+    count(group, "waves", tally::waves);
+    group.gauge("waveSize", tally::recentWaveSize);
+    group.gauge("waveMicros", tally::recentWaveMicros);
+    group.gauge("workers", engine::workers);
+    group.gauge(
+        "workerUse",
+        new Share(() -> (tally.waveNanos() + engine.helperNanos()) / engine.workers()));
+    for (int table = 0; table < definition.tables().size(); table++) {
+      RowCache cache = shard.table(table);
+      MetricGroup rows = group.addGroup("table", definition.tables().get(table).name());
+      count(rows, "cacheHits", cache::hits);
+      count(rows, "cacheMisses", cache::misses);
+    }
+  }
+
+  void showTime(Backlog backlog, Lookout lookout) {
+    group.gauge("frontier", backlog::frontier);
+    group.gauge("frontierLagMillis", () -> lagOf(backlog.frontier()));
+    group.gauge(
+        "slowestInput",
+        () -> {
+          int input = lookout.view().slowestInput();
+          return input < 0 ? "" : definition.functions().get(input).name();
+        });
+    group.gauge("unreleased", backlog::size);
+    group.gauge("unreleasedBytes", backlog::bytes);
+    group.gauge("unreleasedSpilled", backlog::storedSize);
+  }
+
+  void showLoans(LongSupplier loans) {
+    count(group, "loans", loans);
+  }
+
+  /** The serializers are for this alone. */
+  void showHotKeys(HotKeys hotKeys, Serializers serializers) {
+    group.gauge(
+        "hotKeys", () -> hotKeys.describe(definition.settings().hotKeys(), serializers::describe));
+  }
+
+  /** Before the first watermark the lag has no value, which shows as -1. */
+  private static long lagOf(long frontier) {
+    long now = System.currentTimeMillis();
+    return frontier < now - Long.MAX_VALUE ? -1 : Math.max(0, now - frontier);
+  }
+
+  private static void count(MetricGroup group, String name, LongSupplier count) {
+    group.counter(name, new ReadOnlyCounter(count));
+  }
+
+  /** The share of recent time that a count of nanoseconds has grown by. */
+  private static final class Share implements Gauge<Double> {
+    private static final long MIN_WINDOW_NANOS = 1_000_000_000;
+
+    private final LongSupplier busyNanos;
+    private long windowStart = System.nanoTime();
+    private long busyAtStart;
+    private double share;
+
+    Share(LongSupplier busyNanos) {
+      this.busyNanos = busyNanos;
+    }
+
+    @Override
+    public synchronized Double getValue() {
+      long now = System.nanoTime();
+      if (now - windowStart >= MIN_WINDOW_NANOS) {
+        long busy = busyNanos.getAsLong();
+        share = Math.min(1, (double) (busy - busyAtStart) / (double) (now - windowStart));
+        windowStart = now;
+        busyAtStart = busy;
+      }
+      return share;
+    }
+  }
+
+  private record ReadOnlyCounter(LongSupplier count) implements Counter {
+    @Override
+    public long getCount() {
+      return count.getAsLong();
+    }
+
+    @Override
+    public void inc() {
+      inc(1);
+    }
+
+    @Override
+    public void inc(long n) {
+      throw new UnsupportedOperationException("The shard keeps this count itself");
+    }
+
+    @Override
+    public void dec() {
+      inc(-1);
+    }
+
+    @Override
+    public void dec(long n) {
+      inc(-n);
+    }
+  }
+}

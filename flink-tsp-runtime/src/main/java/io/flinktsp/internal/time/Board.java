@@ -1,0 +1,54 @@
+package io.flinktsp.internal.time;
+
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The latest report of each router and shard of one operator. It is in no snapshot. */
+public final class Board {
+  /** The group of the shards. */
+  public static final int SHARDS = -1;
+
+  private final Map<Integer, NavigableMap<Integer, Report>> groups = new TreeMap<>();
+
+  public void post(Report report) {
+    NavigableMap<Integer, Report> group =
+        groups.computeIfAbsent(report.group(), unused -> new TreeMap<>());
+    group.tailMap(report.parallelism(), true).clear(); // Left from before a scale-in.
+    group.put(report.subtask(), report);
+  }
+
+  public View view() {
+    int slowestInput = -1;
+    long leastActive = Long.MAX_VALUE;
+    long highestOffered = Long.MIN_VALUE;
+    long highestRestored = Long.MIN_VALUE;
+    long horizon = Long.MAX_VALUE;
+    boolean allShardsReported = false;
+    boolean anyInactive = false;
+    for (Map<Integer, Report> group : groups.values()) {
+      for (Report report : group.values()) {
+        if (report instanceof Report.OfShard shard) {
+          horizon = Math.min(horizon, shard.horizon());
+          highestRestored = Math.max(highestRestored, shard.highestRestored());
+          allShardsReported = group.size() == shard.parallelism();
+        } else if (report instanceof Report.OfRouter router) {
+          if (!router.active()) {
+            anyInactive = true;
+            highestOffered = Math.max(highestOffered, router.watermark());
+          } else if (router.watermark() <= leastActive) {
+            slowestInput = router.group();
+            leastActive = router.watermark();
+          }
+        }
+      }
+    }
+    return new View(
+        slowestInput,
+        slowestInput < 0 ? highestOffered : leastActive,
+        highestRestored,
+        horizon,
+        allShardsReported,
+        anyInactive || horizon < Long.MAX_VALUE);
+  }
+}

@@ -1,0 +1,29 @@
+package io.flinktsp.internal.time;
+
+/**
+ * What the {@link Board} shows.
+ *
+ * @param slowestInput the input of the active router with the least watermark, or -1 if none is
+ *     active
+ * @param leadWatermark that router's watermark, or with none active the highest that any router
+ *     offers
+ * @param highestRestored the highest timestamp that any shard has restored
+ * @param horizon the least of the shards' horizons
+ * @param allShardsReported whether the horizon is that of all shards
+ * @param urgent whether anybody's progress depends on fresh reports
+ */
+public record View(
+    int slowestInput,
+    long leadWatermark,
+    long highestRestored,
+    long horizon,
+    boolean allShardsReported,
+    boolean urgent) {
+  /** What an empty board shows. */
+  public static final View EMPTY =
+      new View(-1, Long.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, false, false);
+
+  public boolean anyActive() {
+    return slowestInput >= 0;
+  }
+}
