@@ -55,9 +55,10 @@ public final class Examples {
   }
 
   private static int reportFailure(Exception e, CommandLine command) {
-    // Flink wraps a failure many times over, and only the innermost says what happened.
+    // Flink wraps a failure many times over, and only the innermost says what happened, except
+    // for a bad setting, whose key is named further out.
     Throwable cause = e;
-    while (cause.getCause() != null) {
+    while (cause.getCause() != null && !(cause instanceof IllegalArgumentException)) {
       cause = cause.getCause();
     }
     boolean speaksForItself = cause instanceof RuntimeException && cause.getMessage() != null;
