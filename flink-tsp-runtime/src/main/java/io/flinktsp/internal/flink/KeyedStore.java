@@ -66,7 +66,9 @@ final class KeyedStore implements ShardStore {
       frontier = Math.max(frontier, stored.frontier());
       header.clear();
       for (int input = 0; input < unreleased.size(); input++) {
-        for (StoredBundle bundle : unreleased.get(input).get()) {
+        // Straight from the backend, an empty list is null.
+        Iterable<StoredBundle> waiting = unreleased.get(input).get();
+        for (StoredBundle bundle : waiting == null ? List.<StoredBundle>of() : waiting) {
           bundles.add(bundle.restore(definition, input));
         }
         unreleased.get(input).clear();
