@@ -19,6 +19,8 @@ import java.util.concurrent.FutureTask;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.KeyedStateHandle;
@@ -137,16 +139,20 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     IOUtils.closeAll(shard, loop, super::close);
   }
 
-  /** Fails the snapshot in its asynchronous part. Throwing would fail a job with no checkpoint. */
+  /**
+   * Fails the snapshot in its asynchronous part, for a reason that Flink does not count against the
+   * job. Throwing here, or any other exception there, would fail a job that has no checkpoint.
+   */
   private OperatorSnapshotFutures declined() {
     FutureTask<SnapshotResult<KeyedStateHandle>> refusal =
         new FutureTask<>(
             () -> {
-              throw new IllegalStateException(
+              throw new CheckpointException(
                   ("A savepoint of '%s' needs exactly-once checkpointing, without which Flink does"
                           + " not align its barriers. Set %s.")
                       .formatted(
-                          definition.name(), CheckpointingOptions.CHECKPOINTING_INTERVAL.key()));
+                          definition.name(), CheckpointingOptions.CHECKPOINTING_INTERVAL.key()),
+                  CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE);
             });
     OperatorSnapshotFutures futures = new OperatorSnapshotFutures();
     futures.setKeyedStateManagedFuture(refusal);
