@@ -51,7 +51,7 @@ final class RowAccess implements Transaction {
   @Override
   @SuppressWarnings("unchecked") // A table holds values of its own type only.
   public <K, V> V get(Table<K, V> table, K key) {
-    int tableIndex = catalog.indexOf(table);
+    int tableIndex = indexOf(table);
     BoundTable bound = catalog.get(tableIndex);
     Object value = current(tableIndex, locate(tableIndex, key));
     if (value == null) {
@@ -66,14 +66,14 @@ final class RowAccess implements Transaction {
   @Override
   @SuppressWarnings("unchecked") // A table holds values of its own type only.
   public <K, V> Optional<V> find(Table<K, V> table, K key) {
-    int tableIndex = catalog.indexOf(table);
+    int tableIndex = indexOf(table);
     Object value = current(tableIndex, locate(tableIndex, key));
     return value == null ? Optional.empty() : Optional.of((V) catalog.get(tableIndex).copy(value));
   }
 
   @Override
   public <K, V> void put(Table<K, V> table, K key, V value) {
-    int tableIndex = catalog.indexOf(table);
+    int tableIndex = indexOf(table);
     int row = locateForWriting(tableIndex, key);
     if (value == null) {
       throw misuse(tableIndex, key, "was given null. Use delete to remove a row");
@@ -83,7 +83,7 @@ final class RowAccess implements Transaction {
 
   @Override
   public <K> void delete(Table<K, ?> table, K key) {
-    written[locateForWriting(catalog.indexOf(table), key)] = DELETED;
+    written[locateForWriting(indexOf(table), key)] = DELETED;
   }
 
   @Override
@@ -158,9 +158,21 @@ final class RowAccess implements Transaction {
     return row;
   }
 
+  private int indexOf(Table<?, ?> table) {
+    try {
+      return catalog.indexOf(table);
+    } catch (IllegalArgumentException foreign) {
+      fail(foreign);
+      throw foreign;
+    }
+  }
+
   /** Returns the key's place among those declared. */
   private int locate(int table, Object key) {
     checkOpen();
+    if (key == null) {
+      throw misuse(table, "null", "cannot exist");
+    }
     Object body = catalog.get(table).bodyOf(key);
     long code = RowKey.codeOf(key, body);
     int found =
