@@ -77,7 +77,8 @@ public final class LedgerCommand implements Callable<Integer> {
       throws Exception {
     try {
       FlinkSettings.addJobDefaults(env, output);
-      new LedgerJob(input, output, options.overdraft, options.rowsPerSecond).addTo(env);
+      new LedgerJob(input, output, options.overdraft, options.dedupe, options.rowsPerSecond)
+          .addTo(env);
       return env.executeAsync("ledger");
     } catch (Exception e) {
       if (!resumes) {

@@ -20,12 +20,16 @@ import org.jspecify.annotations.Nullable;
  * @param rowsPerSecond how fast to read, or null for no limit
  */
 record LedgerJob(
-    Input input, OutputFolder output, boolean overdraft, @Nullable Double rowsPerSecond) {
+    Input input,
+    OutputFolder output,
+    boolean overdraft,
+    boolean dedupe,
+    @Nullable Double rowsPerSecond) {
 
   void addTo(StreamExecutionEnvironment env) {
     DataStream<Entry> entries = read(env);
 
-    var transfer = Transfers.function(overdraft);
+    var transfer = Transfers.function(overdraft, dedupe);
     DataStream<Outcome<Entry, NewBalances>> outcomes =
         TransactionalOperator.builder("ledger")
             .tables(Transfers.BALANCES)

@@ -45,6 +45,9 @@ final class LedgerOptions {
   @Option(names = "--overdraft", description = "Lets balances go negative.")
   boolean overdraft;
 
+  @Option(names = "--dedupe", description = "Runs only the first row with each id.")
+  boolean dedupe;
+
   @Option(
       names = "--decimal-mark",
       paramLabel = "point|comma",

@@ -9,11 +9,20 @@ import org.jspecify.annotations.Nullable;
 public record OutcomeLine(String id, String status, @Nullable String reason) {
   static final String COMMITTED = "committed";
   static final String REJECTED = "rejected";
+  static final String DUPLICATE = "duplicate";
   static final String INVALID = "invalid";
 
   static OutcomeLine of(Outcome<Entry, Transfers.NewBalances> outcome) {
-    String status = outcome.status().name().toLowerCase(Locale.ROOT);
-    return new OutcomeLine(outcome.event().id(), status, outcome.reason());
+
+    String reason = outcome.reason();
+    if (outcome.status() == Outcome.Status.DUPLICATE) {
+      reason = "the first row with this id was " + statusOf(outcome.first());
+    }
+    return new OutcomeLine(outcome.event().id(), statusOf(outcome), reason);
+  }
+
+  private static String statusOf(Outcome<?, ?> outcome) {
+    return outcome.status().name().toLowerCase(Locale.ROOT);
   }
 
   static OutcomeLine invalid(Entry entry) {

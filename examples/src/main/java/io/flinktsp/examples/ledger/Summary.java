@@ -21,6 +21,8 @@ import java.util.TreeSet;
 final class Summary {
   private static final int PROBLEMS_SHOWN = 5;
   private static final int BALANCES_SHOWN = 10;
+  private static final Set<String> ORDINARY =
+      Set.of(OutcomeLine.COMMITTED, OutcomeLine.REJECTED, OutcomeLine.DUPLICATE);
 
   private final OutputFolder output;
   private final Set<Path> counted = new HashSet<>();
@@ -56,10 +58,7 @@ final class Summary {
 
   /** Returns how many outcomes were neither the rules' doing nor the input's, such as failures. */
   long mishaps() {
-    return outcomes()
-        - count(OutcomeLine.COMMITTED)
-        - count(OutcomeLine.REJECTED)
-        - count(OutcomeLine.INVALID);
+    return outcomes() - ORDINARY.stream().mapToLong(this::count).sum() - count(OutcomeLine.INVALID);
   }
 
   void print(PrintWriter out) {
@@ -91,9 +90,7 @@ final class Summary {
 
   private void add(OutcomeLine line) {
     byStatus.merge(line.status(), 1L, Long::sum);
-    boolean ran =
-        line.status().equals(OutcomeLine.COMMITTED) || line.status().equals(OutcomeLine.REJECTED);
-    if (!ran && problems.size() < PROBLEMS_SHOWN) {
+    if (!ORDINARY.contains(line.status()) && problems.size() < PROBLEMS_SHOWN) {
       problems.add(line.status() + ": " + line.reason());
     }
   }

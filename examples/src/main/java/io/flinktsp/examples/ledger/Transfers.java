@@ -7,6 +7,10 @@ import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.examples.ledger.input.Entry;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +25,19 @@ public final class Transfers {
   static final Table<Holding, BigDecimal> BALANCES =
       Table.of("balances", Holding.class, BigDecimal.class).withDefault(BigDecimal.ZERO);
 
+  private static final Duration WHOLE_RUN = ChronoUnit.FOREVER.getDuration();
+
   private Transfers() {}
 
-  static TransactionFunction<Entry, Outcome<Entry, NewBalances>> function(boolean overdraft) {
-    return TransactionFunction.named("transfer", Entry.class)
-        .preProcess(Transfers::declare)
-        .procedure(
-            TypeInformation.of(NewBalances.class), (entry, tx) -> transfer(entry, tx, overdraft));
+  static TransactionFunction<Entry, Outcome<Entry, NewBalances>> function(
+      boolean overdraft, boolean dedupe) {
+    var declared =
+        TransactionFunction.named("transfer", Entry.class).preProcess(Transfers::declare);
+    if (dedupe) {
+      declared = declared.idempotent(Entry::id, Transfers::payload, WHOLE_RUN);
+    }
+    return declared.procedure(
+        TypeInformation.of(NewBalances.class), (entry, tx) -> transfer(entry, tx, overdraft));
   }
 
   static Holding payer(Entry entry) {
@@ -36,6 +46,13 @@ public final class Transfers {
 
   static Holding payee(Entry entry) {
     return new Holding(entry.to(), entry.asset());
+  }
+
+  /** The lengths keep apart rows whose names would run together into the same text. */
+  private static String payload(Entry entry) {
+    return Stream.of(entry.from(), entry.to(), entry.asset(), Decimals.format(entry.amount()))
+        .map(part -> part.length() + ":" + part)
+        .collect(Collectors.joining());
   }
 
   private static void declare(Entry entry, Keys keys) {

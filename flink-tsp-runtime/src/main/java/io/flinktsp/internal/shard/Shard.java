@@ -32,8 +32,6 @@ public final class Shard implements AutoCloseable {
   /** Whether, in arrival order, what was restored has yet to run. */
   private boolean catchingUp;
 
-  
-
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
       Definition definition, Engine engine, WaveSupply supply, ShardStore store, Emitter emitter) {
@@ -81,7 +79,7 @@ public final class Shard implements AutoCloseable {
   /** Moves the frontier up to a watermark. */
   public void advance(long watermark) {
     checkSettled();
-    
+
     backlog.advance(watermark);
   }
 
@@ -135,7 +133,7 @@ public final class Shard implements AutoCloseable {
    */
   private void acceptLate(Bundle bundle, int count) throws Exception {
     long frontier = backlog.frontier();
-    if (frontier == Long.MAX_VALUE ) {
+    if (frontier == Long.MAX_VALUE) {
       throw new IllegalStateException(
           ("'%s' was restored at the end of time, where every event is late. That is where stopping"
                   + " a job with --drain, or the end of its inputs, leaves it. To go on, set %s to"
