@@ -26,10 +26,15 @@ public final class Cluster implements AutoCloseable {
 
   /** Starts a cluster. A job spreads over TaskManagers when it is wider than one's slots. */
   public Cluster(int taskManagers, int slotsEach) {
+    this(taskManagers, slotsEach, new Configuration());
+  }
+
+  /** Starts a cluster with settings that a job cannot make. */
+  public Cluster(int taskManagers, int slotsEach, Configuration settings) {
     try {
       folder = Files.createTempDirectory("flink-tsp-test");
       Configuration configuration =
-          new Configuration()
+          new Configuration(settings)
               .set(CoreOptions.TMP_DIRS, folder.toString())
               .set(JobManagerOptions.BIND_HOST, LOOPBACK)
               .set(TaskManagerOptions.BIND_HOST, LOOPBACK)

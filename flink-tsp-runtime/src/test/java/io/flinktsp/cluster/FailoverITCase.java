@@ -79,7 +79,7 @@ class FailoverITCase {
             .latePercent(shuffled ? 0 : 2)
             .script();
     List<Place> places = Arrays.asList(Place.values());
-    Collections.shuffle(places, random);
+    Collections.rotate(places, Math.floorMod(3 * seed, places.size()));
 
     new ProgramJob(CLUSTER, inputs, shuffled)
         .runWithFailures(setup, script, places.subList(0, 3), seed);

@@ -1,0 +1,94 @@
+package io.flinktsp;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.util.InstantiationUtil;
+import org.junit.jupiter.api.Test;
+
+/** The layering of the API and the runtime. */
+class ArchitectureTest {
+  private static final JavaClasses LIBRARY =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.flinktsp");
+
+  @Test
+  void noPublicSignatureHasAnInternalType() {
+    List<JavaClass> exposed = new ArrayList<>();
+    for (JavaClass type : LIBRARY.that(resideInAnyPackage("io.flinktsp", "io.flinktsp.api"))) {
+      if (isVisible(type)) {
+        exposed.addAll(type.getAllRawSuperclasses());
+        exposed.addAll(type.getAllRawInterfaces());
+        type.getMembers().stream()
+            .filter(ArchitectureTest::isVisible)
+            .forEach(member -> exposed.addAll(member.getAllInvolvedRawTypes()));
+      }
+    }
+
+    assertThat(exposed.stream().map(JavaClass::getName).distinct())
+        .contains("io.flinktsp.api.Table")
+        .noneMatch(name -> name.contains("io.flinktsp.internal"));
+  }
+
+  @Test
+  void theEngineImportsNothingFromFlink() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..internal.engine", "..internal.coprocessor", "..internal.loan")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.flink..")
+        .check(LIBRARY);
+  }
+
+  /** InstantiationUtil is marked internal, but is how all of Flink copies and ships objects. */
+  @Test
+  void onePackageTouchesFlinksInternals() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.flinktsp.internal.flink")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(
+                    "org.apache.flink.runtime..",
+                    "org.apache.flink.streaming.runtime..",
+                    "org.apache.flink.streaming.api.operators..")
+                .or(annotatedWith(Internal.class))
+                .and(not(belongToAnyOf(InstantiationUtil.class))))
+        .check(LIBRARY);
+  }
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("io.(**)").should().beFreeOfCycles().check(LIBRARY);
+  }
+
+  @Test
+  void theOracleSharesNoCodeWithTheEngine() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.flinktsp", "io.flinktsp.internal..")
+        .check(new ClassFileImporter().importPackages("io.flinktsp.oracle"));
+  }
+
+  private static boolean isVisible(HasModifiers element) {
+    return element.getModifiers().contains(JavaModifier.PUBLIC)
+        || element.getModifiers().contains(JavaModifier.PROTECTED);
+  }
+}

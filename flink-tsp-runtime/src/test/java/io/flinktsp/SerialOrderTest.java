@@ -1,0 +1,225 @@
+package io.flinktsp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinktsp.api.Outcome.Status;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.api.TspOptions.Schedule;
+import io.flinktsp.oracle.Cue;
+import io.flinktsp.oracle.Generator;
+import io.flinktsp.oracle.Generator.OrderKeys;
+import io.flinktsp.oracle.Interpreter;
+import io.flinktsp.oracle.Interpreter.Phase;
+import io.flinktsp.oracle.Interpreter.Probe;
+import io.flinktsp.oracle.Interpreter.Style;
+import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.Program;
+import io.flinktsp.oracle.SerialExecutor;
+import io.flinktsp.oracle.Verdict;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Random programs end as they do in the serial executor, outcome by outcome and row by row. To look
+ * further, or to repeat one seed, set {@code -Dtsp.test.seed=FIRST -Dtsp.test.seeds=COUNT}.
+ */
+@Timeout(120)
+class SerialOrderTest {
+  private static final long FIRST_SEED = Long.getLong("tsp.test.seed", 0);
+  private static final List<Style> BOTH_STYLES = List.of(Style.values());
+  private static final AtomicInteger RUN_BY_HELPERS = new AtomicInteger();
+
+  /** Stalls some transactions, so that others overtake them even on a single core. */
+  private static final Probe STALL =
+      (phase, program) -> {
+        if (phase == Phase.STATE_ACCESS) {
+          if (WorkerThreads.isCurrent()) {
+            RUN_BY_HELPERS.incrementAndGet();
+          }
+          if (program.id() % 16 == 0) {
+            LockSupport.parkNanos(100_000);
+          }
+        }
+      };
+
+  @BeforeEach
+  void resetCount() {
+    RUN_BY_HELPERS.set(0);
+  }
+
+  static LongStream seeds() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("tsp.test.seeds", 96));
+  }
+
+  /** Any 72 seeds in a row cover every mix of workers, schedule and styles. */
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void anyWorkloadOnAnySettings(long seed) {
+    SplittableRandom random = new SplittableRandom(~seed);
+    List<Style> styles =
+        List.of(BOTH_STYLES, List.of(Style.PROCEDURE), List.of(Style.OPERATIONS))
+            .get(Math.floorMod(seed / 24, 3));
+    Generator generator =
+        new Generator(seed)
+            .programs(600)
+            .inputs(styles.size())
+            .keys(pick(random, 1, 5, 30, 300))
+            .hotPercent(pick(random, 0, 20, 90))
+            .abortPercent(pick(random, 0, 10, 50, 90))
+            .latePercent(pick(random, 0, 0, 10))
+            .disorder(pick(random, 0, 3, 50, 1000))
+            .programsPerTimestamp(pick(random, 1, 4, 100))
+            .watermarkSpacing(pick(random, 1, 7, 60, 200, 10_000))
+            .orderKeys(List.of(OrderKeys.values()).get(random.nextInt(3)));
+    Settings settings =
+        new Settings(
+            1 + Math.floorMod(seed, 8),
+            List.of(Schedule.values()).get(Math.floorMod(seed, 3)),
+            pick(random, 1, 8, 100_000),
+            pick(random, 0, 3));
+    check(generator, styles, settings);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void oneWatermarkMayReleaseMoreThanAWaveHolds(Schedule schedule) {
+    Generator generator =
+        new Generator(FIRST_SEED)
+            .programs(10_000)
+            .keys(700)
+            .disorder(2_000)
+            .watermarkSpacing(Integer.MAX_VALUE)
+            .orderKeys(OrderKeys.FEW);
+    check(generator, BOTH_STYLES, new Settings(4, schedule, 500, 1));
+
+    assertThat(RUN_BY_HELPERS.get() > 0).as("helpers ran").isEqualTo(schedule != Schedule.SERIAL);
+  }
+
+  @Test
+  void tiesKeepTheirArrivalOrderAcrossBundlesAndRestores() {
+    Generator generator =
+        new Generator(FIRST_SEED)
+            .programs(4_000)
+            .inputs(1)
+            .disorder(0)
+            .programsPerTimestamp(4_000)
+            .watermarkSpacing(Integer.MAX_VALUE)
+            .orderKeys(OrderKeys.NONE);
+    check(generator, List.of(Style.PROCEDURE), new Settings(3, Schedule.CHAINS, 100, 3));
+  }
+
+  @Test
+  void whereWatermarksFallChangesNothing() {
+    List<Verdict> unpunctuated =
+        SerialExecutor.verdictsOf(
+            new Generator(FIRST_SEED).watermarkSpacing(Integer.MAX_VALUE).script());
+    for (int spacing : new int[] {1, 2, 13, 101}) {
+      Generator generator = new Generator(FIRST_SEED).watermarkSpacing(spacing);
+      Verdict.assertSame(
+          check(generator, BOTH_STYLES, new Settings(2, Schedule.CHAINS, 10, 0)), unpunctuated);
+    }
+  }
+
+  /** A generator whose programs all failed would let the tests above pass on any engine. */
+  @Test
+  void programsEndInEveryWayAndMostCommit() {
+    List<Verdict> verdicts =
+        SerialExecutor.verdictsOf(new Generator(0).programs(5_000).latePercent(2).script());
+    Map<Status, List<String>> details =
+        verdicts.stream()
+            .collect(
+                Collectors.groupingBy(
+                    Verdict::status, Collectors.mapping(Verdict::detail, Collectors.toList())));
+
+    assertThat(details.get(Status.COMMITTED)).hasSizeGreaterThan(3_000);
+    assertThat(details.get(Status.LATE)).isNotEmpty();
+    assertThat(details.get(Status.REJECTED))
+        .contains(ModelTable.UNLUCKY)
+        .anyMatch(reason -> reason.contains("REQUIRE"))
+        .anyMatch(reason -> reason.contains("ENSURE"));
+    assertThat(details.get(Status.FAILED))
+        .contains(
+            "IOException",
+            "TimeoutException",
+            "ArithmeticException",
+            "NoSuchElementException",
+            "IllegalArgumentException");
+  }
+
+  /** Plays the script on both sides, compares at some points and the end, and returns verdicts. */
+  private static List<Verdict> check(Generator generator, List<Style> styles, Settings settings) {
+    List<TransactionFunction<Program, Verdict>> functions =
+        styles.stream().map(style -> Interpreter.function(style.name(), style, STALL)).toList();
+    List<Cue> script = generator.script();
+    SerialExecutor oracle = new SerialExecutor();
+    try (TestDriver driver =
+        TestDriver.builder()
+            .tables(ModelTable.tables())
+            .functions(functions.toArray(new TransactionFunction<?, ?>[0]))
+            .set(TspOptions.WORKERS, settings.workers())
+            .set(TspOptions.SCHEDULE, settings.schedule())
+            .set(TspOptions.CACHE_ROWS, settings.cacheRows())
+            .build()) {
+      int stop = script.size() / (settings.restores() + 1) + 1;
+      for (int at = 0; at < script.size(); at++) {
+        oracle.play(script.get(at));
+        if (script.get(at) instanceof Cue.Send send) {
+          driver.send(functions.get(send.input()), (Program) send.event(), send.timestamp());
+        } else {
+          driver.watermark(((Cue.Watermark) script.get(at)).timestamp());
+        }
+        if ((at + 1) % stop == 0) {
+          driver.restore();
+          compare(driver, functions, oracle, generator);
+        }
+      }
+      driver.finish();
+      oracle.play(new Cue.Watermark(Long.MAX_VALUE));
+      return compare(driver, functions, oracle, generator);
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(generator + "; " + styles + "; " + settings + ": " + e, e);
+    }
+  }
+
+  private static List<Verdict> compare(
+      TestDriver driver,
+      List<TransactionFunction<Program, Verdict>> functions,
+      SerialExecutor oracle,
+      Generator generator) {
+    List<Verdict> verdicts = functions.stream().flatMap(f -> driver.outcomes(f).stream()).toList();
+    Verdict.assertSame(verdicts, oracle.verdicts());
+    for (int index = 0; index < ModelTable.ALL.size(); index++) {
+      int table = index;
+      int keys = generator.keysOf(table);
+      assertThat(rowsOf(driver, ModelTable.ALL.get(table), keys))
+          .as("the rows of table %d", table)
+          .isEqualTo(IntStream.range(0, keys).mapToObj(key -> oracle.row(table, key)).toList());
+    }
+    return verdicts;
+  }
+
+  private static <K, V> List<Long> rowsOf(TestDriver driver, ModelTable<K, V> model, int keys) {
+    return IntStream.range(0, keys)
+        .mapToObj(key -> model.numberOrMissing(driver.find(model.table(), model.key(key))))
+        .toList();
+  }
+
+  private static int pick(SplittableRandom random, int... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
+  private record Settings(int workers, Schedule schedule, int cacheRows, int restores) {}
+}

@@ -1,0 +1,60 @@
+package io.flinktsp.internal.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.row.KeyBytes;
+import io.flinktsp.internal.row.RowKey;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** If one of these values changes, existing savepoints lose their rows. */
+class StoredFormatTest {
+  private static final HexFormat HEX = HexFormat.of();
+
+  @ParameterizedTest
+  @CsvSource({
+    "number, 1, 0000000000000001, 9e3779b9, 108, 000000000000000001",
+    "number, -7, fffffffffffffff9, ac7babed, 74, 00fffffffffffffff9",
+    "text, foobar, 85944171f73967e8, 86e441e5, 114, 0107666f6f626172",
+    "text, \u20ac, af44214c85cc01cb, c119eca5, 66, 0102ac41",
+    "bytes, 00ff80, d6c4781869e88da0, 3d41a168, 65, 020300ff80",
+  })
+  void keysKeepTheirHashesGroupsAndBytes(
+      String kind, String text, String code, String hash, int group, String bytes) {
+    RowKey key =
+        switch (kind) {
+          case "number" -> new RowKey(RowKey.codeOf(Long.valueOf(text), null), null);
+          case "text" -> RowKey.withBody(text);
+          default -> RowKey.withBody(new KeyBytes(HEX.parseHex(text)));
+        };
+
+    assertThat(HEX.toHexDigits(key.code())).isEqualTo(code);
+    assertThat(HEX.toHexDigits(key.hashCode())).isEqualTo(hash);
+    assertThat(new FlinkKeyGroups(128).groupOf(key.code())).isEqualTo(group);
+    assertThat(HEX.formatHex(Wire.write(new RowKeySerializer(), key))).isEqualTo(bytes);
+    assertThat(Wire.read(new RowKeySerializer(), HEX.parseHex(bytes))).isEqualTo(key);
+  }
+
+  @Test
+  void theHeaderKeepsItsBytes() throws IOException {
+    byte[] bytes = HEX.parseHex("00000001" + "0000000000000064" + "00000001" + "000161");
+    Header header = new Header(100, List.of("a"));
+
+    assertThat(header.toBytes()).isEqualTo(bytes);
+    assertThat(Header.fromBytes(bytes)).isEqualTo(header);
+  }
+
+  @Test
+  void stateOfAnotherVersionIsRefused() {
+    assertThatIOException()
+        .isThrownBy(() -> Header.fromBytes(HEX.parseHex("00000063")))
+        .withMessageContaining("format version 99");
+  }
+}
