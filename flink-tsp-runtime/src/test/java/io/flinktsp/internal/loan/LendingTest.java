@@ -1,0 +1,156 @@
+package io.flinktsp.internal.loan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ByLastDigit;
+import io.flinktsp.internal.bundle.Stub;
+import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.loan.LoopMessage.Loan;
+import io.flinktsp.internal.loan.LoopMessage.Parcel;
+import io.flinktsp.internal.loan.LoopMessage.Return;
+import io.flinktsp.internal.row.ResidentCache;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.row.RowKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/** Tests shard 0, which owns the keys that end in 0. A transaction appends its name to its rows. */
+class LendingTest {
+  private static final String READER = "";
+
+  private final RowCache cache = new ResidentCache(false, blocks -> {}, new ByLastDigit());
+  private final Map<Integer, Parcel> sent = new TreeMap<>();
+  private final Lending lending =
+      new Lending(0, ByLastDigit.placement(), new RowCache[] {cache}, sent::put);
+
+  @Test
+  void lendsARowOnceForARunOfStubsAndMovesOnWhenItIsBack() throws Exception {
+    begin(on("a", 10), on(new Stub(1), 10), on(new Stub(1), 10), on(new Stub(2), 10), on("b", 10));
+
+    assertThat(run(100)).containsExactly("a");
+    assertThat(sent).containsOnlyKeys(1);
+    Loan first = onlyLoanTo(1);
+    assertThat(first).extracting(Loan::uses, Loan::value).containsExactly(2, "a");
+
+    giveBack(first, true, "a11");
+    assertThat(run(100)).isEmpty();
+    assertThat(lending.tryEnd()).isFalse();
+    Loan second = onlyLoanTo(2);
+    assertThat(second).extracting(Loan::uses, Loan::value).containsExactly(1, "a11");
+
+    giveBack(second, false, null);
+    assertThat(run(100)).containsExactly("b");
+    assertThat(lending.tryEnd()).isTrue();
+    assertThat(cache.value(cache.slot(10, null))).isEqualTo("a11b");
+  }
+
+  @Test
+  void aTransactionThatWaitsForARowHoldsUpOnlyThoseThatShareOneWithIt() throws Exception {
+    begin(on("a", 10, 11), on("b", 10), on("c", 20), on("d"));
+
+    assertThat(run(100)).containsExactly("c", "d");
+    lend(11, 1);
+    assertThat(run(100)).containsExactly("a", "b");
+    assertThat(sent.get(1).returns()).containsExactly(new Return(0, 7, true, "<a"));
+  }
+
+  @Test
+  void aRowThatWasOnlyReadGoesBackWithoutItsValue() throws Exception {
+    begin(on(READER, 11));
+    lend(11, 1);
+    run(100);
+
+    assertThat(sent.get(1).returns()).containsExactly(new Return(0, 7, false, null));
+  }
+
+  @Test
+  void aLoanMayComeEarlyAndOutlastSlicesWithoutLosingItsChange() throws Exception {
+    lend(11, 2);
+    for (Line line : List.of(on("a", 11), on("b", 10))) {
+      begin(line);
+      assertThat(run(100)).hasSize(1);
+      assertThat(lending.tryEnd()).isTrue();
+    }
+    assertThat(sent).isEmpty();
+
+    begin(on(READER, 11));
+    run(100);
+
+    assertThat(sent.get(1).returns()).containsExactly(new Return(0, 7, true, "<a"));
+  }
+
+  @Test
+  void cutsAWaveShortOnlyOnceAnotherShardWaitsForIt() throws Exception {
+    begin(on("a", 20), on("b", 20), on("c", 10), on(new Stub(1), 10), on("d", 20), on("e", 20));
+
+    assertThat(run(1)).containsExactly("a", "b", "c");
+    assertThat(onlyLoanTo(1).value()).isEqualTo("c");
+    assertThat(run(1)).containsExactly("d", "e");
+  }
+
+  @Test
+  void refusesARowThatItAlreadyHas() throws Exception {
+    begin(on("a", 11, 12));
+    lend(11, 1);
+
+    assertThatIllegalStateException()
+        .isThrownBy(() -> lend(11, 1))
+        .withMessageContaining("was lent a row that it has");
+  }
+
+  private static Line on(Object event, Integer... keys) {
+    return new Line(event, List.of(keys));
+  }
+
+  private void begin(Line... lines) throws Exception {
+    Bundle bundle = new Bundle(0, 0, 0);
+    Wave slice = new Wave(lines.length);
+    slice.reset(lines.length);
+    for (Line line : lines) {
+      line.keys.forEach(key -> bundle.keys().add(0, key, null, true));
+      bundle.add(0, 0, bundle.size(), line.event);
+      slice.add(bundle, bundle.size() - 1);
+    }
+    lending.begin(slice);
+  }
+
+  /** Runs the next wave, sends what is then due, and returns the names of the transactions. */
+  private List<String> run(int hurriedSize) {
+    Wave wave = new Wave(100);
+    lending.takeWave(wave, hurriedSize);
+    List<String> names = new ArrayList<>();
+    for (int position = 0; position < wave.size(); position++) {
+      String name = (String) wave.bundle(position).event(wave.index(position));
+      names.add(name);
+      for (int at = wave.firstAccess(position); at < wave.firstAccess(position + 1); at++) {
+        Object old = cache.value(wave.slot(at));
+        if (!name.equals(READER)) {
+          cache.write(wave.slot(at), old == null ? name : old + name);
+        }
+      }
+    }
+    lending.send();
+    return names;
+  }
+
+  private void lend(long key, int uses) {
+    lending.receive(
+        new Parcel(List.of(new Loan(0, new RowKey(key, null), 7, uses, "<")), List.of()));
+  }
+
+  private void giveBack(Loan loan, boolean changed, String value) {
+    lending.receive(new Parcel(List.of(), List.of(new Return(0, loan.ticket(), changed, value))));
+  }
+
+  private Loan onlyLoanTo(int shard) {
+    assertThat(sent.get(shard).loans()).hasSize(1);
+    return sent.get(shard).loans().get(0);
+  }
+
+  private record Line(Object event, List<Integer> keys) {}
+}
