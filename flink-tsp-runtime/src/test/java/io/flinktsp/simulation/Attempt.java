@@ -1,0 +1,117 @@
+package io.flinktsp.simulation;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The job's tasks from one restore to the next crash, with counts of its own. */
+final class Attempt implements AutoCloseable {
+  final Dice dice;
+  final Workload workload;
+  final Wiring wiring;
+  final Checkpoint restored;
+  final int usualPolicy;
+  final Coordinator coordinator;
+  final List<RouterTask> routers = new ArrayList<>();
+  final List<ShardTask> shards = new ArrayList<>();
+  final List<Task> tasks = new ArrayList<>();
+
+  /** Whether the sources have nothing to read for now. */
+  boolean lull;
+
+  private final Set<Situation> seen;
+
+  /** How likely each task is to be picked. A slow one is how a message gets delayed. */
+  private final int[] speeds;
+
+  private final int[] chances;
+
+  Attempt(Simulation simulation, int shardCount, Consumer<Checkpoint> onCompletion)
+      throws Exception {
+    dice = simulation.dice;
+    workload = simulation.workload;
+    wiring = simulation.wiring;
+    restored = simulation.completed;
+    seen = simulation.seen;
+    usualPolicy = dice.below(3);
+    coordinator = new Coordinator(this, onCompletion);
+    tasks.add(coordinator);
+    addShards(shardCount);
+    addRouters();
+    speeds = new int[tasks.size()];
+    chances = new int[tasks.size()];
+    changeSpeeds();
+  }
+
+  void note(Situation situation) {
+    seen.add(situation);
+  }
+
+  void changeSpeeds() {
+    Arrays.setAll(speeds, unused -> dice.among(1, 10, 100, 100));
+  }
+
+  /** Lets one task act. Returns false if none can. */
+  boolean step() throws Exception {
+    int total = 0;
+    for (int task = 0; task < speeds.length; task++) {
+      total += tasks.get(task).canAct() ? speeds[task] : 0;
+      chances[task] = total;
+    }
+    if (total == 0) {
+      return false;
+    }
+    int draw = dice.below(total);
+    int task = 0;
+    while (chances[task] <= draw) {
+      task++;
+    }
+    tasks.get(task).act();
+    return true;
+  }
+
+  /** Tells whether every shard has done all that the routers' watermarks release. */
+  boolean hasCaughtUp() {
+    long least = routers.stream().mapToLong(RouterTask::watermark).min().orElseThrow();
+    return (lull || least == Long.MAX_VALUE) && shards.stream().allMatch(s -> s.isSettledAt(least));
+  }
+
+  @Override
+  public void close() throws Exception {
+    for (ShardTask shard : shards) {
+      shard.close();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return tasks.stream().map(Task::toString).collect(joining("\n  ", "  ", ""));
+  }
+
+  private void addShards(int count) throws Exception {
+    List<Gate> tails = Stream.generate(() -> new Gate(dice)).limit(count > 1 ? count : 0).toList();
+    for (int self = 0; self < count; self++) {
+      shards.add(new ShardTask(this, self, count, tails));
+    }
+    tasks.addAll(shards);
+    for (int self = 0; self < tails.size(); self++) {
+      tasks.add(new TailTask(this, tails.get(self), shards.get(self)));
+    }
+  }
+
+  private void addRouters() throws Exception {
+    List<Gate> gates = shards.stream().map(shard -> shard.gate).toList();
+    for (int input = 0; input < workload.inputs; input++) {
+      int count = dice.between(1, Workload.SPLITS_PER_INPUT);
+      for (int subtask = 0; subtask < count; subtask++) {
+        routers.add(new RouterTask(this, input, subtask, count, gates));
+      }
+    }
+    tasks.addAll(routers);
+  }
+}

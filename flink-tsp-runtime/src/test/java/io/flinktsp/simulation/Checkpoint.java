@@ -1,0 +1,79 @@
+package io.flinktsp.simulation;
+
+import io.flinktsp.oracle.Cue;
+import io.flinktsp.oracle.Verdict;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** What the tasks have saved, with all input and output before their barriers since the start. */
+final class Checkpoint {
+  /** How far each split has been read. */
+  final int[] positions;
+
+  final List<Store.Snapshot> snapshots = new ArrayList<>();
+
+  /** What an exactly-once sink commits. */
+  final List<Verdict> verdicts;
+
+  private final List<Reception> earlierAttempts;
+  private final List<Reception> thisAttempt = new ArrayList<>();
+  private final long restoredFrontier;
+  private long leastWatermark;
+  private int acknowledgementsDue;
+
+  /** Makes what a job starts from. */
+  Checkpoint(Workload workload) {
+    positions = new int[workload.splits.size()];
+    verdicts = List.of();
+    earlierAttempts = List.of();
+    restoredFrontier = Long.MIN_VALUE;
+    leastWatermark = Long.MIN_VALUE;
+  }
+
+  Checkpoint(Checkpoint restored, int tasks) {
+    positions = new int[restored.positions.length];
+    verdicts = new ArrayList<>(restored.verdicts);
+    earlierAttempts = restored.receptions();
+    restoredFrontier = restored.frontier();
+    leastWatermark = Long.MAX_VALUE;
+    acknowledgementsDue = tasks;
+  }
+
+  void acknowledgeRouter(long watermark, List<Reception> receptions) {
+    leastWatermark = Math.min(leastWatermark, watermark);
+    thisAttempt.addAll(receptions);
+    acknowledge();
+  }
+
+  void acknowledgeShard(Store.Snapshot snapshot, List<Verdict> emitted) {
+    snapshots.add(snapshot);
+    verdicts.addAll(emitted);
+    acknowledge();
+  }
+
+  void acknowledge() {
+    acknowledgementsDue--;
+  }
+
+  boolean isAcknowledged() {
+    return acknowledgementsDue == 0;
+  }
+
+  /** Returns what the frontier should be, going by the sources alone. */
+  long frontier() {
+    return Math.max(restoredFrontier, leastWatermark);
+  }
+
+  /** Returns the events in their order of arrival. */
+  List<Reception> receptions() {
+    thisAttempt.sort(
+        Comparator.comparingLong(Reception::micros).thenComparingInt(Reception::router));
+    List<Reception> all = new ArrayList<>(earlierAttempts);
+    all.addAll(thisAttempt);
+    return all;
+  }
+
+  /** An event that a router was given, with the stamp of the next bundle that it sent. */
+  record Reception(Cue.Send send, boolean late, long micros, int router) {}
+}

@@ -1,0 +1,151 @@
+package io.flinktsp.simulation;
+
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.bundle.Stub;
+import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.router.HomePolicy;
+import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.SharedSupply;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Runs a {@link Ledger} through one router and several shards, and counts what they send.
+ *
+ * <p>Messages move in rounds. In each, every shard takes what was sent in the one before and works
+ * until it needs more. So a watermark's rounds are the hops on its longest chain of messages.
+ */
+final class Lockstep implements AutoCloseable {
+  private final Wiring wiring = Ledger.wiring();
+  private final List<Wiring.OpenShard> shards = new ArrayList<>();
+  private final Router router;
+  private List<Delivery> inFlight = new ArrayList<>();
+  private Counts counts;
+  private long timestamp;
+  private long routerClockMicros;
+  private long shardClockNanos;
+
+  /** The cost of a transaction tells the shards how soon to cut a wave that others wait for. */
+  Lockstep(int shardCount, HomePolicy policy, long nanosPerTransaction) throws Exception {
+    counts = new Counts(shardCount);
+    for (int index = 0; index < shardCount; index++) {
+      int self = index;
+      shards.add(
+          wiring.openShard(
+              new Store(wiring, self, shardCount, true, List.of()),
+              SharedSupply.SLICE_SIZE,
+              () -> shardClockNanos,
+              (shard, message) -> send(self, shard, message),
+              (input, record, timestamp) -> {
+                counts.transactions[self]++;
+                shardClockNanos += nanosPerTransaction;
+              }));
+    }
+    // An hour from bundle to bundle is a rate at which no policy sees a reason to gather.
+    router =
+        wiring.openRouter(
+            0,
+            0,
+            () -> routerClockMicros += 3_600_000_000L,
+            wiring.dispatcher(shardCount, policy, this::route));
+    settle();
+  }
+
+  /** Runs so many watermarks' events, and returns the counts of those alone. */
+  Counts run(Ledger ledger, int watermarks) throws Exception {
+    counts = new Counts(shards.size());
+    for (; counts.watermarks < watermarks; counts.watermarks++) {
+      for (int event = 0; event < Ledger.EVENTS_PER_WATERMARK; event++) {
+        router.accept(ledger.next(), ++timestamp);
+      }
+      router.advance(timestamp);
+      shards.forEach(open -> open.shard().advance(timestamp));
+      settle();
+    }
+    return counts;
+  }
+
+  @Override
+  public void close() throws Exception {
+    router.close();
+    for (Wiring.OpenShard open : shards) {
+      open.shard().close();
+    }
+  }
+
+  private void settle() throws Exception {
+    work();
+    for (; !inFlight.isEmpty(); counts.hops++) {
+      List<Delivery> round = inFlight;
+      inFlight = new ArrayList<>();
+      round.forEach(delivery -> shards.get(delivery.shard).receiver().accept(delivery.message));
+      work();
+    }
+    if (!shards.stream().allMatch(open -> open.shard().isSettled())) {
+      throw new AssertionError("Deadlock");
+    }
+  }
+
+  private void work() throws Exception {
+    for (Wiring.OpenShard open : shards) {
+      Shard shard = open.shard();
+      boolean progressing = true;
+      while (progressing && !shard.isSettled()) {
+        progressing = shard.step();
+      }
+    }
+  }
+
+  private void route(int shard, ShardInput record) {
+    byte[] bytes = Wire.write(wiring.routerEdge, record);
+    Bundle bundle = (Bundle) Wire.read(wiring.routerEdge, bytes);
+    for (int index = 0; index < bundle.size(); index++) {
+      counts.stubs[shard] += bundle.event(index) instanceof Stub ? 1 : 0;
+    }
+    counts.messageEnds[shard]++;
+    counts.messages++;
+    counts.bytes += bytes.length;
+    try {
+      shards.get(shard).shard().accept(bundle);
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private void send(int from, int to, LoopMessage message) {
+    byte[] bytes = Wire.write(wiring.loopEdge, message);
+    if (message instanceof LoopMessage.Parcel parcel) {
+      counts.loanEnds[from] += parcel.loans().size();
+      counts.loanEnds[to] += parcel.loans().size();
+    }
+    counts.messageEnds[from]++;
+    counts.messageEnds[to]++;
+    counts.messages++;
+    counts.bytes += bytes.length;
+    inFlight.add(new Delivery(to, Wire.read(wiring.loopEdge, bytes)));
+  }
+
+  /** The arrays are by shard. A loan or a message has an end at each shard that handles it. */
+  static final class Counts {
+    final long[] transactions;
+    final long[] stubs;
+    final long[] loanEnds;
+    final long[] messageEnds;
+    long messages;
+    long bytes;
+    long hops;
+    int watermarks;
+
+    Counts(int shards) {
+      transactions = new long[shards];
+      stubs = new long[shards];
+      loanEnds = new long[shards];
+      messageEnds = new long[shards];
+    }
+  }
+
+  private record Delivery(int shard, LoopMessage message) {}
+}

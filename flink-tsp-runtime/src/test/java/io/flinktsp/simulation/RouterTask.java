@@ -1,0 +1,177 @@
+package io.flinktsp.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.router.ContentionPolicy;
+import io.flinktsp.internal.router.HomePolicy;
+import io.flinktsp.internal.router.Router;
+import io.flinktsp.oracle.Cue;
+import io.flinktsp.simulation.Checkpoint.Reception;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** A source subtask with its router. As in Flink, it restores positions but no watermarks. */
+final class RouterTask implements Task {
+  /** The barriers and cancel markers that the coordinator has asked for. */
+  final Queue<Item> triggers = new ArrayDeque<>();
+
+  private final Attempt attempt;
+  private final Dice dice;
+  private final Outlet outlet;
+  private final Consumer<ShardInput> dispatcher;
+  private final Router router;
+  private final List<Split> splits = new ArrayList<>();
+  private final List<Reception> receptions = new ArrayList<>();
+  private final int clockStepMicros;
+
+  /** How many of the receptions have the stamp of the bundle that took them. */
+  private int stamped;
+
+  private long lastStampMicros = Long.MIN_VALUE;
+  private long clockMicros;
+  private long watermark = Long.MIN_VALUE;
+
+  RouterTask(Attempt attempt, int input, int subtask, int routers, List<Gate> shards)
+      throws Exception {
+    this.attempt = attempt;
+    dice = attempt.dice;
+    outlet = new Outlet(shards);
+    for (int split = subtask; split < Workload.SPLITS_PER_INPUT; split += routers) {
+      splits.add(new Split(input * Workload.SPLITS_PER_INPUT + split));
+    }
+    clockMicros = dice.among(0, 0, -5, 1_000_000_000);
+    clockStepMicros = dice.among(0, 3, 1_000_000);
+    dispatcher =
+        attempt.wiring.dispatcher(
+            shards.size(),
+            anyPolicy(shards.size()),
+            (shard, record) ->
+                outlet.send(shard, new Item.Data(Wire.write(attempt.wiring.routerEdge, record))));
+    router = attempt.wiring.openRouter(input, subtask, this::readClock, this::dispatch);
+  }
+
+  @Override
+  public boolean canAct() {
+    if (outlet.isWriting()) {
+      return outlet.canWrite();
+    }
+    return (!triggers.isEmpty() || hasInput()) && outlet.isAvailable();
+  }
+
+  @Override
+  public void act() throws Exception {
+    if (outlet.isWriting()) {
+      outlet.write();
+    } else if (!triggers.isEmpty() && (!hasInput() || dice.oneIn(2))) {
+      trigger(triggers.remove());
+    } else {
+      read();
+    }
+    if (outlet.isWriting() && !outlet.canWrite()) {
+      attempt.note(Situation.ROUTER_STOPPED_BY_A_FULL_CHANNEL);
+    }
+  }
+
+  long watermark() {
+    return watermark;
+  }
+
+  @Override
+  public String toString() {
+    return "router: watermark %d, triggers %s, %s".formatted(watermark, triggers, outlet);
+  }
+
+  private boolean hasInput() {
+    return watermark < Long.MAX_VALUE && !attempt.lull;
+  }
+
+  private void read() throws Exception {
+    Split split = dice.among(splits);
+    List<Cue> cues = attempt.workload.splits.get(split.index);
+    Cue cue = split.position < cues.size() ? cues.get(split.position++) : cues.get(cues.size() - 1);
+    if (cue instanceof Cue.Send send) {
+      accept(send);
+      return;
+    }
+    split.watermark = ((Cue.Watermark) cue).timestamp();
+    long least = splits.stream().mapToLong(each -> each.watermark).min().orElseThrow();
+    if (least > watermark) {
+      watermark = least;
+      router.advance(least);
+      outlet.broadcast(new Item.Watermark(least));
+    }
+  }
+
+  private void accept(Cue.Send send) throws Exception {
+    boolean late = send.timestamp() <= Math.max(watermark, attempt.restored.frontier());
+    if (late && send.timestamp() > watermark) {
+      attempt.note(Situation.LATE_ONLY_BY_THE_RESTORED_FRONTIER);
+    }
+    receptions.add(new Reception(send, late, 0, 0));
+    router.accept(send.event(), send.timestamp());
+    if (dice.oneIn(8)) {
+      router.flush(); // Stands for a full bundle.
+    }
+  }
+
+  private void trigger(Item trigger) {
+    if (trigger instanceof Item.Barrier barrier) {
+      router.flush();
+      Checkpoint checkpoint = attempt.coordinator.checkpoint(barrier);
+      splits.forEach(split -> checkpoint.positions[split.index] = split.position);
+      checkpoint.acknowledgeRouter(watermark, receptions);
+    }
+    outlet.broadcast(trigger);
+  }
+
+  private void dispatch(ShardInput record) {
+    if (record instanceof Bundle bundle) {
+      long micros = bundle.arrival().micros();
+      assertThat(micros).as("a router's next stamp").isGreaterThan(lastStampMicros);
+      lastStampMicros = micros;
+      for (; stamped < receptions.size(); stamped++) {
+        Reception plain = receptions.get(stamped);
+        receptions.set(
+            stamped, new Reception(plain.send(), plain.late(), micros, bundle.arrival().router()));
+      }
+    }
+    dispatcher.accept(record);
+  }
+
+  /** The clock may stand still, agree with another router's, or go back. */
+  private long readClock() {
+    clockMicros += dice.between(-clockStepMicros / 3, clockStepMicros);
+    return clockMicros;
+  }
+
+  /** Routers need not agree on a policy. */
+  private HomePolicy anyPolicy(int shards) {
+    int only = dice.below(shards);
+    return switch (dice.oneIn(4) ? dice.below(3) : attempt.usualPolicy) {
+      // With a great many routers, even these few transactions add up to a rate that gathers.
+      case 0 -> new ContentionPolicy(shards, dice.among(1, 2000));
+      case 1 -> (bundle, owners) -> IntStream.generate(() -> only).limit(bundle.size()).toArray();
+      default ->
+          (bundle, owners) ->
+              IntStream.generate(() -> dice.below(shards)).limit(bundle.size()).toArray();
+    };
+  }
+
+  private final class Split {
+    final int index;
+    int position;
+    long watermark = Long.MIN_VALUE;
+
+    Split(int index) {
+      this.index = index;
+      position = attempt.restored.positions[index];
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.flinktsp.simulation;
+
+import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.SharedSupply;
+import io.flinktsp.oracle.Verdict;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Drives a shard as {@code ShardOperator} and {@code Loop} do: it reads no input until settled. */
+final class ShardTask implements Task, AutoCloseable {
+  final Gate gate;
+  final Queue<LoopMessage> inbox = new ArrayDeque<>();
+
+  /** The checkpoints that this task knows to be aborted, and will skip. */
+  final Set<Long> aborted = new HashSet<>();
+
+  private final Attempt attempt;
+  private final Outlet outlet;
+  private final Store store;
+  private final Shard shard;
+  private final Consumer<LoopMessage> receiver;
+  private final List<Verdict> verdicts = new ArrayList<>();
+  private final int clockStepNanos;
+  private long clockNanos;
+  private long watermarkIn = Long.MIN_VALUE;
+  private long watermarkOut = Long.MIN_VALUE;
+  private boolean parked;
+
+  ShardTask(Attempt attempt, int self, int shards, List<Gate> tails) throws Exception {
+    this.attempt = attempt;
+    Dice dice = attempt.dice;
+    Wiring wiring = attempt.wiring;
+    gate = new Gate(dice);
+    outlet = new Outlet(tails);
+    store = new Store(wiring, self, shards, dice.oneIn(3), attempt.restored.snapshots);
+    clockStepNanos = dice.among(0, 200_000, 10_000_000);
+    Wiring.OpenShard open =
+        wiring.openShard(
+            store,
+            dice.oneIn(10) ? SharedSupply.SLICE_SIZE : dice.among(1, 2, 3, 7, 100, 100),
+            () -> clockNanos += dice.between(0, clockStepNanos),
+            (tail, message) ->
+                outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))),
+            (input, record, timestamp) -> emit((Verdict) record, timestamp));
+    shard = open.shard();
+    receiver = open.receiver();
+  }
+
+  @Override
+  public boolean canAct() {
+    if (outlet.isWriting()) {
+      return outlet.canWrite();
+    }
+    if (!shard.isSettled()) {
+      return !parked || !inbox.isEmpty();
+    }
+    return gate.isReadable() && outlet.isAvailable();
+  }
+
+  @Override
+  public void act() throws Exception {
+    if (outlet.isWriting()) {
+      outlet.write();
+    } else if (shard.isSettled()) {
+      process(gate.read());
+    } else if (inbox.isEmpty()) {
+      parked = !shard.step();
+    } else {
+      receiver.accept(inbox.remove());
+      parked = false;
+    }
+    if (watermarkOut < watermarkIn && shard.isSettled()) {
+      watermarkOut = watermarkIn;
+      outlet.broadcast(new Item.Watermark(watermarkOut));
+    }
+    if (outlet.isWriting() && !outlet.canWrite()) {
+      attempt.note(Situation.SHARD_STOPPED_BY_A_FULL_CHANNEL);
+    }
+  }
+
+  boolean isSettled() {
+    return shard.isSettled();
+  }
+
+  boolean isSettledAt(long watermark) {
+    return shard.isSettled() && watermarkOut == watermark;
+  }
+
+  @Override
+  public void close() throws Exception {
+    shard.close();
+  }
+
+  @Override
+  public String toString() {
+    return "shard %d: %s, %d in its inbox, %s, %s"
+        .formatted(store.self, isSettled() ? "settled" : "unsettled", inbox.size(), gate, outlet);
+  }
+
+  private void process(Item item) throws Exception {
+    if (item instanceof Item.Data data) {
+      shard.accept(Wire.read(attempt.wiring.routerEdge, data.bytes()));
+    } else if (item instanceof Item.Watermark watermark) {
+      watermarkIn = watermark.timestamp();
+      shard.advance(watermarkIn);
+    } else if (item instanceof Item.Barrier barrier) {
+      snapshot(barrier);
+    } else if (item instanceof Item.Cancel cancel) {
+      attempt.note(Situation.CHECKPOINT_CANCELLED_IN_ALIGNMENT);
+      outlet.broadcast(cancel);
+    }
+  }
+
+  private void snapshot(Item.Barrier barrier) throws Exception {
+    if (aborted.contains(barrier.checkpoint())) {
+      attempt.note(Situation.CHECKPOINT_SKIPPED_BY_A_SHARD);
+      outlet.broadcast(new Item.Cancel(barrier.checkpoint()));
+      return;
+    }
+    outlet.broadcast(barrier);
+    shard.save();
+    attempt.coordinator.checkpoint(barrier).acknowledgeShard(store.snapshot(), verdicts);
+  }
+
+  private void emit(Verdict verdict, long timestamp) {
+    if (timestamp != verdict.timestamp()) {
+      throw new AssertionError(verdict + " was emitted with timestamp " + timestamp);
+    }
+    verdicts.add(verdict);
+  }
+}

@@ -1,0 +1,157 @@
+package io.flinktsp.simulation;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/**
+ * One run of a job, on one thread, in which a seed decides everything.
+ *
+ * <p>The routers, shards and serializers are the real ones. Around them is a model of Flink. Every
+ * completed checkpoint is {@linkplain Audit audited}, and the run ends with one at the end of the
+ * input. Faults come from a budget, and a job that is stuck does not wait for one to free it: the
+ * run fails as soon as no task can act while a shard is behind the watermarks.
+ */
+final class Simulation {
+  private static final int MAX_SHARDS = 5;
+  private static final int MAX_STEPS = 1_000_000;
+  private static final int NEVER = -1;
+
+  final Dice dice;
+  final Workload workload;
+  final Wiring wiring;
+  final Set<Situation> seen = EnumSet.noneOf(Situation.class);
+
+  /** The last completed checkpoint. */
+  Checkpoint completed;
+
+  private final long seed;
+  private final int stepsPerFault;
+  private Attempt attempt;
+  private int faultsLeft;
+  private int crashesLeft;
+  private int steps;
+  private int nextCrashStep = NEVER;
+
+  Simulation(long seed) {
+    this.seed = seed;
+    dice = new Dice(seed);
+    workload = new Workload(dice);
+    wiring =
+        new Wiring(
+            workload.definedTables(),
+            workload.functions(),
+            dice.among(MAX_SHARDS, 7, 16, 128),
+            dice.among(1, 2, 5, 1000));
+    completed = new Checkpoint(workload);
+    stepsPerFault = dice.among(15, 50, 150);
+    faultsLeft = dice.among(0, 10, 30, 30, 60);
+    crashesLeft = dice.between(0, 4);
+  }
+
+  /** Runs to the end, or throws with the way to replay the run. */
+  Simulation run() {
+    try {
+      deploy(anyShardCount());
+      runToTheEnd();
+      attempt.close();
+      return this;
+    } catch (Exception | AssertionError e) {
+      throw new AssertionError(
+          ("Seed %d failed at step %d: %s%nReplay: mvn -pl flink-tsp-runtime test"
+                  + " -Dtest=SimulationTest -Dtsp.simulation.seed=%d%n%s%n%s")
+              .formatted(seed, steps, e, seed, workload, attempt),
+          e);
+    }
+  }
+
+  int steps() {
+    return steps;
+  }
+
+  private void runToTheEnd() throws Exception {
+    boolean lastWasTriggered = false;
+    while (completed.frontier() < Long.MAX_VALUE) {
+      if (++steps > MAX_STEPS) {
+        throw new AssertionError("The job does not end");
+      }
+      if (steps == nextCrashStep) {
+        crash();
+      } else if (faultsLeft > 0 && dice.oneIn(stepsPerFault)) {
+        faultsLeft--;
+        disturb();
+      }
+      if (attempt.step()) {
+        continue;
+      }
+      if (!attempt.hasCaughtUp() || lastWasTriggered) {
+        throw new AssertionError("Deadlock");
+      }
+      if (attempt.lull) {
+        seen.add(Situation.LULL);
+        attempt.lull = false;
+      } else {
+        faultsLeft = 0;
+        nextCrashStep = NEVER;
+        lastWasTriggered = true;
+        attempt.coordinator.trigger();
+      }
+    }
+    checkAllWasRead();
+  }
+
+  private void disturb() throws Exception {
+    switch (dice.below(12)) {
+      case 0 -> crash();
+      case 1 -> attempt.lull = true;
+      case 2, 3 -> attempt.changeSpeeds();
+      case 4 -> attempt.coordinator.triggerBadly();
+      case 5 -> attempt.coordinator.abort();
+      default -> attempt.coordinator.trigger();
+    }
+  }
+
+  private void complete(Checkpoint checkpoint) {
+    new Audit(workload, wiring).check(checkpoint);
+    completed = checkpoint;
+    seen.add(Situation.COMPLETED_CHECKPOINT);
+    // Left to chance, most crashes would come before there is anything to restore.
+    if (dice.oneIn(2)) {
+      nextCrashStep = steps + dice.between(1, 50);
+    }
+  }
+
+  private void crash() throws Exception {
+    if (crashesLeft == 0) {
+      return;
+    }
+    crashesLeft--;
+    if (!attempt.shards.stream().allMatch(ShardTask::isSettled)) {
+      seen.add(Situation.CRASH_WITH_A_SHARD_UNSETTLED);
+    }
+    attempt.close();
+    int shards = dice.oneIn(3) ? attempt.shards.size() : anyShardCount();
+    if (completed.snapshots.stream().anyMatch(snapshot -> !snapshot.unreleased().isEmpty())) {
+      seen.add(
+          shards == completed.snapshots.size()
+              ? Situation.RESTORE_WITH_UNRELEASED_TRANSACTIONS
+              : Situation.RESCALE_WITH_UNRELEASED_TRANSACTIONS);
+    }
+    deploy(shards);
+  }
+
+  private void deploy(int shards) throws Exception {
+    attempt = new Attempt(this, shards, this::complete);
+  }
+
+  private int anyShardCount() {
+    return dice.among(1, 2, 2, 3, 3, 4, MAX_SHARDS);
+  }
+
+  private void checkAllWasRead() {
+    for (int split = 0; split < completed.positions.length; split++) {
+      if (completed.positions[split] != workload.splits.get(split).size()) {
+        throw new AssertionError("The job ended before split " + split + " did");
+      }
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.flinktsp.simulation;
+
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.format.StoredBundle;
+import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.row.Placement;
+import io.flinktsp.internal.row.ResidentCache;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.RowStore;
+import io.flinktsp.internal.row.Rows;
+import io.flinktsp.internal.row.WriteBackCache;
+import io.flinktsp.internal.shard.Progress;
+import io.flinktsp.internal.shard.ShardStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A shard's keyed state as bytes, which a restore deals out by key group as Flink does. */
+final class Store implements ShardStore {
+  final int self;
+  final int shards;
+
+  private final Wiring wiring;
+  private final boolean resident;
+  private final int firstGroup;
+  private final Map<Row, byte[]> rows = new HashMap<>();
+  private List<Unreleased> unreleased = new ArrayList<>();
+  private long frontier = Long.MIN_VALUE;
+
+  /**
+   * Takes this shard's share of the snapshots of any number of shards.
+   *
+   * @param resident whether to hold rows as on the heap backend, or else as on RocksDB
+   */
+  Store(Wiring wiring, int self, int shards, boolean resident, List<Snapshot> restored) {
+    this.wiring = wiring;
+    this.self = self;
+    this.shards = shards;
+    this.resident = resident;
+    firstGroup = (self * wiring.keyGroups.count() + shards - 1) / shards;
+    Placement placement = wiring.placement(shards);
+    for (Snapshot snapshot : restored) {
+      snapshot.rows.forEach(
+          (row, value) -> {
+            if (placement.ownerOf(row.key.code()) == self) {
+              rows.put(row, value);
+            }
+          });
+      if (wiring.keyGroups.shardOf(snapshot.firstGroup, shards) == self) {
+        frontier = Math.max(frontier, snapshot.frontier);
+        unreleased.addAll(snapshot.unreleased);
+      }
+    }
+  }
+
+  Snapshot snapshot() {
+    return new Snapshot(firstGroup, frontier, new HashMap<>(rows), unreleased);
+  }
+
+  @Override
+  public RowCache openTable(int table) throws Exception {
+    boolean packed = wiring.serializers.isPacked(table);
+    RowStore store = rowStore(table);
+    if (!resident) {
+      return new WriteBackCache(packed, store, wiring.definition.settings().cacheRows());
+    }
+    RowCache cache =
+        new ResidentCache(packed, blocks -> replace(table, blocks, store), wiring.keyGroups);
+    for (Row row : rows.keySet()) {
+      if (row.table == table) {
+        cache.write(cache.slot(row.key.code(), row.key.body()), store.read(row.key));
+      }
+    }
+    return cache;
+  }
+
+  @Override
+  public Progress restore() {
+    return new Progress(frontier, unreleased.stream().map(stored -> stored.read(wiring)).toList());
+  }
+
+  @Override
+  public void save(Progress progress) {
+    frontier = progress.frontier();
+    unreleased = new ArrayList<>();
+    for (Bundle bundle : progress.unreleased()) {
+      StoredBundle stored = new StoredBundle(wiring.definition.tableNames(), bundle);
+      byte[] bytes = Wire.write(wiring.storedBundles.get(bundle.input()), stored);
+      unreleased.add(new Unreleased(bundle.input(), bytes));
+    }
+  }
+
+  private void replace(int table, List<Rows> blocks, RowStore store) throws Exception {
+    rows.keySet().removeIf(row -> row.table == table);
+    for (Rows block : blocks) {
+      for (int slot = 0; slot < block.size(); slot++) {
+        store.write(block.key(slot), block.value(slot));
+      }
+    }
+  }
+
+  private RowStore rowStore(int table) {
+    return new RowStore() {
+      @Override
+      public Object read(RowKey key) {
+        byte[] bytes = rows.get(new Row(table, key));
+        return bytes == null ? null : Wire.read(wiring.values.get(table), bytes);
+      }
+
+      @Override
+      public void write(RowKey key, Object value) {
+        if (value == null) {
+          rows.remove(new Row(table, key));
+        } else {
+          rows.put(new Row(table, key), Wire.write(wiring.values.get(table), value));
+        }
+      }
+    };
+  }
+
+  record Row(int table, RowKey key) {}
+
+  /** One shard's part of a checkpoint. All but the rows is kept in its first key group. */
+  record Snapshot(
+      int firstGroup, long frontier, Map<Row, byte[]> rows, List<Unreleased> unreleased) {
+
+    List<Object> unreleasedEvents(Wiring wiring) {
+      List<Object> events = new ArrayList<>();
+      for (Unreleased stored : unreleased) {
+        Bundle bundle = stored.read(wiring);
+        for (int index = 0; index < bundle.size(); index++) {
+          events.add(bundle.event(index));
+        }
+      }
+      return events;
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Unreleased(int input, byte[] bytes) {
+    Bundle read(Wiring wiring) {
+      return Wire.read(wiring.storedBundles.get(input), bytes).restore(wiring.definition, input);
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package io.flinktsp.simulation;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.bundle.Post;
+import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.engine.Schedule;
+import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.format.LoopSerializer;
+import io.flinktsp.internal.format.ShardInputSerializer;
+import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.router.Dispatcher;
+import io.flinktsp.internal.router.HomePolicy;
+import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.KeyGroups;
+import io.flinktsp.internal.row.Placement;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.shard.Emitter;
+import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.SharedSupply;
+import io.flinktsp.internal.shard.SoleSupply;
+import io.flinktsp.internal.shard.WaveSupply;
+import java.io.Serializable;
+import java.util.AbstractList;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.configuration.Configuration;
+
+/** Puts the runtime's parts together as its Flink operators do. Only this and Store make them. */
+final class Wiring {
+  private static final SerializerConfig CONFIG = new ExecutionConfig().getSerializerConfig();
+
+  final Definition definition;
+  final Serializers serializers;
+  final KeyGroups keyGroups;
+  final TypeSerializer<ShardInput> routerEdge;
+  final TypeSerializer<LoopMessage> loopEdge;
+  final List<TypeSerializer<Object>> values;
+  final List<StoredBundleSerializer> storedBundles;
+  private final Catalog catalog;
+
+  Wiring(
+      List<Table<?, ?>> tables,
+      List<TransactionFunction<?, ?>> functions,
+      int keyGroups,
+      int cacheRows) {
+    Configuration options =
+        new Configuration().set(TspOptions.WORKERS, 1).set(TspOptions.CACHE_ROWS, cacheRows);
+    definition =
+        new Definition(
+            "simulation",
+            new Uncopied<>(tables),
+            new Uncopied<>(functions),
+            Settings.of(options, options));
+    serializers = new Serializers(definition, CONFIG);
+    this.keyGroups = new FlinkKeyGroups(keyGroups);
+    routerEdge = ShardInputSerializer.of(definition, CONFIG);
+    loopEdge = LoopSerializer.of(definition, CONFIG);
+    values = IntStream.range(0, tables.size()).mapToObj(serializers::values).toList();
+    storedBundles =
+        IntStream.range(0, functions.size())
+            .mapToObj(input -> new StoredBundleSerializer(serializers.events(input)))
+            .toList();
+    catalog = serializers.catalog();
+  }
+
+  Placement placement(int shards) {
+    return new Placement(keyGroups, shards);
+  }
+
+  RowKey rowKey(int table, Object key) {
+    Object body = catalog.get(table).bodyOf(key);
+    return new RowKey(RowKey.codeOf(key, body), body);
+  }
+
+  Consumer<ShardInput> dispatcher(int shards, HomePolicy policy, Post<ShardInput> post) {
+    return shards == 1
+        ? record -> post.send(0, record)
+        : new Dispatcher(placement(shards), policy, post);
+  }
+
+  Router openRouter(int input, int subtask, LongSupplier clockMicros, Consumer<ShardInput> out)
+      throws Exception {
+    Router router = new Router(definition, serializers, input, subtask, false, clockMicros, out);
+    router.open();
+    return router;
+  }
+
+  OpenShard openShard(
+      Store store, int sliceSize, LongSupplier clockNanos, Post<LoopMessage> loop, Emitter emitter)
+      throws Exception {
+    ClassLoader classLoader = Wiring.class.getClassLoader();
+    Engine engine = new Engine(definition, CONFIG, classLoader, "simulation", store, Schedule::of);
+    WaveSupply supply =
+        store.shards == 1
+            ? new SoleSupply(engine)
+            : new SharedSupply(
+                engine, store.self, placement(store.shards), sliceSize, clockNanos, loop);
+    Shard shard = new Shard(serializers, engine, supply, store, emitter);
+    shard.open();
+    return new OpenShard(shard, message -> ((SharedSupply) supply).receive(message));
+  }
+
+  /** A shard, and where it takes the messages of the others. */
+  record OpenShard(Shard shard, Consumer<LoopMessage> receiver) {}
+
+  /**
+   * A list that comes out of Java serialization as it went in. Every engine copies the tables and
+   * functions for its threads, which would take most of a seed's time and is of no use with one.
+   */
+  private static final class Uncopied<T> extends AbstractList<T> implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final ThreadLocal<Queue<Object>> IN_TRANSIT =
+        ThreadLocal.withInitial(ArrayDeque::new);
+
+    private final transient List<T> items;
+
+    Uncopied(List<T> items) {
+      this.items = items;
+    }
+
+    @Override
+    public T get(int index) {
+      return items.get(index);
+    }
+
+    @Override
+    public int size() {
+      return items.size();
+    }
+
+    private Object writeReplace() {
+      IN_TRANSIT.get().add(this);
+      return this;
+    }
+
+    private Object readResolve() {
+      return IN_TRANSIT.get().remove();
+    }
+  }
+}
