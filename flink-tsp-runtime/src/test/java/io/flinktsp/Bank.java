@@ -51,6 +51,7 @@ public final class Bank {
                   case COMMITTED -> "COMMITTED " + outcome.result();
                   case REJECTED, FAILED -> outcome.status() + " " + outcome.reason();
                   case LATE -> "LATE";
+                  case DUPLICATE -> "duplicate";
                 })
         .toList();
   }

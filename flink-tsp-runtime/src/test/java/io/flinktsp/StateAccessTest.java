@@ -143,13 +143,27 @@ class StateAccessTest {
   }
 
   @Test
+  void aConditionWrittenInPlaceSeesTheRowsBeforeItsOperation() {
+    var outcome =
+        operations(
+            (event, ops) ->
+                ops.write(ACCOUNTS, "ann", 1L)
+                    .require(
+                        ops.read(ACCOUNTS, "ann").map(old -> old + 1),
+                        old -> old != 2,
+                        "saw the write"));
+
+    assertThat(outcome).isEqualTo(Outcome.committed("event", 7, 1L));
+  }
+
+  @Test
   void misusedOperationsFailWithAdvice() {
     Map<String, OperationPlan<String, Long>> plans =
         Map.of(
-            "make that operand first",
+            "cannot depend on",
             (event, ops) -> {
               Operation<Long> write = ops.write(ACCOUNTS, "ann", 1L);
-              return write.require(ops.read(ACCOUNTS, "bob"), value -> true, "never");
+              return write.require(ops.write(ACCOUNTS, "ann", 2L), value -> true, "never");
             },
             "only while plan() runs",
             (event, ops) -> ops.constant(1L).map(one -> (long) ops.constant(one).hashCode()),

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flinktsp.Bank.Deposit;
 import io.flinktsp.Bank.Transfer;
 import io.flinktsp.api.Outcome;
+import io.flinktsp.api.TimestampGuard;
 import io.flinktsp.api.TransactionFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.junit.jupiter.api.AutoClose;
@@ -70,7 +71,7 @@ class TestDriverTest {
   @Test
   void timestampsMayBeAsFarApartAsLongsGo() {
     driver.send(DEPOSIT, new Deposit("ann", 1), Long.MAX_VALUE);
-    driver.send(DEPOSIT, new Deposit("ann", 10), Long.MIN_VALUE + 1);
+    driver.send(DEPOSIT, new Deposit("ann", 10), TimestampGuard.SET_ASIDE + 1);
     driver.restore();
     driver.finish();
 

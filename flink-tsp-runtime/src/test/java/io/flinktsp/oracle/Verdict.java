@@ -21,6 +21,7 @@ public record Verdict(long id, long timestamp, Status status, String detail) {
           case REJECTED -> outcome.reason();
           case FAILED -> outcome.exception().getClass().getSimpleName();
           case LATE -> "";
+          case DUPLICATE -> of(outcome.first()).toString();
         };
     return new Verdict(outcome.event().id(), outcome.timestamp(), outcome.status(), detail);
   }

@@ -81,7 +81,9 @@ final class Lockstep implements AutoCloseable {
     for (; !inFlight.isEmpty(); counts.hops++) {
       List<Delivery> round = inFlight;
       inFlight = new ArrayList<>();
-      round.forEach(delivery -> shards.get(delivery.shard).receiver().accept(delivery.message));
+      for (Delivery delivery : round) {
+        shards.get(delivery.shard).receiver().accept(delivery.message);
+      }
       work();
     }
     if (!shards.stream().allMatch(open -> open.shard().isSettled())) {

@@ -133,13 +133,13 @@ final class RouterTask implements Task {
 
   private void dispatch(ShardInput record) {
     if (record instanceof Bundle bundle) {
-      long micros = bundle.arrival().micros();
+      long micros = bundle.arrival(0).micros();
       assertThat(micros).as("a router's next stamp").isGreaterThan(lastStampMicros);
       lastStampMicros = micros;
       for (; stamped < receptions.size(); stamped++) {
         Reception plain = receptions.get(stamped);
         receptions.set(
-            stamped, new Reception(plain.send(), plain.late(), micros, bundle.arrival().router()));
+            stamped, new Reception(plain.send(), plain.late(), micros, bundle.arrival(0).router()));
       }
     }
     dispatcher.accept(record);

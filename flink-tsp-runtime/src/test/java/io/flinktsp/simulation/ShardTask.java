@@ -11,7 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.function.Consumer;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Drives a shard as {@code ShardOperator} and {@code Loop} do: it reads no input until settled. */
 final class ShardTask implements Task, AutoCloseable {
@@ -25,7 +25,7 @@ final class ShardTask implements Task, AutoCloseable {
   private final Outlet outlet;
   private final Store store;
   private final Shard shard;
-  private final Consumer<LoopMessage> receiver;
+  private final ThrowingConsumer<LoopMessage, Exception> receiver;
   private final List<Verdict> verdicts = new ArrayList<>();
   private final int clockStepNanos;
   private long clockNanos;

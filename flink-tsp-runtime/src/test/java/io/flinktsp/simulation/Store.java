@@ -10,12 +10,15 @@ import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.RowStore;
 import io.flinktsp.internal.row.Rows;
 import io.flinktsp.internal.row.WriteBackCache;
-import io.flinktsp.internal.shard.Progress;
 import io.flinktsp.internal.shard.ShardStore;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A shard's keyed state as bytes, which a restore deals out by key group as Flink does. */
 final class Store implements ShardStore {
@@ -26,7 +29,9 @@ final class Store implements ShardStore {
   private final boolean resident;
   private final int firstGroup;
   private final Map<Row, byte[]> rows = new HashMap<>();
-  private List<Unreleased> unreleased = new ArrayList<>();
+  private final Queue<Unreleased> toRestore = new ArrayDeque<>();
+  private final Map<Long, Unreleased> unreleased = new TreeMap<>();
+  private long nextNumber;
   private long frontier = Long.MIN_VALUE;
 
   /**
@@ -50,13 +55,14 @@ final class Store implements ShardStore {
           });
       if (wiring.keyGroups.shardOf(snapshot.firstGroup, shards) == self) {
         frontier = Math.max(frontier, snapshot.frontier);
-        unreleased.addAll(snapshot.unreleased);
+        toRestore.addAll(snapshot.unreleased);
       }
     }
   }
 
   Snapshot snapshot() {
-    return new Snapshot(firstGroup, frontier, new HashMap<>(rows), unreleased);
+    return new Snapshot(
+        firstGroup, frontier, new HashMap<>(rows), List.copyOf(unreleased.values()));
   }
 
   @Override
@@ -77,19 +83,36 @@ final class Store implements ShardStore {
   }
 
   @Override
-  public Progress restore() {
-    return new Progress(frontier, unreleased.stream().map(stored -> stored.read(wiring)).toList());
+  public long restoreFrontier() {
+    return frontier;
   }
 
   @Override
-  public void save(Progress progress) {
-    frontier = progress.frontier();
-    unreleased = new ArrayList<>();
-    for (Bundle bundle : progress.unreleased()) {
-      StoredBundle stored = new StoredBundle(wiring.definition.tableNames(), bundle);
-      byte[] bytes = Wire.write(wiring.storedBundles.get(bundle.input()), stored);
-      unreleased.add(new Unreleased(bundle.input(), bytes));
-    }
+  public Bundle nextRestored() {
+    return toRestore.isEmpty() ? null : toRestore.remove().read(wiring);
+  }
+
+  @Override
+  public long put(Bundle bundle) {
+    StoredBundle stored = new StoredBundle(wiring.definition.tableNames(), bundle);
+    byte[] bytes = Wire.write(wiring.storedBundles.get(bundle.input()), stored);
+    unreleased.put(nextNumber, new Unreleased(bundle.input(), bytes));
+    return nextNumber++;
+  }
+
+  @Override
+  public Bundle get(int input, long number) {
+    return Wire.read(wiring.storedBundles.get(input), unreleased.get(number).bytes).bundle();
+  }
+
+  @Override
+  public void remove(int input, long number) {
+    unreleased.remove(number);
+  }
+
+  @Override
+  public void saveFrontier(long frontier) {
+    this.frontier = frontier;
   }
 
   private void replace(int table, List<Rows> blocks, RowStore store) throws Exception {
@@ -117,6 +140,15 @@ final class Store implements ShardStore {
           rows.put(new Row(table, key), Wire.write(wiring.values.get(table), value));
         }
       }
+
+      @Override
+      public Stream<RowKey> keys() {
+        return rows.keySet().stream()
+            .filter(row -> row.table == table)
+            .map(Row::key)
+            .toList()
+            .stream();
+      }
     };
   }
 
@@ -141,7 +173,8 @@ final class Store implements ShardStore {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Unreleased(int input, byte[] bytes) {
     Bundle read(Wiring wiring) {
-      return Wire.read(wiring.storedBundles.get(input), bytes).restore(wiring.definition, input);
+      return Wire.read(wiring.storedBundles.get(input), bytes)
+          .restore(wiring.definition, input, event -> event);
     }
   }
 }

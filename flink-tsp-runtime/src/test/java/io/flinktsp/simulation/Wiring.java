@@ -21,6 +21,7 @@ import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.KeyGroups;
 import io.flinktsp.internal.row.Placement;
 import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Shard;
@@ -39,6 +40,7 @@ import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Puts the runtime's parts together as its Flink operators do. Only this and Store make them. */
 final class Wiring {
@@ -105,18 +107,19 @@ final class Wiring {
       throws Exception {
     ClassLoader classLoader = Wiring.class.getClassLoader();
     Engine engine = new Engine(definition, CONFIG, classLoader, "simulation", store, Schedule::of);
+    Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
     WaveSupply supply =
         store.shards == 1
-            ? new SoleSupply(engine)
+            ? new SoleSupply(engine, backlog)
             : new SharedSupply(
-                engine, store.self, placement(store.shards), sliceSize, clockNanos, loop);
-    Shard shard = new Shard(serializers, engine, supply, store, emitter);
+                engine, backlog, store.self, placement(store.shards), sliceSize, clockNanos, loop);
+    Shard shard = new Shard(definition, engine, supply, store, emitter);
     shard.open();
     return new OpenShard(shard, message -> ((SharedSupply) supply).receive(message));
   }
 
   /** A shard, and where it takes the messages of the others. */
-  record OpenShard(Shard shard, Consumer<LoopMessage> receiver) {}
+  record OpenShard(Shard shard, ThrowingConsumer<LoopMessage, Exception> receiver) {}
 
   /**
    * A list that comes out of Java serialization as it went in. Every engine copies the tables and

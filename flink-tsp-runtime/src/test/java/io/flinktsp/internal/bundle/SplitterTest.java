@@ -46,7 +46,7 @@ class SplitterTest {
 
     assertThat(parts.get(1).compare(0, parts.get(0), 1)).isZero();
     assertThat(parts.get(1).compare(0, parts.get(0), 0)).isPositive();
-    assertThat(parts.get(1).arrival()).isEqualTo(bundle.arrival());
+    assertThat(parts.get(1).arrival(0)).isEqualTo(bundle.arrival(0));
     assertThat(parts.get(1).input()).isEqualTo(bundle.input());
   }
 
@@ -54,7 +54,7 @@ class SplitterTest {
     for (long key : keys) {
       bundle.keys().add(0, key, null, true);
     }
-    bundle.add(timestamp, 7, bundle.size(), event);
+    bundle.add(timestamp, 7, event);
   }
 
   private Map<Integer, Bundle> split(int... homes) {

@@ -44,8 +44,10 @@ class StoredFormatTest {
 
   @Test
   void theHeaderKeepsItsBytes() throws IOException {
-    byte[] bytes = HEX.parseHex("00000001" + "0000000000000064" + "00000001" + "000161");
-    Header header = new Header(100, List.of("a"));
+    byte[] bytes =
+        HEX.parseHex(
+            "00000001" + "0000000000000064" + "010000000000000007" + "00000001" + "000161");
+    Header header = new Header(100, 7L, List.of("a"));
 
     assertThat(header.toBytes()).isEqualTo(bytes);
     assertThat(Header.fromBytes(bytes)).isEqualTo(header);

@@ -113,7 +113,7 @@ class LendingTest {
     slice.reset(lines.length);
     for (Line line : lines) {
       line.keys.forEach(key -> bundle.keys().add(0, key, null, true));
-      bundle.add(0, 0, bundle.size(), line.event);
+      bundle.add(0, 0, line.event);
       slice.add(bundle, bundle.size() - 1);
     }
     lending.begin(slice);

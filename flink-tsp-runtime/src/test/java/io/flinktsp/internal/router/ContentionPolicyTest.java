@@ -69,7 +69,7 @@ class ContentionPolicyTest {
   @Test
   void dealsOutTransactionsWithNoKeys() {
     Bundle bundle = new Bundle(0, 0, 0);
-    IntStream.range(0, SHARDS).forEach(index -> bundle.add(0, 0, index, "event"));
+    IntStream.range(0, SHARDS).forEach(index -> bundle.add(0, 0, "event"));
 
     assertThat(homesOf(bundle)).containsExactlyInAnyOrder(0, 1, 2, 3);
   }
@@ -98,6 +98,6 @@ class ContentionPolicyTest {
   private static void add(Bundle bundle, long read, long written) {
     bundle.keys().add(0, read, null, false);
     bundle.keys().add(0, written, null, true);
-    bundle.add(0, 0, bundle.size(), "event");
+    bundle.add(0, 0, "event");
   }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,6 +35,11 @@ class RowCacheTest {
         @Override
         public void write(RowKey key, Object value) {
           stored.compute(key, (unused, old) -> value);
+        }
+
+        @Override
+        public Stream<RowKey> keys() {
+          return List.copyOf(stored.keySet()).stream();
         }
       };
 
