@@ -1,5 +1,6 @@
 package io.flinktsp.simulation;
 
+import java.util.function.LongSupplier;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.bundle.Stub;
@@ -19,13 +20,17 @@ import java.util.List;
  * until it needs more. So a watermark's rounds are the hops on its longest chain of messages.
  */
 final class Lockstep implements AutoCloseable {
+/** A cost per transaction at which no policy sees a reason to gather. */
+static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
+
+
   private final Wiring wiring = Ledger.wiring();
   private final List<Wiring.OpenShard> shards = new ArrayList<>();
   private final Router router;
   private List<Delivery> inFlight = new ArrayList<>();
   private Counts counts;
   private long timestamp;
-  private long routerClockMicros;
+  
   private long shardClockNanos;
 
   /** The cost of a transaction tells the shards how soon to cut a wave that others wait for. */
@@ -44,12 +49,12 @@ final class Lockstep implements AutoCloseable {
                 shardClockNanos += nanosPerTransaction;
               }));
     }
-    // An hour from bundle to bundle is a rate at which no policy sees a reason to gather.
+    
     router =
         wiring.openRouter(
             0,
             0,
-            () -> routerClockMicros += 3_600_000_000L,
+            () -> 0,
             wiring.dispatcher(shardCount, policy, this::route));
     settle();
   }

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.flink;
 
+import io.flinktsp.internal.time.Report;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
@@ -25,6 +26,8 @@ final class ArrivalRouterOperator<IN> extends RouterOperator<IN> {
         new Punctuator(
             definition.settings().time().latencyTargetMillis(), System::currentTimeMillis);
     super.open();
+// It never holds another router back, and reports only to hear from the shards.
+lookout().post(new Report.OfRouter(input, task().getIndexOfThisSubtask(), task().getNumberOfParallelSubtasks(), true, Long.MAX_VALUE), false);
   }
 
   @Override

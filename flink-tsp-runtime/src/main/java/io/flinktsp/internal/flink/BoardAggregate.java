@@ -20,7 +20,7 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
       throws IOException {
     long[] view =
         manager.updateGlobalAggregate("tsp/" + operator, pack(report), new BoardAggregate());
-    return new View((int) view[0], view[1], view[2], view[3], view[4] != 0, view[5] != 0);
+    return new View((int) view[0], view[1], view[2], view[3], view[4] != 0, view[5], view[6] != 0);
   }
 
   @Override
@@ -35,7 +35,7 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
     int parallelism = (int) report[2];
     board.post(
         group == Board.SHARDS
-            ? new Report.OfShard(subtask, parallelism, report[3], report[4])
+            ? new Report.OfShard(subtask, parallelism, report[3], report[4], report[5])
             : new Report.OfRouter(group, subtask, parallelism, report[3] != 0, report[4]));
     return board;
   }
@@ -49,7 +49,7 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
       view.highestRestored(),
       view.horizon(),
       view.allShardsReported() ? 1 : 0,
-      view.urgent() ? 1 : 0
+      view.transactionNanos(), view.urgent() ? 1 : 0
     };
   }
 
@@ -59,10 +59,10 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
   }
 
   private static long[] pack(Report report) {
-    long[] packed = {report.group(), report.subtask(), report.parallelism(), 0, 0};
+    long[] packed = {report.group(), report.subtask(), report.parallelism(), 0, 0, 0};
     if (report instanceof Report.OfShard shard) {
       packed[3] = shard.horizon();
-      packed[4] = shard.highestRestored();
+      packed[4] = shard.highestRestored(); packed[5] = shard.transactionNanos();
     } else if (report instanceof Report.OfRouter router) {
       packed[3] = router.active() ? 1 : 0;
       packed[4] = router.watermark();

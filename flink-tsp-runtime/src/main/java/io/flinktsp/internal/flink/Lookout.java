@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 final class Lookout implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lookout.class);
 
-  /** The pause between reports while nobody depends on them. */
+  /** The pause between reports while nobody depends on them. At the start it is shorter. */
   private static final long CALM_MILLIS = 1_000;
 
   private final Definition definition;
@@ -81,7 +81,8 @@ final class Lookout implements AutoCloseable {
 
   private void watch() {
     long warnAfterMillis = definition.settings().warnAfterMillis();
-    while (!closed) {
+    long calmMillis = urgentMillis;
+while (!closed) {
       try {
         exchange();
       } catch (IOException e) {
@@ -92,7 +93,8 @@ final class Lookout implements AutoCloseable {
       for (Activity activity : activities) {
         activity.check(now, warnAfterMillis).ifPresent(this::warn);
       }
-      long pause = waiting || view.urgent() ? urgentMillis : CALM_MILLIS;
+      calmMillis = Math.min(CALM_MILLIS, calmMillis + calmMillis / 8 + 1);
+long pause = waiting || view.urgent() ? urgentMillis : calmMillis;
       if (!closed) {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(Math.min(pause, warnAfterMillis)));
       }

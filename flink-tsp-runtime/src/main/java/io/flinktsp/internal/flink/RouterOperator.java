@@ -145,7 +145,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
     }
     return new Dispatcher(
         new Placement(new FlinkKeyGroups(edge.receiverKeyGroups()), edge.receivers()),
-        new ContentionPolicy(edge.receivers(), task().getNumberOfParallelSubtasks()),
+        new ContentionPolicy(edge.receivers(), () -> lookout().view().transactionNanos()),
         post);
   }
 }

@@ -226,7 +226,7 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
                 task.getIndexOfThisSubtask(),
                 task.getNumberOfParallelSubtasks(),
                 horizon,
-                backlog.highestRestored()),
+                backlog.highestRestored(), settled().tally().recentTransactionNanos()),
             horizon < Long.MAX_VALUE);
   }
 

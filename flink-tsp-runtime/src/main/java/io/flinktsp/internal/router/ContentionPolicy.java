@@ -2,57 +2,57 @@ package io.flinktsp.internal.router;
 
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.DeclaredKeys;
-
+import java.util.function.LongSupplier;
 /**
- * Spreads transactions over the shards while the hops that this costs fit into the time there is,
- * and otherwise gathers them on one.
+ * Spreads transactions over the shards if that saves more time than its hops take, and otherwise
+ * gathers them on one.
  *
- * <p>Spread, a transaction goes to the owner of its hottest row, so the longest chains stay at
- * home. Gathered, all go to shard 0, and a watermark costs two hops whatever the contention.
+ * <p>Spread, a transaction goes to the owner of its hottest row, so the longest chains stay at home.
+ * Gathered, all go to shard 0, and a watermark costs two hops whatever the contention.
  *
- * <p>The router cannot see what the functions cost, but it sees the rate at which the shards take
- * its events. Costly functions mean a low rate, with time for hops and work worth spreading. The
- * routers of an operator see like traffic, so they come to agree without a word.
+ * <p>The routers of an operator see like traffic and hear of the same cost, so they come to agree.
  */
 public final class ContentionPolicy implements HomePolicy {
-  /** Hops on the critical path, each second, above which waiting for them would set the pace. */
-  private static final double GATHER_ABOVE_HOPS_PER_SECOND = 1500;
+  /** A trip through the network to a tail, and on to a shard that is in the middle of a wave. */
+  private static final double HOP_NANOS = 500_000;
 
-  private static final double SPREAD_BELOW_HOPS_PER_SECOND = 1000;
+  /** What a home spends on a transaction beside running it: reading it, and its loans. */
+  private static final double OVERHEAD_NANOS = 700;
 
-  /** Long enough to even out the bursts in which back pressure lets events through. */
-  private static final long WINDOW_MICROS = 1_000_000;
+  /** How much better the other choice must look, so that a close call does not flap. */
+  private static final double MARGIN = 1.25;
+
+  private static final int TRANSACTIONS_PER_DECISION = 8192;
 
   /** While gathering, the sketch only has to notice a change. */
-  private static final int BUNDLES_PER_SAMPLE = 8;
+  private static final int BUNDLES_PER_SAMPLE = 16;
 
   private final ContentionSketch sketch = new ContentionSketch();
   private final int shards;
-  private final int routers;
+  private final LongSupplier transactionNanos;
 
   private boolean gathering;
+  private double hopsPerTransaction;
   private int bundles;
 
-  // The current window.
-  private long startMicros = Long.MIN_VALUE;
+  // Since the last decision.
   private long startPath;
-  private long transactions;
-  private long sampled;
+  private int sampled;
 
-  /** Makes the policy of one among so many routers of an input. */
-  public ContentionPolicy(int shards, int routers) {
+  /** Takes the number of shards, and what they have measured of a transaction's running time. */
+  public ContentionPolicy(int shards, LongSupplier transactionNanos) {
     this.shards = shards;
-    this.routers = routers;
+    this.transactionNanos = transactionNanos;
   }
 
   @Override
   public int[] homesOf(Bundle bundle, int[] owners) {
-    decide(bundle.arrival(0).micros());
-    transactions += bundle.size();
+    double saved = (OVERHEAD_NANOS + (double) transactionNanos.getAsLong()) * (shards - 1) / shards;
+    gathering = hopsPerTransaction * HOP_NANOS > (gathering ? saved / MARGIN : saved * MARGIN);
     if (!gathering) {
       return spread(bundle, owners);
     }
-    if (sampled == 0 || ++bundles % BUNDLES_PER_SAMPLE == 0) {
+    if (++bundles % BUNDLES_PER_SAMPLE == 0) {
       spread(bundle, owners);
     }
     return new int[bundle.size()];
@@ -62,7 +62,7 @@ public final class ContentionPolicy implements HomePolicy {
     DeclaredKeys keys = bundle.keys();
     int[] homes = new int[bundle.size()];
     for (int index = 0; index < homes.length; index++) {
-      int home = (int) (sampled++ % shards); // For a transaction with no keys.
+      int home = sampled++ % shards; // For a transaction with no keys.
       int best = -1;
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
         int score = 2 * sketch.heatOf(keys.code(key)) + (keys.isWrite(key) ? 1 : 0);
@@ -74,24 +74,11 @@ public final class ContentionPolicy implements HomePolicy {
       sketch.record(keys, bundle.firstKey(index), bundle.endKey(index), owners, home);
       homes[index] = home;
     }
-    return homes;
-  }
-
-  private void decide(long nowMicros) {
-    if (sampled > 0) {
-      long micros = nowMicros - startMicros;
-      if (micros < WINDOW_MICROS) {
-        return;
-      }
-      double hopsPerTransaction = (double) (sketch.longestPath() - startPath) / (double) sampled;
-      double perSecond = 1e6 * (double) transactions * routers / (double) micros;
-      gathering =
-          hopsPerTransaction * perSecond
-              > (gathering ? SPREAD_BELOW_HOPS_PER_SECOND : GATHER_ABOVE_HOPS_PER_SECOND);
+    if (sampled >= TRANSACTIONS_PER_DECISION) {
+      hopsPerTransaction = (double) (sketch.longestPath() - startPath) / sampled;
+      startPath = sketch.longestPath();
+      sampled = 0;
     }
-    startMicros = nowMicros;
-    startPath = sketch.longestPath();
-    transactions = 0;
-    sampled = 0;
+    return homes;
   }
 }

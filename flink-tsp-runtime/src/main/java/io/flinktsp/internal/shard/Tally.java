@@ -42,7 +42,9 @@ public final class Tally {
     return waveNanos;
   }
 
-  public double recentWaveSize() {
+  public long recentTransactionNanos() { return waves == 0 ? 0 : (long) (1e3 * recentWaveMicros / recentWaveSize); }
+
+public double recentWaveSize() {
     return recentWaveSize;
   }
 

@@ -10,6 +10,7 @@ package io.flinktsp.internal.time;
  * @param highestRestored the highest timestamp that any shard has restored
  * @param horizon the least of the shards' horizons
  * @param allShardsReported whether the horizon is that of all shards
+ * @param transactionNanos how long a transaction has taken to run of late, on shard 0
  * @param urgent whether anybody's progress depends on fresh reports
  */
 public record View(
@@ -17,11 +18,11 @@ public record View(
     long leadWatermark,
     long highestRestored,
     long horizon,
-    boolean allShardsReported,
+    boolean allShardsReported, long transactionNanos,
     boolean urgent) {
   /** What an empty board shows. */
   public static final View EMPTY =
-      new View(-1, Long.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, false, false);
+      new View(-1, Long.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, false, 0, false);
 
   public boolean anyActive() {
     return slowestInput >= 0;

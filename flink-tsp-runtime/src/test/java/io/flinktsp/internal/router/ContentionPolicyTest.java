@@ -14,47 +14,39 @@ class ContentionPolicyTest {
   private static final int BUNDLE_SIZE = 100;
   private static final int FEW_KEYS = 40;
   private static final int MANY_KEYS = 10_000_000;
-  private static final int HIGH_RATE = 100_000;
-  private static final int LOW_RATE = 1_000;
+  private static final int CHEAP = 100;
+  private static final int COSTLY = 10_000_000;
 
   private final SplittableRandom random = new SplittableRandom(1);
-  private ContentionPolicy policy = new ContentionPolicy(SHARDS, 1);
-  private long clockMicros;
+  private long transactionNanos; private final ContentionPolicy policy = new ContentionPolicy(SHARDS, () -> transactionNanos);
 
   @Test
-  void gathersUnderContentionAtAHighRate() {
-    assertThat(homesAfterAWhile(FEW_KEYS, HIGH_RATE)).containsExactly(0);
+  void gathersUnderContentionWithCheapFunctions() {
+    assertThat(homesAfterAWhile(FEW_KEYS, CHEAP)).containsExactly(0);
   }
 
   @Test
-  void spreadsUnderContentionAtALowRate() {
-    assertThat(homesAfterAWhile(FEW_KEYS, LOW_RATE)).hasSize(SHARDS);
+  void spreadsUnderContentionWithCostlyFunctions() {
+    assertThat(homesAfterAWhile(FEW_KEYS, COSTLY)).hasSize(SHARDS);
   }
 
   @Test
-  void spreadsAtAHighRateWithoutContention() {
-    assertThat(homesAfterAWhile(MANY_KEYS, HIGH_RATE)).hasSize(SHARDS);
+  void spreadsWithCheapFunctionsWithoutContention() {
+    assertThat(homesAfterAWhile(MANY_KEYS, CHEAP)).hasSize(SHARDS);
   }
 
   @Test
-  void changesBackAndForthWithTheRate() {
-    assertThat(homesAfterAWhile(FEW_KEYS, HIGH_RATE)).containsExactly(0);
-    assertThat(homesAfterAWhile(FEW_KEYS, LOW_RATE)).hasSize(SHARDS);
-    assertThat(homesAfterAWhile(FEW_KEYS, HIGH_RATE)).containsExactly(0);
+  void changesBackAndForthWithTheCost() {
+    assertThat(homesAfterAWhile(FEW_KEYS, CHEAP)).containsExactly(0);
+    assertThat(homesAfterAWhile(FEW_KEYS, COSTLY)).hasSize(SHARDS);
+    assertThat(homesAfterAWhile(FEW_KEYS, CHEAP)).containsExactly(0);
   }
 
   @Test
   void changesBackAndForthWithTheContention() {
-    assertThat(homesAfterAWhile(FEW_KEYS, HIGH_RATE)).containsExactly(0);
-    assertThat(homesAfterAWhile(MANY_KEYS, HIGH_RATE)).hasSize(SHARDS);
-    assertThat(homesAfterAWhile(FEW_KEYS, HIGH_RATE)).containsExactly(0);
-  }
-
-  @Test
-  void takesItsOwnRateForThatOfEveryRouter() {
-    policy = new ContentionPolicy(SHARDS, HIGH_RATE / LOW_RATE);
-
-    assertThat(homesAfterAWhile(FEW_KEYS, LOW_RATE)).containsExactly(0);
+    assertThat(homesAfterAWhile(FEW_KEYS, CHEAP)).containsExactly(0);
+    assertThat(homesAfterAWhile(MANY_KEYS, CHEAP)).hasSize(SHARDS);
+    assertThat(homesAfterAWhile(FEW_KEYS, CHEAP)).containsExactly(0);
   }
 
   @Test
@@ -74,16 +66,16 @@ class ContentionPolicyTest {
     assertThat(homesOf(bundle)).containsExactlyInAnyOrder(0, 1, 2, 3);
   }
 
-  /** Sends three seconds of traffic, and returns the shards that the last bundle went to. */
-  private int[] homesAfterAWhile(int keys, int perSecond) {
+  /** Sends enough traffic for a few decisions, and returns the shards that the last bundle went to. */
+  private int[] homesAfterAWhile(int keys, int nanos) { transactionNanos = nanos;
     int[] homes = {};
-    for (int sent = 0; sent < 3 * perSecond; sent += BUNDLE_SIZE) {
+    for (int sent = 0; sent < 500_000; sent += BUNDLE_SIZE) {
       Bundle bundle = new Bundle(0, BUNDLE_SIZE, 2 * BUNDLE_SIZE);
       while (bundle.size() < BUNDLE_SIZE) {
         int read = random.nextInt(keys);
         add(bundle, read, (read + random.nextInt(1, keys)) % keys);
       }
-      clockMicros += 1_000_000L * BUNDLE_SIZE / perSecond;
+      
       homes = homesOf(bundle);
     }
     return IntStream.of(homes).distinct().toArray();
@@ -92,7 +84,7 @@ class ContentionPolicyTest {
   private int[] homesOf(Bundle bundle) {
     int[] owners = new int[bundle.keys().size()];
     Arrays.setAll(owners, key -> (int) (bundle.keys().code(key) % SHARDS));
-    return policy.homesOf(bundle.seal(new Arrival(0, clockMicros, 0)), owners);
+    return policy.homesOf(bundle.seal(new Arrival(0, 0, 0)), owners);
   }
 
   private static void add(Bundle bundle, long read, long written) {
