@@ -1,0 +1,69 @@
+package io.flinktsp.examples.processes;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Starts JVMs that have Flink, and nothing of ours, on their class path. None outlives this. */
+final class Jvms implements AutoCloseable {
+  /** The build lists the dependencies that a cluster provides here. */
+  private static final Path FLINK_CLASS_PATH = Path.of("target/flink.classpath");
+
+  private final Path folder;
+  private final List<Process> started = new CopyOnWriteArrayList<>();
+  private final Thread onExit = new Thread(this::killAll);
+
+  /** Takes the folder that has Flink's configuration, and gets the output. */
+  Jvms(Path folder) {
+    this.folder = folder;
+    Runtime.getRuntime().addShutdownHook(onExit);
+  }
+
+  Process start(String mainClass, List<?> arguments) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx512m",
+                // They live for seconds, and share a few cores.
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Djava.io.tmpdir=" + folder,
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "-cp",
+                Files.readString(FLINK_CLASS_PATH).strip(),
+                mainClass));
+    arguments.forEach(argument -> command.add(argument.toString()));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(outputFile(started.size()).toFile());
+    builder.environment().put("FLINK_CONF_DIR", folder.toString());
+    Process process = builder.start();
+    started.add(process);
+    return process;
+  }
+
+  String outputOf(Process process) throws IOException {
+    return Files.readString(outputFile(started.indexOf(process)));
+  }
+
+  @Override
+  public void close() {
+    killAll();
+    Runtime.getRuntime().removeShutdownHook(onExit);
+  }
+
+  private Path outputFile(int process) {
+    return folder.resolve("jvm-" + process + ".out");
+  }
+
+  private void killAll() {
+    started.forEach(Process::destroyForcibly);
+    started.forEach(process -> process.onExit().join());
+  }
+}
