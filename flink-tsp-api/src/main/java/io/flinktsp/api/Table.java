@@ -69,6 +69,8 @@ public final class Table<K, V> implements Serializable {
   /**
    * Returns a table whose missing rows read as {@code value}. Reading does not create the row, and
    * {@link Transaction#find} still tells a missing row from one that holds the default.
+   *
+   * <p>The value is copied with Flink's default serializers, not those that the job registers.
    */
   public Table<K, V> withDefault(V value) {
     requireNonNull(value, () -> "The default value of table '" + name + "' must not be null");
@@ -132,12 +134,22 @@ public final class Table<K, V> implements Serializable {
     return Optional.empty();
   }
 
-  @Override
+  /** Two descriptions are of one table if they agree in name, types, having a default, and the reasons of their invariants. */
+@Override public boolean equals(@Nullable Object other) {
+ return other instanceof Table<?, ?> that && name.equals(that.name) && keyType.equals(that.keyType) && valueType.equals(that.valueType)
+   && (defaultValue == null) == (that.defaultValue == null) && reasons().equals(that.reasons());
+}
+
+@Override public int hashCode() { return name.hashCode(); }
+
+@Override
   public String toString() {
     return name + "<" + keyType + ", " + valueType + ">";
   }
 
-  private TypeSerializer<V> valueSerializer() {
+  private List<String> reasons() { return rules.stream().map(Rule::reason).toList(); }
+
+private TypeSerializer<V> valueSerializer() {
     return valueType.createSerializer(new ExecutionConfig().getSerializerConfig());
   }
 

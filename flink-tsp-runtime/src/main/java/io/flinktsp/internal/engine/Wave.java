@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  * that share a row stand in their serial order. They are numbered by position.
  */
 public final class Wave {
-  private final int capacity;
-  private final int[] indexes;
+  private static final Outcome.Status[] STATUSES = Outcome.Status.values();
+
+private final int capacity;
+  private final int[] indexes; private final byte[] statuses;
 
   /** The slots of position p are those from slotStarts[p] up to slotStarts[p + 1]. */
   private final int[] slotStarts;
@@ -21,12 +23,12 @@ public final class Wave {
   private int[] slots = {};
   private Bundle[] bundles = {};
   private @Nullable Object[] outputs = {};
-  private Outcome.Status[] statuses = {};
+  
   private int size;
 
   public Wave(int capacity) {
     this.capacity = capacity;
-    indexes = new int[capacity];
+    indexes = new int[capacity]; statuses = new byte[capacity];
     slotStarts = new int[capacity + 1];
   }
 
@@ -36,7 +38,7 @@ public final class Wave {
     // New arrays cost less than reused ones: storing into an old object takes a write barrier.
     bundles = new Bundle[(int) Math.min(room, capacity)];
     outputs = new Object[bundles.length];
-    statuses = new Outcome.Status[bundles.length];
+    
   }
 
   public boolean isFull() {
@@ -91,11 +93,12 @@ public final class Wave {
   }
 
   public Outcome.Status status(int position) {
-    return statuses[position];
+    return STATUSES[statuses[position]];
   }
 
-  void setOutput(int position, Outcome.Status status, Object output) {
-    statuses[position] = status;
+  @SuppressWarnings("EnumOrdinal") // Never stored.
+void setOutput(int position, Outcome.Status status, Object output) {
+    statuses[position] = (byte) status.ordinal();
     outputs[position] = output;
   }
 }

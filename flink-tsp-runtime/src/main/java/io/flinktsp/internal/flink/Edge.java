@@ -45,4 +45,6 @@ final class Edge {
   void flush() {
     writer.flushAll();
   }
+
+void flush(int receiver) { writer.flush(receiver); }
 }

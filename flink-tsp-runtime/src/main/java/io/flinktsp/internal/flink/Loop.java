@@ -29,7 +29,7 @@ final class Loop implements Post<LoopMessage>, AutoCloseable {
   @Override
   public void send(int shard, LoopMessage message) {
     output.collect(new StreamRecord<>(new Addressed<>(shard, message)));
-    edge.flush();
+    edge.flush(shard);
   }
 
   /**

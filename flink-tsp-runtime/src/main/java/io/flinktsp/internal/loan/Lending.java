@@ -34,13 +34,16 @@ import org.jspecify.annotations.Nullable;
 public final class Lending {
   private static final int NONE = SliceChains.NONE;
 
-  private final int self;
+  /** How much larger a wave may be while nobody waits for it. Its arrays are made beforehand. */
+private static final int UNHURRIED_FACTOR = 8;
+
+private final int self;
   private final Placement placement;
   private final RowCache[] caches;
   private final Post<? super Parcel> post;
   private final SliceChains chains = new SliceChains();
   private final BitSet ready = new BitSet();
-  private final Map<Integer, Parcel> outbox = new TreeMap<>();
+  private final @Nullable Parcel[] outbox;
   private List<Carried> carried = new ArrayList<>();
   private @Nullable Wave slice;
 
@@ -66,7 +69,7 @@ public final class Lending {
     this.self = self;
     this.placement = placement;
     this.caches = caches;
-    this.post = post;
+    this.post = post; outbox = new Parcel[placement.shards()];
   }
 
   /** Tells whether a slice has begun and not ended. */
@@ -121,7 +124,7 @@ public final class Lending {
    */
   public void takeWave(Wave wave, int hurriedSize) {
     Wave slice = requireNonNull(this.slice);
-    wave.reset(transactionsLeft);
+    wave.reset(Math.min(transactionsLeft, UNHURRIED_FACTOR * (long) hurriedSize));
     int position = ready.nextSetBit(0);
     while (position >= 0 && !wave.isFull() && (leavingCount == 0 || wave.size() < hurriedSize)) {
       ready.clear(position);
@@ -156,8 +159,7 @@ public final class Lending {
       }
     }
     leavingCount = 0;
-    outbox.forEach(post::send);
-    outbox.clear();
+    for (int shard = 0; shard < outbox.length; shard++) { Parcel parcel = outbox[shard]; if (parcel != null) { outbox[shard] = null; post.send(shard, parcel); } }
   }
 
   /** Ends the slice, and says so, if all its transactions have run and all its rows are back. */
@@ -246,8 +248,7 @@ public final class Lending {
   }
 
   private Parcel parcelFor(int shard) {
-    return outbox.computeIfAbsent(
-        shard, unused -> new Parcel(new ArrayList<>(), new ArrayList<>()));
+    Parcel parcel = outbox[shard]; if (parcel == null) { parcel = new Parcel(new ArrayList<>(), new ArrayList<>()); outbox[shard] = parcel; } return parcel;
   }
 
   private void makeRoom(int positions, int rows) {

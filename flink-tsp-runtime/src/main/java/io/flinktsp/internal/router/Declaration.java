@@ -10,26 +10,35 @@ import io.flinktsp.internal.row.KeyBytes;
 import io.flinktsp.internal.row.RowKey;
 import org.jspecify.annotations.Nullable;
 
-/** Collects one event's keys, without repeats, straight into the bundle being filled. */
+/** Collects one event's keys after another's, without repeats, straight into the bundle being filled. */
 final class Declaration implements Keys {
   /** The longest key, in characters or serialized bytes. */
   private static final int MAX_KEY_LENGTH = 64 * 1024;
 
   private final Catalog catalog;
   private final int maxKeys;
-  private final DeclaredKeys keys;
-  private final int firstKey;
+  
+
+@SuppressWarnings("NullAway.Init") // Set by open.
+private DeclaredKeys keys;
+
+private int firstKey;
   private @Nullable KeyIndex index;
   private long orderKey;
   private boolean skipped;
   private boolean closed;
 
-  Declaration(Catalog catalog, int maxKeys, DeclaredKeys keys) {
+  Declaration(Catalog catalog, int maxKeys) {
     this.maxKeys = maxKeys;
     this.catalog = catalog;
-    this.keys = keys;
-    this.firstKey = keys.size();
-  }
+    }
+
+/** Starts on the next event. */
+void open(DeclaredKeys bundleKeys) {
+ if (keys != bundleKeys) { keys = bundleKeys; // Rarely, which spares the write barrier.
+ }
+ firstKey = keys.size(); index = null; orderKey = 0; skipped = false; closed = false;
+}
 
   @Override
   public <K> Keys read(Table<K, ?> table, K key) {

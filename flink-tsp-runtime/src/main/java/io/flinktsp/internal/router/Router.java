@@ -31,10 +31,10 @@ public final class Router implements AutoCloseable {
   private final int input;
   private final int id;
   private final PreProcess<Object> preProcess;
-  private final Catalog catalog;
+  
   private final @Nullable Receipts receipts;
   private final Settings.Time time;
-  private final int maxKeys;
+  private final Declaration declaration;
   private final Activity activity = new Activity();
   private final UnaryOperator<Object> keeper;
   private final LongSupplier clockMicros;
@@ -64,10 +64,10 @@ public final class Router implements AutoCloseable {
     this.input = input;
     this.id = subtask * definition.functions().size() + input;
     this.preProcess = (PreProcess<Object>) definition.functions().get(input).preProcess();
-    this.catalog = serializers.catalog();
+    
     this.receipts = Receipts.of(definition, input);
     this.time = definition.settings().time();
-    this.maxKeys = definition.settings().maxKeys();
+    this.declaration = new Declaration(serializers.catalog(), definition.settings().maxKeys());
     this.keeper = eventsAreReused ? serializers.eventCopier(input) : UnaryOperator.identity();
     this.clockMicros = clockMicros;
     this.out = out;
@@ -83,9 +83,10 @@ public final class Router implements AutoCloseable {
   }
 
   public void accept(Object event, long timestamp) throws Exception {
-    Declaration declaration = new Declaration(catalog, maxKeys, bundle.keys());
+    if (event == null) { throw new IllegalArgumentException("The input of function '" + definition.functions().get(input).name() + "' sent a null event"); }
+declaration.open(bundle.keys());
     try {
-      declare(event, declaration);
+      declare(event);
     } catch (Exception e) {
       declaration.withdraw();
       refuse(Failures.outcomeOf(definition, input, keeper.apply(event), shown(timestamp), e));
@@ -97,9 +98,9 @@ public final class Router implements AutoCloseable {
       declaration.withdraw();
       refuse(Outcome.rejected(keeper.apply(event), shown(timestamp), Outcome.TOO_FAR_AHEAD));
     } else if (timestamp > watermark) {
-      add(timestamp, declaration, keeper.apply(event));
+      add(timestamp, keeper.apply(event));
     } else if (time.runLateEvents() && watermark < Long.MAX_VALUE) {
-      add(watermark + 1, declaration, new LateEvent(keeper.apply(event), timestamp));
+      add(watermark + 1, new LateEvent(keeper.apply(event), timestamp));
     } else {
       declaration.withdraw();
       refuse(Outcome.late(keeper.apply(event), timestamp));
@@ -129,7 +130,7 @@ public final class Router implements AutoCloseable {
     steps.close();
   }
 
-  private void declare(Object event, Declaration declaration) throws Exception {
+  private void declare(Object event) throws Exception {
     activity.enter(input);
     try {
       preProcess.declare(event, declaration);
@@ -145,7 +146,7 @@ public final class Router implements AutoCloseable {
     }
   }
 
-  private void add(long timestamp, Declaration declaration, Object event) {
+  private void add(long timestamp, Object event) {
     // In arrival order, an order key could put an event before an earlier one of its partition.
     bundle.add(timestamp, time.byArrival() ? 0 : declaration.orderKey(), event);
     if (bundle.size() == MAX_BUNDLE_SIZE || bundle.keys().size() >= MAX_BUNDLE_KEYS) {

@@ -28,7 +28,8 @@ public final class Catalog {
   }
 
   /** Returns a table's index, or throws if the operator does not have it. */
-  public int indexOf(Table<?, ?> table) {
+  @SuppressWarnings("ReferenceEquality") // Equal instances are learnt one by one.
+public int indexOf(Table<?, ?> table) {
     for (int i = 0; i < aliasCount; i++) {
       if (aliases[i] == table) {
         return aliasIndexes[i];
@@ -37,17 +38,16 @@ public final class Catalog {
     return learn(table);
   }
 
-  /** Finds a table among an operator's by name, and throws unless it is there with its types. */
+  /** Finds a table among an operator's by name, and throws unless it is the same there. */
   public static int indexIn(List<? extends Table<?, ?>> tables, Table<?, ?> table) {
     for (int i = 0; i < tables.size(); i++) {
       Table<?, ?> known = tables.get(i);
       if (known.name().equals(table.name())) {
-        if (known.keyType().equals(table.keyType())
-            && known.valueType().equals(table.valueType())) {
+        if (known.equals(table)) {
           return i;
         }
         throw new IllegalArgumentException(
-            "Table %s has the name of the operator's table %s but other types"
+            "Table %s has the name of the operator's table %s but other types, default or invariants"
                 .formatted(table, known));
       }
     }
