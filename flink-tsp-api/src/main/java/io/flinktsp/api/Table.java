@@ -123,7 +123,10 @@ public final class Table<K, V> implements Serializable {
     }
   }
 
-  /** Returns the reason of the first invariant that {@code value} breaks, if it breaks one. */
+  /** Tells whether the table has any invariant. */
+public boolean hasInvariants() { return !rules.isEmpty(); }
+
+/** Returns the reason of the first invariant that {@code value} breaks, if it breaks one. */
   public Optional<String> violation(V value) {
     for (int i = 0; i < rules.size(); i++) {
       Rule<V> rule = rules.get(i);

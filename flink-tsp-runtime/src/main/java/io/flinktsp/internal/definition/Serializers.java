@@ -80,36 +80,11 @@ public final class Serializers {
         IntStream.range(0, definition.tables().size()).mapToObj(this::bind).toList());
   }
 
-  /** Names a row by its table and the key that the user declared. */
-  public String describe(int table, RowKey row) {
-    Object key = row.body() == null ? row.code() : row.body();
-    if (key instanceof KeyBytes bytes) {
-      try {
-        key = InstantiationUtil.deserializeFromByteArray(keys(table), bytes.bytes());
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-    return definition.tables().get(table).name() + Arrays.deepToString(new Object[] {key});
-  }
-
   private BoundTable bind(int index) {
     Table<?, ?> table = definition.tables().get(index);
-    TypeSerializer<Object> keys = keys(index);
-    DataOutputSerializer buffer = new DataOutputSerializer(64);
-    Function<Object, KeyBytes> keyEncoder =
-        key -> {
-          buffer.clear();
-          try {
-            keys.serialize(key, buffer);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-          return new KeyBytes(buffer.getCopyOfBuffer());
-        };
     return new BoundTable(
         table,
-        keyEncoder,
+        new KeyCodec(keys(index)),
         isImmutable(table.valueType()) ? null : values(index)::copy,
         isFixedSize(table.valueType()) ? null : sizeCheck(index));
   }

@@ -1,89 +1,78 @@
 package io.flinktsp.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import io.flinktsp.api.Table;
-import io.flinktsp.api.Transaction;
+import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.bundle.KeyIndex;
-import io.flinktsp.internal.row.BoundTable;
-import io.flinktsp.internal.row.Catalog;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
-import java.util.NoSuchElementException;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-
-/** One transaction's view of its rows. Writes stay here until {@link #commit}. */
+import io.flinktsp.api.Table;
+import io.flinktsp.api.Transaction;
+import static java.util.Objects.requireNonNull;
+/**
+ * One transaction's view of its rows. Writes stay here until {@link #commit}.
+ *
+ * <p>{@link #get} and {@link #put} are kept tiny and unbox {@code Long} keys and values at once. The
+ * compiler then inlines them into the user's function, and the boxes are never made.
+ */
 final class RowAccess implements Transaction {
-  private static final Object DELETED = new Object();
-
   private final Catalog catalog;
   private final RowCache[] caches;
+  private final Writes writes;
   private final Wave wave;
   private final DeclaredKeys keys;
   private final int firstKey;
+  private final int rows;
   private final int firstAccess;
   private final long timestamp;
-
-  /** For each declared key, what was last written to it, or null. */
-  private final @Nullable Object[] written;
 
   private @Nullable KeyIndex index;
   private @Nullable String rejection;
   private @Nullable Exception failure;
   private boolean closed;
 
-  RowAccess(Catalog catalog, RowCache[] caches, Wave wave, int position) {
+  RowAccess(Catalog catalog, RowCache[] caches, Writes writes, Wave wave, int position) {
     Bundle bundle = wave.bundle(position);
     int transaction = wave.index(position);
     this.catalog = catalog;
     this.caches = caches;
+    this.writes = writes;
     this.wave = wave;
     keys = bundle.keys();
     firstKey = bundle.firstKey(transaction);
+    rows = bundle.endKey(transaction) - firstKey;
     firstAccess = wave.firstAccess(position);
     timestamp = bundle.timestamp(transaction);
-    written = new Object[bundle.endKey(transaction) - firstKey];
+    writes.reset(rows);
   }
 
   @Override
   @SuppressWarnings("unchecked") // A table holds values of its own type only.
   public <K, V> V get(Table<K, V> table, K key) {
-    int tableIndex = indexOf(table);
-    BoundTable bound = catalog.get(tableIndex);
-    Object value = current(tableIndex, locate(tableIndex, key));
-    if (value == null) {
-      value = bound.defaultValue();
-      if (value == null) {
-        throw missing(bound, key);
-      }
-    }
-    return (V) bound.copy(value);
+    int row = locate(table, key);
+    return (V) (hasNumber(row) ? Long.valueOf(number(row)) : valueOrDefault(row));
   }
 
   @Override
   @SuppressWarnings("unchecked") // A table holds values of its own type only.
   public <K, V> Optional<V> find(Table<K, V> table, K key) {
-    int tableIndex = indexOf(table);
-    Object value = current(tableIndex, locate(tableIndex, key));
-    return value == null ? Optional.empty() : Optional.of((V) catalog.get(tableIndex).copy(value));
+    int row = locate(table, key);
+    Object value = current(row);
+    return value == null ? Optional.empty() : Optional.of((V) tableOf(row).copy(value));
   }
 
   @Override
   public <K, V> void put(Table<K, V> table, K key, V value) {
-    int tableIndex = indexOf(table);
-    int row = locateForWriting(tableIndex, key);
-    if (value == null) {
-      throw misuse(tableIndex, key, "was given null. Use delete to remove a row");
-    }
-    written[row] = catalog.get(tableIndex).copy(value);
+    if (value instanceof Long number) { putNumber(number, table, key); } else { putObject(writable(locate(table, key)), value); }
   }
 
   @Override
   public <K> void delete(Table<K, ?> table, K key) {
-    written[locateForWriting(indexOf(table), key)] = DELETED;
+    writes.set(writable(locate(table, key)), null);
   }
 
   @Override
@@ -112,10 +101,10 @@ final class RowAccess implements Transaction {
   /** Ends the function's access, and checks the invariants and sizes of the rows written. */
   void close() {
     closed = true;
-    for (int row = 0; row < written.length && isUndecided(); row++) {
-      Object value = written[row];
-      if (value != null && value != DELETED) {
-        BoundTable table = catalog.get(keys.table(firstKey + row));
+    for (int row = 0; row < rows && isUndecided(); row++) {
+      BoundTable table = tableOf(row);
+      Object value = table.hasChecks() && writes.isWritten(row) ? writes.value(row) : null;
+      if (value != null) {
         rejection = table.table().violation(value).orElse(null);
         if (rejection == null) {
           table.checkSize(value);
@@ -133,11 +122,11 @@ final class RowAccess implements Transaction {
   }
 
   void commit() {
-    for (int row = 0; row < written.length; row++) {
-      Object value = written[row];
-      if (value != null) {
-        caches[keys.table(firstKey + row)].write(
-            wave.slot(firstAccess + row), value == DELETED ? null : value);
+    for (int row = 0; row < rows; row++) {
+      if (writes.isNumber(row)) {
+        cacheOf(row).writeNumber(slotOf(row), writes.number(row));
+      } else if (writes.isWritten(row)) {
+        cacheOf(row).write(slotOf(row), writes.value(row));
       }
     }
   }
@@ -146,45 +135,72 @@ final class RowAccess implements Transaction {
     return rejection == null && failure == null;
   }
 
-  private @Nullable Object current(int table, int row) {
-    Object value = written[row];
-    if (value == null) {
-      return caches[table].value(wave.slot(firstAccess + row));
-    }
-    return value == DELETED ? null : value;
+  private boolean hasNumber(int row) {
+    return writes.isWritten(row) ? writes.isNumber(row) : cacheOf(row).hasNumber(slotOf(row));
   }
 
-  private int locateForWriting(int table, Object key) {
-    int row = locate(table, key);
+  private long number(int row) {
+    return writes.isWritten(row) ? writes.number(row) : cacheOf(row).number(slotOf(row));
+  }
+
+  private @Nullable Object current(int row) {
+    return writes.isWritten(row) ? writes.value(row) : cacheOf(row).value(slotOf(row));
+  }
+
+  private Object valueOrDefault(int row) {
+    Object value = current(row);
+    if (value == null) {
+      value = tableOf(row).defaultValue();
+    }
+    if (value == null) {
+      throw new NoSuchElementException(
+          "The %s has no row. Use find, or give the table a default.".formatted(describe(row)));
+    }
+    return tableOf(row).copy(value);
+  }
+
+  private void putNumber(long number, Table<?, ?> table, Object key) { writes.setNumber(writable(locate(table, key)), number); }
+
+private void putObject(int row, @Nullable Object value) {
+    if (value == null) {
+      throw misuse(describe(row), "was given null. Use delete to remove a row");
+    }
+    writes.set(row, tableOf(row).copy(value));
+  }
+
+  private int writable(int row) {
     if (!keys.isWrite(firstKey + row)) {
-      throw misuse(table, key, "was written, but pre-process declared it for reading");
+      throw misuse(describe(row), "was written, but pre-process declared it for reading");
     }
     return row;
   }
 
-  private int indexOf(Table<?, ?> table) {
-    try {
-      return catalog.indexOf(table);
-    } catch (IllegalArgumentException foreign) {
-      fail(foreign);
-      throw foreign;
-    }
+  /** Returns the key's place among those declared. */
+  private int locate(Table<?, ?> table, @Nullable Object key) {
+    return key instanceof Long number
+        ? locateNumber(number, table)
+        : locateObject(indexOf(table), key);
   }
 
-  /** Returns the key's place among those declared. */
-  private int locate(int table, Object key) {
-    checkOpen();
+  private int locateNumber(long key, Table<?, ?> table) { return locate(indexOf(table), key, null); }
+
+private int locateObject(int table, @Nullable Object key) {
     if (key == null) {
-      throw misuse(table, "null", "cannot exist");
+      throw misuse("key null of table '" + catalog.get(table).table().name() + "'", "cannot exist");
     }
     Object body = catalog.get(table).bodyOf(key);
-    long code = RowKey.codeOf(key, body);
+    return locate(table, RowKey.codeOf(key, body), body);
+  }
+
+  private int locate(int table, long code, @Nullable Object body) {
     int found =
-        written.length <= KeyIndex.SCAN_LIMIT
-            ? keys.scan(firstKey, firstKey + written.length, table, code, body)
+        rows <= KeyIndex.SCAN_LIMIT
+            ? keys.scan(firstKey, firstKey + rows, table, code, body)
             : findIndexed(table, code, body);
     if (found < 0) {
-      throw misuse(table, key, "was used, but pre-process did not declare it");
+      throw misuse(
+          catalog.get(table).describe(new RowKey(code, body)),
+          "was used, but pre-process did not declare it");
     }
     return found - firstKey;
   }
@@ -193,7 +209,33 @@ final class RowAccess implements Transaction {
     if (index == null) {
       index = new KeyIndex(keys, firstKey);
     }
-    return index.find(firstKey + written.length, table, code, body);
+    return index.find(firstKey + rows, table, code, body);
+  }
+
+  private int indexOf(Table<?, ?> table) {
+    checkOpen();
+    try {
+      return catalog.indexOf(table);
+    } catch (IllegalArgumentException foreign) {
+      fail(foreign);
+      throw foreign;
+    }
+  }
+
+  private BoundTable tableOf(int row) {
+    return catalog.get(keys.table(firstKey + row));
+  }
+
+  private RowCache cacheOf(int row) {
+    return caches[keys.table(firstKey + row)];
+  }
+
+  private int slotOf(int row) {
+    return wave.slot(firstAccess + row);
+  }
+
+  private String describe(int row) {
+    return tableOf(row).describe(new RowKey(keys.code(firstKey + row), keys.body(firstKey + row)));
   }
 
   private void checkOpen() {
@@ -203,15 +245,9 @@ final class RowAccess implements Transaction {
   }
 
   /** Fails the transaction right here, so that catching the exception does not hide the bug. */
-  private RuntimeException misuse(int table, Object key, String what) {
-    RuntimeException misuse =
-        new IllegalArgumentException("The " + catalog.get(table).describe(key) + " " + what);
+  private RuntimeException misuse(String row, String what) {
+    RuntimeException misuse = new IllegalArgumentException("The " + row + " " + what);
     fail(misuse);
     return misuse;
-  }
-
-  private static NoSuchElementException missing(BoundTable table, Object key) {
-    return new NoSuchElementException(
-        "The %s has no row. Use find, or give the table a default.".formatted(table.describe(key)));
   }
 }

@@ -22,7 +22,8 @@ public final class Worker implements AutoCloseable {
   private final Catalog catalog;
   private final RowCache[] caches;
   private final Steps[] inputs;
-  private final Activity activity = new Activity();
+  private final Writes writes = new Writes();
+private final Activity activity = new Activity();
   private final OpenSteps openSteps = new OpenSteps();
 
   /** The definition and the catalog are for this worker alone, and the caches are the shard's. */
@@ -86,7 +87,7 @@ public final class Worker implements AutoCloseable {
 
   private void run(Wave wave, int position, Steps steps, Object event, long timestamp, boolean late)
       throws Exception {
-    RowAccess tx = new RowAccess(catalog, caches, wave, position);
+    RowAccess tx = new RowAccess(catalog, caches, writes, wave, position);
     ReceiptAccess receipt =
         steps.receipts == null
             ? null

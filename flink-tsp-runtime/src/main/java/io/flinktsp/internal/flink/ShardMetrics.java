@@ -1,5 +1,6 @@
 package io.flinktsp.internal.flink;
 
+import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
@@ -68,10 +69,10 @@ final class ShardMetrics {
     count(group, "loans", loans);
   }
 
-  /** The serializers are for this alone. */
-  void showHotKeys(HotKeys hotKeys, Serializers serializers) {
+  /** The catalog is for this alone. */
+  void showHotKeys(HotKeys hotKeys, Catalog catalog) {
     group.gauge(
-        "hotKeys", () -> hotKeys.describe(definition.settings().hotKeys(), serializers::describe));
+        "hotKeys", () -> hotKeys.describe(definition.settings().hotKeys(), (table, key) -> catalog.get(table).table().name() + "[" + catalog.get(table).textOf(key) + "]"));
   }
 
   /** Before the first watermark the lag has no value, which shows as -1. */

@@ -237,8 +237,7 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     metrics.showLoans(supply instanceof SharedSupply shared ? shared::loans : () -> 0);
     if (definition.settings().hotKeys() > 0) {
       metrics.showHotKeys(
-          shard.hotKeys(), new Serializers(definition, getExecutionConfig().getSerializerConfig()));
-    }
+          shard.hotKeys(), new Serializers(definition, getExecutionConfig().getSerializerConfig()).catalog()); }
   }
 
   /** Returns the shard, once it has finished all that is released. */

@@ -84,29 +84,30 @@ void open(DeclaredKeys bundleKeys) {
     keys.truncate(firstKey);
   }
 
-  private Keys declare(Table<?, ?> table, Object key, boolean write) {
-    if (closed) {
-      throw new IllegalStateException("Keys can be declared only while pre-process runs");
-    }
-    int tableIndex = catalog.indexOf(table);
-    Object body = catalog.get(tableIndex).bodyOf(key);
-    long code = RowKey.codeOf(key, body);
-    int known = find(tableIndex, code, body);
-    if (known < 0) {
-      if (keys.size() - firstKey == maxKeys) {
-        throw new IllegalArgumentException(
-            "A transaction declares more keys than %s, which is %d"
-                .formatted(TspOptions.MAX_KEYS.key(), maxKeys));
-      }
-      if (body != null) {
-        checkLength(tableIndex, body);
-      }
-      keys.add(tableIndex, code, body, write);
-    } else if (write) {
-      keys.allowWrite(known);
-    }
-    return this;
-  }
+/** Kept tiny, so that it is inlined and a {@code Long} key is never boxed. */
+private Keys declare(Table<?, ?> table, Object key, boolean write) {
+ if (key instanceof Long number) { long code = number; declare(indexOf(table), code, null, write); } else { declareObject(indexOf(table), key, write); }
+ return this;
+}
+
+private void declareObject(int table, Object key, boolean write) {
+ Object body = catalog.get(table).bodyOf(key);
+ if (body != null) { checkLength(table, body); }
+ declare(table, RowKey.codeOf(key, body), body, write);
+}
+
+private void declare(int table, long code, @Nullable Object body, boolean write) {
+ int known = find(table, code, body);
+ if (known < 0) {
+  if (keys.size() - firstKey == maxKeys) { throw new IllegalArgumentException("A transaction declares more keys than %s, which is %d".formatted(TspOptions.MAX_KEYS.key(), maxKeys)); }
+  keys.add(table, code, body, write);
+ } else if (write) { keys.allowWrite(known); }
+}
+
+private int indexOf(Table<?, ?> table) {
+ if (closed) { throw new IllegalStateException("Keys can be declared only while pre-process runs"); }
+ return catalog.indexOf(table);
+}
 
   private void checkLength(int table, Object body) {
     int length = body instanceof String text ? text.length() : ((KeyBytes) body).bytes().length;

@@ -10,23 +10,23 @@ import org.jspecify.annotations.Nullable;
 /** A table with the serializers of one thread. */
 public final class BoundTable {
   private final Table<?, Object> table;
-  private final Function<Object, KeyBytes> keyEncoder;
+  private final KeyBytes.Codec keyCodec;
   private final @Nullable UnaryOperator<Object> copier;
   private final @Nullable Consumer<Object> sizeCheck;
-  private final @Nullable Object defaultValue;
+  private final @Nullable Object defaultValue; private final boolean hasChecks;
 
   /** The copier is null if the values are immutable, and the size check if all are small. */
   @SuppressWarnings("unchecked") // Only values of the table's own type are passed to it.
   public BoundTable(
       Table<?, ?> table,
-      Function<Object, KeyBytes> keyEncoder,
+      KeyBytes.Codec keyCodec,
       @Nullable UnaryOperator<Object> copier,
       @Nullable Consumer<Object> sizeCheck) {
     this.sizeCheck = sizeCheck;
     this.table = (Table<?, Object>) table;
-    this.keyEncoder = keyEncoder;
+    this.keyCodec = keyCodec;
     this.copier = copier;
-    this.defaultValue = table.defaultValue().orElse(null);
+    this.defaultValue = table.defaultValue().orElse(null); this.hasChecks = sizeCheck != null || table.hasInvariants();
   }
 
   public Table<?, Object> table() {
@@ -46,7 +46,10 @@ public final class BoundTable {
     return copier == null ? value : copier.apply(value);
   }
 
-  /** Throws if a value is too large to store, or cannot be serialized. */
+  /** Tells whether any value could break an invariant or be too large. */
+public boolean hasChecks() { return hasChecks; }
+
+/** Throws if a value is too large to store, or cannot be serialized. */
   public void checkSize(Object value) {
     if (sizeCheck != null) {
       sizeCheck.accept(value);
@@ -58,17 +61,20 @@ public final class BoundTable {
     return defaultValue;
   }
 
-  /** Names a row for an error message. */
-  public String describe(Object key) {
-    String inBrackets = Arrays.deepToString(new Object[] {key});
-    return "key %s of table '%s'"
-        .formatted(inBrackets.substring(1, inBrackets.length() - 1), table.name());
-  }
+/** Names a row for an error message. */
+public String describe(RowKey row) { return "key %s of table '%s'".formatted(textOf(row), table.name()); }
+
+/** Returns the text of the key that the user gave. */
+public String textOf(RowKey row) {
+ Object key = row.body() == null ? row.code() : row.body();
+ String inBrackets = Arrays.deepToString(new Object[] {key instanceof KeyBytes bytes ? keyCodec.decode(bytes) : key});
+ return inBrackets.substring(1, inBrackets.length() - 1);
+}
 
   private KeyBytes encode(@Nullable Object key) {
     if (key == null) {
       throw new NullPointerException("A key of table '" + table.name() + "' is null");
     }
-    return keyEncoder.apply(key);
+    return keyCodec.encode(key);
   }
 }

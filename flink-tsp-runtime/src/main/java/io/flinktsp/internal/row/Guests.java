@@ -2,25 +2,27 @@ package io.flinktsp.internal.row;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-
 /**
  * The values of rows that belong to other shards. They have negative slots, are never stored, and
  * follow the threading rules of their {@link RowCache}.
  */
 public final class Guests {
-  private @Nullable Object[] values = {};
+  private Rows rows;
   private boolean[] changed = {};
-  private int size;
+
+  Guests(boolean packed) {
+    rows = new Rows(packed, 0);
+  }
 
   /** Returns a slot that holds the value until {@link #clear}. */
   public int add(@Nullable Object value, boolean isChanged) {
-    if (size == values.length) {
-      values = Arrays.copyOf(values, 2 * size + 16);
-      changed = Arrays.copyOf(changed, values.length);
+    int slot = rows.add(0, null);
+    rows.set(slot, value);
+    if (slot == changed.length) {
+      changed = Arrays.copyOf(changed, 2 * slot + 16);
     }
-    values[size] = value;
-    changed[size] = isChanged;
-    return ~size++;
+    changed[slot] = isChanged;
+    return ~slot;
   }
 
   public boolean isChanged(int slot) {
@@ -28,16 +30,15 @@ public final class Guests {
   }
 
   public void clear() {
-    values = new Object[size];
-    size = 0;
+    rows = new Rows(rows.isPacked(), rows.size() + rows.size() / 8);
   }
 
-  @Nullable Object value(int slot) {
-    return values[~slot];
+  /** Returns the values, each at the complement of its slot. */
+  Rows rows() {
+    return rows;
   }
 
-  void write(int slot, @Nullable Object value) {
-    values[~slot] = value;
+  void markChanged(int slot) {
     changed[~slot] = true;
   }
 }

@@ -24,4 +24,9 @@ public final class KeyBytes {
   public int hashCode() {
     return Arrays.hashCode(bytes);
   }
+
+/** Goes between a table's keys and their bytes. */
+public interface Codec { KeyBytes encode(Object key);
+
+Object decode(KeyBytes bytes); }
 }

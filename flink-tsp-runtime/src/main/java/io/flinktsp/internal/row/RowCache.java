@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The rows of one table that a shard has at hand, each in a slot that stays put until {@link
  * #trim}.
  *
- * <p>Workers call {@link #value} and {@link #write} while a wave runs, and the schedule orders
+ * <p>Workers read and write values while a wave runs, and the schedule orders
  * their calls on each slot. All else belongs to the task thread, between waves.
  */
 public abstract sealed class RowCache implements AutoCloseable
@@ -19,7 +19,7 @@ public abstract sealed class RowCache implements AutoCloseable
   private static final byte DIRTY = 1;
   private static final byte USED = 2;
 
-  private final Guests guests = new Guests();
+  private final Guests guests;
   private Rows rows;
   private byte[] flags = new byte[MIN_INDEX_SIZE / 2];
 
@@ -30,7 +30,7 @@ public abstract sealed class RowCache implements AutoCloseable
   private long lookups;
   private long misses;
 
-  RowCache(boolean packed) {
+  RowCache(boolean packed) { guests = new Guests(packed);
     rows = new Rows(packed, MIN_INDEX_SIZE / 2);
   }
 
@@ -49,20 +49,30 @@ public abstract sealed class RowCache implements AutoCloseable
 
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
   public final @Nullable Object value(int slot) {
-    return slot < 0 ? guests.value(slot) : rows.value(slot);
+    return slot < 0 ? guests.rows().value(~slot) : rows.value(slot);
   }
 
   /** Commits a value, or with null a deletion. */
   public final void write(int slot, @Nullable Object value) {
     if (slot < 0) {
-      guests.write(slot, value);
+      guests.rows().set(~slot, value); guests.markChanged(slot);
     } else {
       rows.set(slot, value);
       flags[slot] |= DIRTY;
     }
   }
 
-  public final Guests guests() {
+  /** Tells whether the row exists and is packed, so that {@link #number} gives its value. */
+public final boolean hasNumber(int slot) { return slot < 0 ? guests.rows().hasNumber(~slot) : rows.hasNumber(slot); }
+
+public final long number(int slot) { return slot < 0 ? guests.rows().number(~slot) : rows.number(slot); }
+
+/** Commits a {@code Long} without a box. */
+public final void writeNumber(int slot, long number) {
+ if (slot < 0) { guests.rows().setNumber(~slot, number); guests.markChanged(slot); } else { rows.setNumber(slot, number); flags[slot] |= DIRTY; }
+}
+
+public final Guests guests() {
     return guests;
   }
 

@@ -91,7 +91,13 @@ public final class Rows {
     return packed ? Long.valueOf(numbers[slot]) : objects[slot];
   }
 
-  /** Sets a value, or makes the row missing. */
+  boolean hasNumber(int slot) { return packed && present[slot]; }
+
+long number(int slot) { return numbers[slot]; }
+
+void setNumber(int slot, long number) { if (packed) { present[slot] = true; numbers[slot] = number; } else { set(slot, number); } }
+
+/** Sets a value, or makes the row missing. */
   public void set(int slot, @Nullable Object value) {
     present[slot] = value != null;
     if (!packed) {

@@ -1,0 +1,37 @@
+package io.flinktsp.internal.definition;
+
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import java.io.IOException;
+import io.flinktsp.internal.row.KeyBytes;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import java.io.UncheckedIOException;
+/** Turns a table's keys into bytes and back with its serializer, for one thread. */
+final class KeyCodec implements KeyBytes.Codec {
+  private final TypeSerializer<Object> serializer;
+  private final DataOutputSerializer buffer = new DataOutputSerializer(64);
+
+  KeyCodec(TypeSerializer<Object> serializer) {
+    this.serializer = serializer;
+  }
+
+  @Override
+  public KeyBytes encode(Object key) {
+    buffer.clear();
+    try {
+      serializer.serialize(key, buffer);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new KeyBytes(buffer.getCopyOfBuffer());
+  }
+
+  @Override
+  public Object decode(KeyBytes bytes) {
+    try {
+      return serializer.deserialize(new DataInputDeserializer(bytes.bytes()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
