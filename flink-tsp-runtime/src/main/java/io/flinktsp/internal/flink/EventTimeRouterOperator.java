@@ -52,8 +52,7 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
                   + " stream a WatermarkStrategy with a timestamp assigner, or set %s to ARRIVAL.")
               .formatted(function(), TspOptions.ORDER.key()));
     }
-    pacer().onEvent(timestamp);
-    router().accept(record.getValue(), timestamp);
+    pacer().onEvent(router().accept(record.getValue(), timestamp));
   }
 
   @Override

@@ -82,14 +82,15 @@ public final class Router implements AutoCloseable {
     return activity;
   }
 
-  public void accept(Object event, long timestamp) throws Exception {
+  /** Returns the timestamp that the event has from now on: its own, unless it is late and runs. */
+  public long accept(Object event, long timestamp) throws Exception {
     Declaration declaration = new Declaration(catalog, maxKeys, bundle.keys());
     try {
       declare(event, declaration);
     } catch (Exception e) {
       declaration.withdraw();
       refuse(Failures.outcomeOf(definition, input, keeper.apply(event), shown(timestamp), e));
-      return;
+      return timestamp;
     }
     if (declaration.isSkipped()) {
       declaration.withdraw();
@@ -100,10 +101,12 @@ public final class Router implements AutoCloseable {
       add(timestamp, declaration, keeper.apply(event));
     } else if (time.runLateEvents() && watermark < Long.MAX_VALUE) {
       add(watermark + 1, declaration, new LateEvent(keeper.apply(event), timestamp));
+      return watermark + 1;
     } else {
       declaration.withdraw();
       refuse(Outcome.late(keeper.apply(event), timestamp));
     }
+    return timestamp;
   }
 
   /** Sends all that was accepted, and takes whatever comes at or below the watermark for late. */
