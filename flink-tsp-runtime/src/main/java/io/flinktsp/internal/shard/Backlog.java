@@ -108,10 +108,15 @@ public final class Backlog {
   @Nullable Bundle restoreNext() throws Exception {
     Bundle bundle = store.nextRestored();
     if (bundle != null && bundle.size() > 0) {
-      highestRestored = Math.max(highestRestored, bundle.timestamp(bundle.size() - 1));
-      add(bundle, 0);
+      addRestored(bundle);
     }
     return bundle;
+  }
+
+  /** Adds transactions whose timestamps come from the restore, so that no router knows them. */
+  void addRestored(Bundle bundle) throws Exception {
+    highestRestored = Math.max(highestRestored, bundle.timestamp(bundle.size() - 1));
+    add(bundle, 0);
   }
 
   /** Adds a bundle's transactions from {@code from} on. */

@@ -141,7 +141,7 @@ public final class Shard implements AutoCloseable {
               .formatted(definition.name(), TspOptions.FRONTIER_RESET.key()));
     }
     if (definition.settings().time().runLateEvents()) {
-      backlog.add(bundle.postponed(count, frontier + 1), 0);
+      backlog.addRestored(bundle.postponed(count, frontier + 1));
       return;
     }
     for (int index = 0; index < count; index++) {

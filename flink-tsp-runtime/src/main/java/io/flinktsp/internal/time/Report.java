@@ -23,7 +23,8 @@ public sealed interface Report {
    * A shard's report.
    *
    * @param horizon the highest watermark that would not release too much at once
-   * @param highestRestored the highest timestamp that it has restored, which no router knows of
+   * @param highestRestored the highest timestamp that it has restored, or given to a late event at
+   *     the restored frontier. No router knows of these.
    */
   record OfShard(int subtask, int parallelism, long horizon, long highestRestored)
       implements Report {
