@@ -22,10 +22,12 @@ public final class Wave {
   private Bundle[] bundles = {};
   private @Nullable Object[] outputs = {};
   private Outcome.Status[] statuses = {};
+  private int limit;
   private int size;
 
   public Wave(int capacity) {
     this.capacity = capacity;
+    limit = capacity;
     indexes = new int[capacity];
     slotStarts = new int[capacity + 1];
   }
@@ -34,9 +36,14 @@ public final class Wave {
   public void reset(long room) {
     size = 0;
     // New arrays cost less than reused ones: storing into an old object takes a write barrier.
-    bundles = new Bundle[(int) Math.min(room, capacity)];
+    bundles = new Bundle[(int) Math.min(room, limit)];
     outputs = new Object[bundles.length];
     statuses = new Outcome.Status[bundles.length];
+  }
+
+  /** Sets the most transactions that the wave takes after each later {@link #reset}. */
+  public void limitTo(long transactions) {
+    limit = (int) Math.min(transactions, capacity);
   }
 
   public boolean isFull() {

@@ -104,6 +104,9 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
               loop);
     }
     shard = new Shard(definition, engine, supply, store, this::emit);
+    if (definition.settings().time().byArrival()) {
+      shard.aimWavesAt(definition.settings().time().latencyTargetMillis());
+    }
     shard.open();
     if (loop != null) {
       loop.introduceTo(task.getIndexOfThisSubtask());

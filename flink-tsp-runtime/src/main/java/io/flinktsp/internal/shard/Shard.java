@@ -10,6 +10,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.row.RowCache;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Takes bundles, and runs their transactions in the serial order as the frontier passes them.
@@ -20,6 +21,9 @@ import io.flinktsp.internal.row.RowCache;
  * has nothing to wait for.
  */
 public final class Shard implements AutoCloseable {
+  /** However costly the functions, a wave is not cut so short that workers would stand idle. */
+  private static final int MIN_WAVE_SIZE_PER_WORKER = 4;
+
   private final Definition definition;
   private final Engine engine;
   private final WaveSupply supply;
@@ -31,6 +35,9 @@ public final class Shard implements AutoCloseable {
 
   /** Whether, in arrival order, what was restored has yet to run. */
   private boolean catchingUp;
+
+  /** How long a wave should run at most, or 0 for as long as it likes. */
+  private long waveTargetNanos;
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
@@ -57,6 +64,14 @@ public final class Shard implements AutoCloseable {
     // runs first, and then time starts afresh.
     catchingUp = definition.settings().time().byArrival();
     supply.open(catchingUp ? Long.MAX_VALUE : frontier);
+  }
+
+  /**
+   * Cuts each wave to run for about so long, going by the last. A router that is not chained to the
+   * shard cannot do that by its watermarks, as it never feels what they cost.
+   */
+  public void aimWavesAt(long millis) {
+    waveTargetNanos = TimeUnit.MILLISECONDS.toNanos(millis);
   }
 
   public void accept(ShardInput input) throws Exception {
@@ -155,7 +170,12 @@ public final class Shard implements AutoCloseable {
   private void run(Wave wave) throws Exception {
     long start = System.nanoTime();
     engine.run(wave);
-    tally.countWave(wave.size(), System.nanoTime() - start);
+    long nanos = Math.max(1, System.nanoTime() - start);
+    tally.countWave(wave.size(), nanos);
+    if (waveTargetNanos > 0) {
+      long fitting = (long) ((double) waveTargetNanos / (double) nanos * wave.size());
+      wave.limitTo(Math.max(fitting, (long) MIN_WAVE_SIZE_PER_WORKER * engine.workers()));
+    }
     if (definition.settings().hotKeys() > 0) {
       hotKeys.sample(wave);
     }
