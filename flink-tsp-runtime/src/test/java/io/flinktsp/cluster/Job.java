@@ -6,6 +6,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.apache.flink.runtime.execution.ExecutionState;
@@ -68,6 +69,7 @@ public final class Job implements AutoCloseable {
 
   /** Waits for a checkpoint that starts after this call. Flink declines while tasks restart. */
   public void checkpoint() throws Exception {
+    await("the job to start", () -> flink.getJobStatus(id).get() != JobStatus.INITIALIZING);
     await(
         "a checkpoint",
         () -> {
@@ -94,10 +96,19 @@ public final class Job implements AutoCloseable {
 
   /** Stops the job without draining it, and returns the savepoint's path. */
   public String stopWithSavepoint() throws Exception {
+    return stop(/* drain= */ false);
+  }
+
+  /** Stops the job as {@code flink stop --drain} does, and returns the savepoint's path. */
+  public String drain() throws Exception {
+    return stop(/* drain= */ true);
+  }
+
+  private String stop(boolean drain) throws Exception {
     await("all tasks to run", this::isRunning);
     String path =
         flink
-            .stopWithSavepoint(id, savepoints, false, SavepointFormatType.CANONICAL)
+            .stopWithSavepoint(id, savepoints, drain, SavepointFormatType.CANONICAL)
             .get(PATIENCE_SECONDS, SECONDS);
     awaitSuccess();
     return path;
@@ -120,10 +131,11 @@ public final class Job implements AutoCloseable {
   private boolean isRunning() throws Exception {
     int running = 0;
     for (AccessExecutionVertex task : flink.getExecutionGraph(id).get().getAllExecutionVertices()) {
-      if (task.getExecutionState() != ExecutionState.RUNNING) {
+      if (task.getExecutionState() == ExecutionState.RUNNING) {
+        running++;
+      } else if (task.getExecutionState() != ExecutionState.FINISHED) {
         return false;
       }
-      running++;
     }
     return running > 0;
   }
