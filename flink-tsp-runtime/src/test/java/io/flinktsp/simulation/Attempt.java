@@ -1,6 +1,7 @@
 package io.flinktsp.simulation;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,12 +15,22 @@ final class Attempt implements AutoCloseable {
   final Dice dice;
   final Workload workload;
   final Wiring wiring;
+  final Timing timing;
+  final Lookouts lookouts;
   final Checkpoint restored;
   final int usualPolicy;
   final Coordinator coordinator;
   final List<RouterTask> routers = new ArrayList<>();
   final List<ShardTask> shards = new ArrayList<>();
   final List<Task> tasks = new ArrayList<>();
+
+  /**
+   * About where the routers' clocks start in arrival order, which may be before the last attempt.
+   */
+  final long startMillis;
+
+  /** The highest timestamp that a router has given out in arrival order. */
+  long highestStamp = Long.MIN_VALUE;
 
   /** Whether the sources have nothing to read for now. */
   boolean lull;
@@ -38,6 +49,10 @@ final class Attempt implements AutoCloseable {
     wiring = simulation.wiring;
     restored = simulation.completed;
     seen = simulation.seen;
+    timing = simulation.timing;
+    startMillis = dice.among(10_000, 10_000, 20_000);
+    lookouts = new Lookouts(dice, simulation.board);
+    tasks.add(lookouts);
     usualPolicy = dice.below(3);
     coordinator = new Coordinator(this, onCompletion);
     tasks.add(coordinator);
@@ -50,6 +65,11 @@ final class Attempt implements AutoCloseable {
 
   void note(Situation situation) {
     seen.add(situation);
+  }
+
+  /** Counts all tasks but the coordinator and the lookouts. */
+  int checkpointedTasks() {
+    return tasks.size() - 2;
   }
 
   void changeSpeeds() {
@@ -77,8 +97,23 @@ final class Attempt implements AutoCloseable {
 
   /** Tells whether every shard has done all that the routers' watermarks release. */
   boolean hasCaughtUp() {
-    long least = routers.stream().mapToLong(RouterTask::watermark).min().orElseThrow();
+    long least = routers.stream().mapToLong(RouterTask::sent).min().orElseThrow();
     return (lull || least == Long.MAX_VALUE) && shards.stream().allMatch(s -> s.isSettledAt(least));
+  }
+
+  /** Checks, once a lull has come to rest, that nothing waits which need not. */
+  void checkNothingIsHeldUp() {
+    long promised = routers.stream().mapToLong(RouterTask::promisedWatermark).min().orElseThrow();
+    long least = routers.stream().mapToLong(RouterTask::sent).min().orElseThrow();
+    if (promised < Long.MAX_VALUE) {
+      assertThat(least).as("the least watermark sent in a lull").isGreaterThanOrEqualTo(promised);
+    }
+    if (least < Long.MAX_VALUE && (timing.quietWait() || timing.byArrival())) {
+      note(Situation.LULL_THAT_COMPLETES_ALL);
+      for (ShardTask shard : shards) {
+        assertThat(shard.backlog.size()).as("the transactions left waiting in a lull").isZero();
+      }
+    }
   }
 
   @Override
@@ -109,7 +144,10 @@ final class Attempt implements AutoCloseable {
     for (int input = 0; input < workload.inputs; input++) {
       int count = dice.between(1, Workload.SPLITS_PER_INPUT);
       for (int subtask = 0; subtask < count; subtask++) {
-        routers.add(new RouterTask(this, input, subtask, count, gates));
+        routers.add(
+            timing.byArrival()
+                ? new ArrivalRouterTask(this, input, subtask, count, gates)
+                : new EventTimeRouterTask(this, input, subtask, count, gates));
       }
     }
     tasks.addAll(routers);

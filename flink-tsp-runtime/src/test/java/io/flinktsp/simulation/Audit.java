@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 
 /** Checks that a checkpoint holds exactly what a serial run has at its frontier. */
-record Audit(Workload workload, Wiring wiring) {
+record Audit(Workload workload, Wiring wiring, Timing timing) {
+  /** In arrival order each attempt runs after the last, whatever their clocks say. */
+  private static final long MILLIS_PER_ATTEMPT = 1L << 40;
 
   void check(Checkpoint checkpoint) {
     long frontier = checkpoint.frontier();
@@ -26,16 +28,19 @@ record Audit(Workload workload, Wiring wiring) {
     SerialExecutor tooLate = new SerialExecutor();
     tooLate.play(new Cue.Watermark(Long.MAX_VALUE));
     List<Program> unreleased = new ArrayList<>();
+    long serialFrontier = onSerialClock(frontier, checkpoint.restores);
     for (Reception reception : checkpoint.receptions()) {
-      Cue.Send send = reception.send();
+      Cue.Send send = forSerialRun(reception);
       (reception.late() ? tooLate : serial).play(send);
-      if (!reception.late() && send.timestamp() > frontier && reachesAShard(send)) {
-        unreleased.add((Program) send.event());
+      Program program = (Program) reception.send().event();
+      if (!reception.late() && send.timestamp() > serialFrontier && reachesAShard(program)) {
+        unreleased.add(program);
       }
     }
-    serial.play(new Cue.Watermark(frontier));
+    serial.play(new Cue.Watermark(serialFrontier));
 
-    List<Verdict> verdicts = new ArrayList<>(serial.verdicts());
+    List<Verdict> verdicts = new ArrayList<>();
+    serial.verdicts().forEach(verdict -> verdicts.add(onOwnClock(verdict)));
     verdicts.addAll(tooLate.verdicts());
     Verdict.assertSame(checkpoint.verdicts, verdicts);
     assertThat(savedRows(checkpoint)).as("the rows at %d", frontier).isEqualTo(rowsOf(serial));
@@ -45,6 +50,38 @@ record Audit(Workload workload, Wiring wiring) {
     for (Store.Snapshot snapshot : checkpoint.snapshots) {
       assertThat(snapshot.frontier()).as("a shard's frontier").isEqualTo(frontier);
     }
+  }
+
+  static boolean reachesAShard(Program program) {
+    return program.twist() != Twist.SKIP && program.twist() != Twist.THROW_IN_PRE_PROCESS;
+  }
+
+  private Cue.Send forSerialRun(Reception reception) {
+    Cue.Send send = reception.send();
+    if (!timing.byArrival()) {
+      return send;
+    }
+    Program program = (Program) send.event();
+    return new Cue.Send(
+        send.input(),
+        new Program(program.id(), 0, program.twist(), program.instructions()),
+        onSerialClock(send.timestamp(), reception.attempt()));
+  }
+
+  private long onSerialClock(long timestamp, int attempt) {
+    return timing.byArrival() && timestamp < Long.MAX_VALUE
+        ? attempt * MILLIS_PER_ATTEMPT + Math.max(0, timestamp)
+        : timestamp;
+  }
+
+  private Verdict onOwnClock(Verdict verdict) {
+    return timing.byArrival()
+        ? new Verdict(
+            verdict.id(),
+            verdict.timestamp() % MILLIS_PER_ATTEMPT,
+            verdict.status(),
+            verdict.detail())
+        : verdict;
   }
 
   /** A row that is saved by a shard other than its owner shows as an entry too many. */
@@ -91,11 +128,6 @@ record Audit(Workload workload, Wiring wiring) {
   private long numberOf(int table, byte[] bytes) {
     var model = (ModelTable<?, Object>) ModelTable.ALL.get(workload.tables[table]);
     return model.number(Wire.read(wiring.values.get(table), bytes));
-  }
-
-  private static boolean reachesAShard(Cue.Send send) {
-    Twist twist = ((Program) send.event()).twist();
-    return twist != Twist.SKIP && twist != Twist.THROW_IN_PRE_PROCESS;
   }
 
   private static List<Program> byId(List<Program> programs) {

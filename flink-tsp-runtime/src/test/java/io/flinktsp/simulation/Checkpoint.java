@@ -16,6 +16,9 @@ final class Checkpoint {
   /** What an exactly-once sink commits. */
   final List<Verdict> verdicts;
 
+  /** How many attempts before its own have left something in it. */
+  final int restores;
+
   private final List<Reception> earlierAttempts;
   private final List<Reception> thisAttempt = new ArrayList<>();
   private final long restoredFrontier;
@@ -25,17 +28,19 @@ final class Checkpoint {
   /** Makes what a job starts from. */
   Checkpoint(Workload workload) {
     positions = new int[workload.splits.size()];
+    restores = -1;
     verdicts = List.of();
     earlierAttempts = List.of();
     restoredFrontier = Long.MIN_VALUE;
     leastWatermark = Long.MIN_VALUE;
   }
 
-  Checkpoint(Checkpoint restored, int tasks) {
+  Checkpoint(Checkpoint restored, int tasks, Timing timing) {
+    restores = restored.restores + 1;
     positions = new int[restored.positions.length];
     verdicts = new ArrayList<>(restored.verdicts);
     earlierAttempts = restored.receptions();
-    restoredFrontier = restored.frontier();
+    restoredFrontier = timing.byArrival() ? Long.MIN_VALUE : restored.frontier();
     leastWatermark = Long.MAX_VALUE;
     acknowledgementsDue = tasks;
   }
@@ -75,5 +80,5 @@ final class Checkpoint {
   }
 
   /** An event that a router was given, with the stamp of the next bundle that it sent. */
-  record Reception(Cue.Send send, boolean late, long micros, int router) {}
+  record Reception(Cue.Send send, boolean late, int attempt, long micros, int router) {}
 }

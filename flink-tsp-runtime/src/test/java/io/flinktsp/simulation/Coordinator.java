@@ -75,7 +75,7 @@ final class Coordinator implements Task {
 
   private long begin() {
     triggerWasLost = false;
-    checkpoints.add(new Checkpoint(attempt.restored, attempt.tasks.size() - 1));
+    checkpoints.add(new Checkpoint(attempt.restored, attempt.checkpointedTasks(), attempt.timing));
     return checkpoints.size() - 1L;
   }
 

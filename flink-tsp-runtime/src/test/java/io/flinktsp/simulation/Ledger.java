@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.Configuration;
 
 /** Streaming Ledger's traffic: half deposits on two rows, half transfers on four. */
 public final class Ledger {
@@ -36,7 +37,7 @@ public final class Ledger {
         TransactionFunction.named("ledger", Entry.class)
             .preProcess(Ledger::declare)
             .procedure(Ledger::book);
-    return new Wiring(List.of(ACCOUNTS, ASSETS), List.of(function), 128, 1);
+    return new Wiring(List.of(ACCOUNTS, ASSETS), List.of(function), 128, new Configuration());
   }
 
   Entry next() {

@@ -36,6 +36,7 @@ final class Lockstep implements AutoCloseable {
       shards.add(
           wiring.openShard(
               new Store(wiring, self, shardCount, true, List.of()),
+              Long.MAX_VALUE,
               SharedSupply.SLICE_SIZE,
               () -> shardClockNanos,
               (shard, message) -> send(self, shard, message),

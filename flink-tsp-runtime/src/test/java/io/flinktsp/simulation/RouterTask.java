@@ -17,19 +17,27 @@ import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** A source subtask with its router. As in Flink, it restores positions but no watermarks. */
-final class RouterTask implements Task {
+/**
+ * A source subtask with its router. As in Flink, it restores positions but no watermarks. A
+ * subclass supplies its time.
+ */
+abstract class RouterTask implements Task {
   /** The barriers and cancel markers that the coordinator has asked for. */
   final Queue<Item> triggers = new ArrayDeque<>();
 
-  private final Attempt attempt;
-  private final Dice dice;
+  final Attempt attempt;
+  final Dice dice;
+  final int input;
+  final int subtask;
+  final int routers;
+  final Router router;
+
   private final Outlet outlet;
   private final Consumer<ShardInput> dispatcher;
-  private final Router router;
   private final List<Split> splits = new ArrayList<>();
   private final List<Reception> receptions = new ArrayList<>();
   private final int clockStepMicros;
+  private final int readsPerTick;
 
   /** How many of the receptions have the stamp of the bundle that took them. */
   private int stamped;
@@ -37,11 +45,16 @@ final class RouterTask implements Task {
   private long lastStampMicros = Long.MIN_VALUE;
   private long clockMicros;
   private long watermark = Long.MIN_VALUE;
+  private long sent = Long.MIN_VALUE;
 
   RouterTask(Attempt attempt, int input, int subtask, int routers, List<Gate> shards)
       throws Exception {
     this.attempt = attempt;
+    this.input = input;
+    this.subtask = subtask;
+    this.routers = routers;
     dice = attempt.dice;
+    readsPerTick = dice.among(2, 5, 20);
     outlet = new Outlet(shards);
     for (int split = subtask; split < Workload.SPLITS_PER_INPUT; split += routers) {
       splits.add(new Split(input * Workload.SPLITS_PER_INPUT + split));
@@ -57,12 +70,31 @@ final class RouterTask implements Task {
     router = attempt.wiring.openRouter(input, subtask, this::readClock, this::dispatch);
   }
 
+  abstract boolean isTickDue();
+
+  abstract void tick() throws Exception;
+
+  /** Passes an event to the router, having said what to {@link #expect} of it. */
+  abstract void onEvent(Cue.Send send) throws Exception;
+
+  /** Returns a watermark that this router must not keep the frontier below for ever. */
+  abstract long promisedWatermark();
+
+  void onWatermark(long received) {}
+
+  void onEnd() {}
+
+  /** Tells whether the source has nothing until more ticks have passed. */
+  boolean isPaused() {
+    return false;
+  }
+
   @Override
   public boolean canAct() {
     if (outlet.isWriting()) {
       return outlet.canWrite();
     }
-    return (!triggers.isEmpty() || hasInput()) && outlet.isAvailable();
+    return (!triggers.isEmpty() || hasInput() || canTick()) && outlet.isAvailable();
   }
 
   @Override
@@ -71,6 +103,8 @@ final class RouterTask implements Task {
       outlet.write();
     } else if (!triggers.isEmpty() && (!hasInput() || dice.oneIn(2))) {
       trigger(triggers.remove());
+    } else if (canTick() && (!hasInput() || dice.oneIn(readsPerTick))) {
+      tick();
     } else {
       read();
     }
@@ -79,17 +113,38 @@ final class RouterTask implements Task {
     }
   }
 
-  long watermark() {
-    return watermark;
+  final long sent() {
+    return sent;
+  }
+
+  final boolean hasEnded() {
+    return watermark == Long.MAX_VALUE;
+  }
+
+  final void send(long next) {
+    if (next > sent) {
+      sent = next;
+      router.advance(next);
+      outlet.broadcast(new Item.Watermark(next));
+    }
+  }
+
+  /** Notes an event with the timestamp at which it should run, or be reported as late. */
+  final void expect(Cue.Send send, boolean late) {
+    receptions.add(new Reception(send, late, attempt.restored.restores + 1, 0, 0));
   }
 
   @Override
   public String toString() {
-    return "router: watermark %d, triggers %s, %s".formatted(watermark, triggers, outlet);
+    return "router: sent %d, triggers %s, %s".formatted(sent, triggers, outlet);
   }
 
   private boolean hasInput() {
-    return watermark < Long.MAX_VALUE && !attempt.lull;
+    return !hasEnded() && !attempt.lull && !isPaused();
+  }
+
+  private boolean canTick() {
+    return !hasEnded() && isTickDue();
   }
 
   private void read() throws Exception {
@@ -97,27 +152,21 @@ final class RouterTask implements Task {
     List<Cue> cues = attempt.workload.splits.get(split.index);
     Cue cue = split.position < cues.size() ? cues.get(split.position++) : cues.get(cues.size() - 1);
     if (cue instanceof Cue.Send send) {
-      accept(send);
+      onEvent(send);
+      if (dice.oneIn(8)) {
+        router.flush(); // Stands for a full bundle.
+      }
       return;
     }
     split.watermark = ((Cue.Watermark) cue).timestamp();
     long least = splits.stream().mapToLong(each -> each.watermark).min().orElseThrow();
     if (least > watermark) {
       watermark = least;
-      router.advance(least);
-      outlet.broadcast(new Item.Watermark(least));
-    }
-  }
-
-  private void accept(Cue.Send send) throws Exception {
-    boolean late = send.timestamp() <= Math.max(watermark, attempt.restored.frontier());
-    if (late && send.timestamp() > watermark) {
-      attempt.note(Situation.LATE_ONLY_BY_THE_RESTORED_FRONTIER);
-    }
-    receptions.add(new Reception(send, late, 0, 0));
-    router.accept(send.event(), send.timestamp());
-    if (dice.oneIn(8)) {
-      router.flush(); // Stands for a full bundle.
+      onWatermark(least);
+      if (hasEnded()) {
+        onEnd();
+        send(Long.MAX_VALUE);
+      }
     }
   }
 
@@ -126,7 +175,7 @@ final class RouterTask implements Task {
       router.flush();
       Checkpoint checkpoint = attempt.coordinator.checkpoint(barrier);
       splits.forEach(split -> checkpoint.positions[split.index] = split.position);
-      checkpoint.acknowledgeRouter(watermark, receptions);
+      checkpoint.acknowledgeRouter(sent, receptions);
     }
     outlet.broadcast(trigger);
   }
@@ -139,7 +188,9 @@ final class RouterTask implements Task {
       for (; stamped < receptions.size(); stamped++) {
         Reception plain = receptions.get(stamped);
         receptions.set(
-            stamped, new Reception(plain.send(), plain.late(), micros, bundle.arrival(0).router()));
+            stamped,
+            new Reception(
+                plain.send(), plain.late(), plain.attempt(), micros, bundle.arrival(0).router()));
       }
     }
     dispatcher.accept(record);

@@ -2,8 +2,10 @@ package io.flinktsp.simulation;
 
 import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SharedSupply;
+import io.flinktsp.internal.time.Report;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import org.apache.flink.util.function.ThrowingConsumer;
 /** Drives a shard as {@code ShardOperator} and {@code Loop} do: it reads no input until settled. */
 final class ShardTask implements Task, AutoCloseable {
   final Gate gate;
+  final Backlog backlog;
   final Queue<LoopMessage> inbox = new ArrayDeque<>();
 
   /** The checkpoints that this task knows to be aborted, and will skip. */
@@ -27,6 +30,8 @@ final class ShardTask implements Task, AutoCloseable {
   private final Shard shard;
   private final ThrowingConsumer<LoopMessage, Exception> receiver;
   private final List<Verdict> verdicts = new ArrayList<>();
+  private final Lookouts.Lookout lookout;
+  private final int stride;
   private final int clockStepNanos;
   private long clockNanos;
   private long watermarkIn = Long.MIN_VALUE;
@@ -44,13 +49,17 @@ final class ShardTask implements Task, AutoCloseable {
     Wiring.OpenShard open =
         wiring.openShard(
             store,
+            dice.among(0, 0, 1_500, 5_000, 20_000, Integer.MAX_VALUE),
             dice.oneIn(10) ? SharedSupply.SLICE_SIZE : dice.among(1, 2, 3, 7, 100, 100),
             () -> clockNanos += dice.between(0, clockStepNanos),
             (tail, message) ->
                 outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))),
             (input, record, timestamp) -> emit((Verdict) record, timestamp));
     shard = open.shard();
+    backlog = open.backlog();
     receiver = open.receiver();
+    lookout = attempt.lookouts.add(false);
+    stride = dice.among(1, 1, 5, 1000);
   }
 
   @Override
@@ -66,6 +75,7 @@ final class ShardTask implements Task, AutoCloseable {
 
   @Override
   public void act() throws Exception {
+    long stored = backlog.storedSize();
     if (outlet.isWriting()) {
       outlet.write();
     } else if (shard.isSettled()) {
@@ -75,6 +85,16 @@ final class ShardTask implements Task, AutoCloseable {
     } else {
       receiver.accept(inbox.remove());
       parked = false;
+    }
+    if (backlog.storedSize() < stored) {
+      attempt.note(Situation.SPILLED_AND_READ_BACK);
+    } else if (backlog.storedSize() > stored && !shard.isSettled()) {
+      attempt.note(Situation.SPILLED_DURING_A_RESTORE);
+    }
+    if (shard.isSettled() && !attempt.timing.byArrival()) {
+      lookout.post(
+          new Report.OfShard(
+              store.self, store.shards, backlog.horizon(stride), backlog.highestRestored()));
     }
     if (watermarkOut < watermarkIn && shard.isSettled()) {
       watermarkOut = watermarkIn;
@@ -125,14 +145,19 @@ final class ShardTask implements Task, AutoCloseable {
       return;
     }
     outlet.broadcast(barrier);
+    if (backlog.storedSize() > 0 && backlog.storedSize() < backlog.size()) {
+      attempt.note(Situation.SNAPSHOT_OF_A_PARTLY_SPILLED_BACKLOG);
+    }
     shard.save();
     attempt.coordinator.checkpoint(barrier).acknowledgeShard(store.snapshot(), verdicts);
   }
 
+  /** Keeps the verdict with its record's timestamp, which says where in the order it ran. */
   private void emit(Verdict verdict, long timestamp) {
-    if (timestamp != verdict.timestamp()) {
-      throw new AssertionError(verdict + " was emitted with timestamp " + timestamp);
+    long own = attempt.timing.byArrival() ? timestamp : attempt.workload.timestampOf(verdict.id());
+    if (verdict.timestamp() != own) {
+      throw new AssertionError(verdict + " should have the timestamp " + own);
     }
-    verdicts.add(verdict);
+    verdicts.add(new Verdict(verdict.id(), timestamp, verdict.status(), verdict.detail()));
   }
 }

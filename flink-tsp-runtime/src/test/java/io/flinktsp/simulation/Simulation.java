@@ -1,15 +1,18 @@
 package io.flinktsp.simulation;
 
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.time.Board;
 import java.util.EnumSet;
 import java.util.Set;
 
 /**
  * One run of a job, on one thread, in which a seed decides everything.
  *
- * <p>The routers, shards and serializers are the real ones. Around them is a model of Flink. Every
- * completed checkpoint is {@linkplain Audit audited}, and the run ends with one at the end of the
- * input. Faults come from a budget, and a job that is stuck does not wait for one to free it: the
- * run fails as soon as no task can act while a shard is behind the watermarks.
+ * <p>The routers, their pacers and punctuators, the board, the shards and the serializers are the
+ * real ones. Around them is a model of Flink. Every completed checkpoint is {@linkplain Audit
+ * audited}, and the run ends with one at the end of the input. Faults come from a budget, and a job
+ * that is stuck does not wait for one to free it: the run fails as soon as no task can act while a
+ * shard is behind the watermarks.
  */
 final class Simulation {
   private static final int MAX_SHARDS = 5;
@@ -18,11 +21,15 @@ final class Simulation {
 
   final Dice dice;
   final Workload workload;
+  final Timing timing;
   final Wiring wiring;
   final Set<Situation> seen = EnumSet.noneOf(Situation.class);
 
   /** The last completed checkpoint. */
   Checkpoint completed;
+
+  /** Outlives a crash, unless the JobManager crashes too. */
+  Board board = new Board();
 
   private final long seed;
   private final int stepsPerFault;
@@ -36,12 +43,13 @@ final class Simulation {
     this.seed = seed;
     dice = new Dice(seed);
     workload = new Workload(dice);
+    timing = Timing.draw(dice);
     wiring =
         new Wiring(
             workload.definedTables(),
             workload.functions(),
             dice.among(MAX_SHARDS, 7, 16, 128),
-            dice.among(1, 2, 5, 1000));
+            timing.options().set(TspOptions.CACHE_ROWS, dice.among(1, 2, 5, 1000)));
     completed = new Checkpoint(workload);
     stepsPerFault = dice.among(15, 50, 150);
     faultsLeft = dice.among(0, 10, 30, 30, 60);
@@ -58,8 +66,8 @@ final class Simulation {
     } catch (Exception | AssertionError e) {
       throw new AssertionError(
           ("Seed %d failed at step %d: %s%nReplay: mvn -pl flink-tsp-runtime test"
-                  + " -Dtest=SimulationTest -Dtsp.simulation.seed=%d%n%s%n%s")
-              .formatted(seed, steps, e, seed, workload, attempt),
+                  + " -Dtest=SimulationTest -Dtsp.simulation.seed=%d%n%s%n%s%n%s")
+              .formatted(seed, steps, e, seed, workload, timing, attempt),
           e);
     }
   }
@@ -88,6 +96,7 @@ final class Simulation {
       }
       if (attempt.lull) {
         seen.add(Situation.LULL);
+        attempt.checkNothingIsHeldUp();
         attempt.lull = false;
       } else {
         faultsLeft = 0;
@@ -111,7 +120,7 @@ final class Simulation {
   }
 
   private void complete(Checkpoint checkpoint) {
-    new Audit(workload, wiring).check(checkpoint);
+    new Audit(workload, wiring, timing).check(checkpoint);
     completed = checkpoint;
     seen.add(Situation.COMPLETED_CHECKPOINT);
     // Left to chance, most crashes would come before there is anything to restore.
@@ -129,6 +138,9 @@ final class Simulation {
       seen.add(Situation.CRASH_WITH_A_SHARD_UNSETTLED);
     }
     attempt.close();
+    if (dice.oneIn(3)) {
+      board = new Board();
+    }
     int shards = dice.oneIn(3) ? attempt.shards.size() : anyShardCount();
     if (completed.snapshots.stream().anyMatch(snapshot -> !snapshot.unreleased().isEmpty())) {
       seen.add(

@@ -1,6 +1,7 @@
 package io.flinktsp.simulation;
 
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.row.Placement;
@@ -163,7 +164,8 @@ final class Store implements ShardStore {
       for (Unreleased stored : unreleased) {
         Bundle bundle = stored.read(wiring);
         for (int index = 0; index < bundle.size(); index++) {
-          events.add(bundle.event(index));
+          Object held = bundle.event(index);
+          events.add(held instanceof LateEvent late ? late.event() : held);
         }
       }
       return events;

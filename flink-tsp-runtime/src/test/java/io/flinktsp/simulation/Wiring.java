@@ -59,9 +59,8 @@ final class Wiring {
       List<Table<?, ?>> tables,
       List<TransactionFunction<?, ?>> functions,
       int keyGroups,
-      int cacheRows) {
-    Configuration options =
-        new Configuration().set(TspOptions.WORKERS, 1).set(TspOptions.CACHE_ROWS, cacheRows);
+      Configuration chosen) {
+    Configuration options = new Configuration(chosen).set(TspOptions.WORKERS, 1);
     definition =
         new Definition(
             "simulation",
@@ -103,11 +102,16 @@ final class Wiring {
   }
 
   OpenShard openShard(
-      Store store, int sliceSize, LongSupplier clockNanos, Post<LoopMessage> loop, Emitter emitter)
+      Store store,
+      long budgetBytes,
+      int sliceSize,
+      LongSupplier clockNanos,
+      Post<LoopMessage> loop,
+      Emitter emitter)
       throws Exception {
     ClassLoader classLoader = Wiring.class.getClassLoader();
     Engine engine = new Engine(definition, CONFIG, classLoader, "simulation", store, Schedule::of);
-    Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
+    Backlog backlog = new Backlog(serializers, store, budgetBytes);
     WaveSupply supply =
         store.shards == 1
             ? new SoleSupply(engine, backlog)
@@ -115,11 +119,12 @@ final class Wiring {
                 engine, backlog, store.self, placement(store.shards), sliceSize, clockNanos, loop);
     Shard shard = new Shard(definition, engine, supply, store, emitter);
     shard.open();
-    return new OpenShard(shard, message -> ((SharedSupply) supply).receive(message));
+    return new OpenShard(shard, backlog, message -> ((SharedSupply) supply).receive(message));
   }
 
   /** A shard, and where it takes the messages of the others. */
-  record OpenShard(Shard shard, ThrowingConsumer<LoopMessage, Exception> receiver) {}
+  record OpenShard(
+      Shard shard, Backlog backlog, ThrowingConsumer<LoopMessage, Exception> receiver) {}
 
   /**
    * A list that comes out of Java serialization as it went in. Every engine copies the tables and

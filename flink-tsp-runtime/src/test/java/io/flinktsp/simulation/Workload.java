@@ -12,7 +12,9 @@ import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.Program.Instruction;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -36,6 +38,7 @@ final class Workload {
   /** Input after input. Each split has its own watermarks, and ends with the last possible. */
   final List<List<Cue>> splits;
 
+  private final Map<Long, Long> timestamps = new HashMap<>();
   private final Generator generator;
 
   Workload(Dice dice) {
@@ -52,10 +55,10 @@ final class Workload {
             .inputs(inputs)
             .keys(dice.among(2, 4, 7, 30))
             .hotPercent(dice.among(0, 20, 70))
-            .latePercent(dice.among(0, 10, 40))
+            .latePercent(dice.among(0, 10, 40, 40))
             .disorder(dice.among(0, 3, 20))
             .programsPerTimestamp(dice.among(1, 3, 10))
-            .watermarkSpacing(dice.among(2, 5, 10, 40))
+            .watermarkSpacing(dice.among(2, 2, 5, 10, 40))
             .orderKeys(dice.among(List.of(OrderKeys.values())));
     splits =
         Stream.<List<Cue>>generate(ArrayList::new).limit((long) inputs * SPLITS_PER_INPUT).toList();
@@ -63,6 +66,7 @@ final class Workload {
       if (!(cue instanceof Cue.Send send)) {
         splits.stream().filter(unused -> !dice.oneIn(4)).forEach(split -> split.add(cue));
       } else if (send.event() instanceof Program program && program.id() < programs) {
+        timestamps.put(program.id(), send.timestamp());
         // The rest is the generator's audit. Here the rows are checked in the checkpoints.
         splits
             .get(send.input() * SPLITS_PER_INPUT + dice.below(SPLITS_PER_INPUT))
@@ -78,6 +82,10 @@ final class Workload {
 
   List<TransactionFunction<?, ?>> functions() {
     return FUNCTIONS.subList(0, inputs);
+  }
+
+  long timestampOf(long id) {
+    return timestamps.get(id);
   }
 
   int keysOf(int modelTable) {
