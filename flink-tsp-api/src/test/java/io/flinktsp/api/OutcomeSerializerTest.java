@@ -33,7 +33,15 @@ class OutcomeSerializerTest {
           Outcome.rejected(EVENT, 1, ""),
           Outcome.rejected(EVENT, Long.MIN_VALUE, "\u20ac\ud83d\ude00".repeat(30_000)),
           Outcome.failed(EVENT, 1, new IOException()),
-          Outcome.late(EVENT, 1));
+          Outcome.late(EVENT, 1),
+          Outcome.duplicate(1, Outcome.committed(EVENT, 2, new int[] {8})),
+          Outcome.duplicate(1, Outcome.committed(EVENT, 3, new int[] {8})),
+          Outcome.duplicate(1, Outcome.rejected(EVENT, 2, "no")),
+          Outcome.duplicate(1, Outcome.failed(EVENT, 2, new IOException())),
+          Outcome.<int[], int[]>committed(EVENT, 1, null).markedLate(),
+          Outcome.<int[], int[]>rejected(EVENT, 1, "").markedLate(),
+          Outcome.<int[], int[]>failed(EVENT, 1, new IOException()).markedLate(),
+          Outcome.duplicate(1, Outcome.committed(EVENT, 2, new int[] {8})).markedLate());
 
   private final TypeSerializer<Outcome<int[], int[]>> serializer = serializerOf(INTS);
 
@@ -55,6 +63,8 @@ class OutcomeSerializerTest {
     assertThat(serializer.isImmutableType()).isFalse();
     assertThat(serializer.copy(outcome).event()).isNotSameAs(outcome.event());
     assertThat(serializer.copy(outcome).result()).isNotSameAs(outcome.result());
+    assertThat(serializer.copy(OUTCOMES.get(6)).first().result())
+        .isNotSameAs(OUTCOMES.get(6).first().result());
   }
 
   @Test
@@ -66,6 +76,9 @@ class OutcomeSerializerTest {
     assertThat(hexOf(OUTCOMES.get(2))).isEqualTo(start + "02" + "01");
     assertThat(hexOf(OUTCOMES.get(4))).startsWith(start + "03");
     assertThat(hexOf(OUTCOMES.get(5))).isEqualTo(start + "04");
+    assertThat(hexOf(OUTCOMES.get(6)))
+        .isEqualTo(start + "05" + "0000000000000002" + "01" + "0000000100000008");
+    assertThat(hexOf(OUTCOMES.get(10))).isEqualTo(start + "06" + "00");
     assertThatThrownBy(() -> read(HexFormat.of().parseHex(start + "63")))
         .hasMessageContaining("unknown tag 99");
   }
