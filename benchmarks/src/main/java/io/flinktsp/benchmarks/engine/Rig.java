@@ -1,12 +1,10 @@
 package io.flinktsp.benchmarks.engine;
 
-import io.flinktsp.internal.shard.Backlog;
-import io.flinktsp.internal.bundle.Bundle;
-import org.jspecify.annotations.Nullable;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.examples.workloads.Digest;
 import io.flinktsp.examples.workloads.Workload;
+import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
@@ -15,6 +13,7 @@ import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.router.Router;
 import io.flinktsp.internal.row.ResidentCache;
 import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStore;
@@ -29,6 +28,7 @@ import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A router and a shard with no Flink around them, fed from events that were made beforehand. */
 final class Rig<E extends Workload.Event> implements AutoCloseable {
@@ -67,10 +67,11 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
             store,
             scheme.factory(store.tables, workload.knobs()));
     Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
-shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::collect);
+    shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::collect);
     router = new Router(definition, serializers, 0, 0, false, () -> 0, routed::add);
     shard.open();
-    router.open(); settle();
+    router.open();
+    settle();
   }
 
   /** Routes, runs and emits one batch. */
@@ -85,9 +86,11 @@ shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, th
       shard.accept(routed.remove());
     }
     shard.advance(sent - 1);
-    settle(); }
+    settle();
+  }
 
-private void settle() throws Exception { while (!shard.isSettled()) {
+  private void settle() throws Exception {
+    while (!shard.isSettled()) {
       shard.step();
     }
   }
@@ -129,17 +132,38 @@ private void settle() throws Exception { while (!shard.isSettled()) {
       return tables.get(table);
     }
 
-    @Override public long restoreFrontier() { return Long.MIN_VALUE; }
+    @Override
+    public long restoreFrontier() {
+      return Long.MIN_VALUE;
+    }
 
-@Override public @Nullable Bundle nextRestored() { return null; }
+    @Override
+    public @Nullable Bundle nextRestored() {
+      return null;
+    }
 
-@Override public long put(Bundle bundle) { throw nothingStored(); }
+    @Override
+    public long put(Bundle bundle) {
+      throw nothingStored();
+    }
 
-@Override public Bundle get(int input, long number) { throw nothingStored(); }
+    @Override
+    public Bundle get(int input, long number) {
+      throw nothingStored();
+    }
 
-@Override public void remove(int input, long number) { throw nothingStored(); }
+    @Override
+    public void remove(int input, long number) {
+      throw nothingStored();
+    }
 
-@Override public void saveFrontier(long frontier) { throw nothingStored(); }
+    @Override
+    public void saveFrontier(long frontier) {
+      throw nothingStored();
+    }
 
-private static RuntimeException nothingStored() { return new UnsupportedOperationException("The engine benchmark neither spills nor saves"); }
-}}
+    private static RuntimeException nothingStored() {
+      return new UnsupportedOperationException("The engine benchmark neither spills nor saves");
+    }
+  }
+}
