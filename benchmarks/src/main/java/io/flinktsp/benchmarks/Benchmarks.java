@@ -1,5 +1,6 @@
 package io.flinktsp.benchmarks;
 
+import io.flinktsp.benchmarks.backfill.BackfillCommand;
 import io.flinktsp.benchmarks.engine.EngineCommand;
 import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
@@ -17,7 +18,12 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
     name = "benchmarks/run",
     description = "Measures flink-tsp beside its alternatives.",
-    subcommands = {LedgerCommand.class, LatencyCommand.class, EngineCommand.class})
+    subcommands = {
+      LedgerCommand.class,
+      LatencyCommand.class,
+      EngineCommand.class,
+      BackfillCommand.class
+    })
 public final class Benchmarks {
   @Option(
       names = {"-h", "--help"},

@@ -45,6 +45,12 @@ class BenchmarksITCase {
     assertThat(output.toString()).contains("noop failed on cheap: its JVM exited with status 1");
   }
 
+  @Test
+  void aBacklogIsHeldAndThenDrainsToTheSerialResult() {
+    assertThat(run("backfill", "--events=20000")).as(output::toString).isZero();
+    assertThat(output.toString()).containsPattern("20,000 .* equal");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -52,6 +58,7 @@ class BenchmarksITCase {
         "ledger --case warm | is none of [cheap, hot, wide, rocksdb, costly]",
         "ledger --repeats 0 | --repeats must be at least 1, but is 0",
         "ledger --seconds NaN | --seconds must be from 0.01 to 3600, but is NaN",
+        "backfill --events 0 | --events must be from 1 to 1000000000, but is 0",
         "latency --rate 5 | --rate must be from 1000"
       })
   void refusesBadOptionsBeforeItMeasures(String arguments, String message) {

@@ -16,37 +16,25 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.InstantiationUtil;
 
 /** Runs one trial on a MiniCluster. A JVM can run only one at a time. */
 public final class TrialRunner {
-  private static final String LOOPBACK = "127.0.0.1";
-
   private TrialRunner() {}
 
-  /** Takes the file of a serialized trial, the file for its measurement, and Redis's port. */
+  /** Takes the file for the measurement, the file of a serialized trial, and Redis's port. */
   public static void main(String[] args) {
-    // A trial that outlived its command would spoil whatever is measured next.
-    var unused =
-        ProcessHandle.current()
-            .parent()
-            .map(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
-    try {
-      Path input = Path.of(args[0]);
-      Trial trial =
-          InstantiationUtil.deserializeObject(
-              Files.readAllBytes(input), Trial.class.getClassLoader());
-      Measurement measurement =
-          run(trial, input.resolveSibling("checkpoints"), Integer.parseInt(args[2]));
-      Files.write(Path.of(args[1]), InstantiationUtil.serializeObject(measurement));
-      System.exit(0);
-    } catch (Throwable e) {
-      e.printStackTrace();
-      System.exit(1);
-    }
+    Path input = Path.of(args[1]);
+    ChildJvm.exitWith(
+        Path.of(args[0]),
+        () -> {
+          Trial trial =
+              InstantiationUtil.deserializeObject(
+                  Files.readAllBytes(input), Trial.class.getClassLoader());
+          return run(trial, input.resolveSibling("checkpoints"), Integer.parseInt(args[2]));
+        });
   }
 
   static Measurement run(Trial trial, Path checkpointFolder, int redisPort) throws Exception {
@@ -128,17 +116,8 @@ public final class TrialRunner {
   }
 
   private static MiniCluster cluster(Trial trial, Configuration config) {
-    Configuration local = new Configuration(config);
-    local.setString("rest.bind-address", LOOPBACK);
     int taskManagers = trial.system().taskManagers();
-    return new MiniCluster(
-        new MiniClusterConfiguration.Builder()
-            .setConfiguration(local)
-            .setCommonBindAddress(LOOPBACK)
-            .withRandomPorts()
-            .setNumTaskManagers(taskManagers)
-            .setNumSlotsPerTaskManager(trial.parallelism() / taskManagers)
-            .build());
+    return ChildJvm.cluster(config, taskManagers, trial.parallelism() / taskManagers);
   }
 
   private static long completedCheckpoints(MiniCluster cluster, JobID id) throws Exception {
