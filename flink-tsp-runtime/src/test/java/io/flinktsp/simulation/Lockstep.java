@@ -41,6 +41,7 @@ static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
       shards.add(
           wiring.openShard(
               new Store(wiring, self, shardCount, true, List.of()),
+              Long.MAX_VALUE,
               SharedSupply.SLICE_SIZE,
               () -> shardClockNanos,
               (shard, message) -> send(self, shard, message),

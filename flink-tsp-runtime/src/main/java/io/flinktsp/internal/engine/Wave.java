@@ -23,11 +23,12 @@ private final int capacity;
   private int[] slots = {};
   private Bundle[] bundles = {};
   private @Nullable Object[] outputs = {};
-  
+  private int limit;
   private int size;
 
   public Wave(int capacity) {
     this.capacity = capacity;
+limit = capacity;
     indexes = new int[capacity]; statuses = new byte[capacity];
     slotStarts = new int[capacity + 1];
   }
@@ -36,9 +37,14 @@ private final int capacity;
   public void reset(long room) {
     size = 0;
     // New arrays cost less than reused ones: storing into an old object takes a write barrier.
-    bundles = new Bundle[(int) Math.min(room, capacity)];
+    bundles = new Bundle[(int) Math.min(room, limit)];
     outputs = new Object[bundles.length];
     
+  }
+
+  /** Sets the most transactions that the wave takes after each later {@link #reset}. */
+  public void limitTo(long transactions) {
+    limit = (int) Math.min(transactions, capacity);
   }
 
   public boolean isFull() {

@@ -82,7 +82,8 @@ public final class Router implements AutoCloseable {
     return activity;
   }
 
-  public void accept(Object event, long timestamp) throws Exception {
+  /** Returns the timestamp that the event has from now on: its own, unless it is late and runs. */
+  public long accept(Object event, long timestamp) throws Exception {
     if (event == null) { throw new IllegalArgumentException("The input of function '" + definition.functions().get(input).name() + "' sent a null event"); }
 declaration.open(bundle.keys());
     try {
@@ -90,7 +91,7 @@ declaration.open(bundle.keys());
     } catch (Exception e) {
       declaration.withdraw();
       refuse(Failures.outcomeOf(definition, input, keeper.apply(event), shown(timestamp), e));
-      return;
+      return timestamp;
     }
     if (declaration.isSkipped()) {
       declaration.withdraw();
@@ -101,10 +102,12 @@ declaration.open(bundle.keys());
       add(timestamp, keeper.apply(event));
     } else if (time.runLateEvents() && watermark < Long.MAX_VALUE) {
       add(watermark + 1, new LateEvent(keeper.apply(event), timestamp));
+return watermark + 1;
     } else {
       declaration.withdraw();
       refuse(Outcome.late(keeper.apply(event), timestamp));
     }
+    return timestamp;
   }
 
   /** Sends all that was accepted, and takes whatever comes at or below the watermark for late. */
