@@ -32,7 +32,9 @@ class FailoverITCase {
     ProgramJob programs = new ProgramJob(CLUSTER, 1, false);
     try (Stage stage = new Stage();
         Job job = programs.start(Setup.on(backend), stage)) {
-      assertThat(job.graph().getNumberOfVertices()).isOne();
+      assertThat(job.graph().getVertices())
+          .filteredOn(vertex -> !vertex.getName().endsWith(": tail"))
+          .hasSize(1);
       stage.play(script);
       programs.finishAndCheck(job, stage, script);
     }

@@ -88,7 +88,7 @@ class RescalingITCase {
    * The sink is stuck in a checkpoint's way, so the checkpoint holds outcomes that are in flight.
    */
   @ParameterizedTest(name = "{0} shards to {1}")
-  @CsvSource({"2, 3", "3, 2"})
+  @CsvSource({"1, 3", "3, 2", "2, 1"})
   void outcomesInFlightInAnUnalignedCheckpointReachTheSink(int before, int after) throws Exception {
     List<Cue> script = Programs.script(35);
     Shared<AtomicBoolean> slow = new Shared<>(new AtomicBoolean(true));

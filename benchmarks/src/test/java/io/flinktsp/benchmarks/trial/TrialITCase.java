@@ -56,6 +56,7 @@ class TrialITCase {
     Configuration config = Configuration.fromMap(Map.of("parallelism.default", "1"));
 
     assertThat(TrialRunner.job(trial, Case.CHEAP.requests(Cost.NONE), config, 0).getVertices())
+        .filteredOn(vertex -> !vertex.getName().endsWith(": tail"))
         .hasSize(1);
   }
 

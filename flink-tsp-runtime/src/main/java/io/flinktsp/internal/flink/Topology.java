@@ -64,9 +64,7 @@ public final class Topology {
             .<OutputTag<?>>map(f -> new OutputTag<>("outcomes/" + f.name(), f.outputType()))
             .toList();
     SingleOutputStreamOperator<Addressed<LoopMessage>> shard = addShard(addRouters(inputs), tags);
-    if (shards > 1) {
-      addTail(shard);
-    }
+    addTail(shard);
     return tags.stream().<DataStream<?>>map(shard::getSideOutput).toList();
   }
 
@@ -131,6 +129,11 @@ public final class Topology {
     return shard;
   }
 
+  /**
+   * A single shard has a tail too, though an idle one. An unaligned checkpoint knows the outcomes
+   * in flight only by the position of their edge among the task's outputs, so an edge that came and
+   * went with the shard count would lose them or send them astray.
+   */
   private void addTail(SingleOutputStreamOperator<Addressed<LoopMessage>> shard) {
     SingleOutputStreamOperator<Void> tail =
         byAddress(shard)
@@ -138,8 +141,10 @@ public final class Topology {
             .uid(uid("tail"))
             .setParallelism(shards)
             .setMaxParallelism(keyGroups);
-    shard.getTransformation().setCoLocationGroupKey(uid("loop"));
-    tail.getTransformation().setCoLocationGroupKey(uid("loop"));
+    if (shards > 1) {
+      shard.getTransformation().setCoLocationGroupKey(uid("loop"));
+      tail.getTransformation().setCoLocationGroupKey(uid("loop"));
+    }
   }
 
   /**
