@@ -124,9 +124,11 @@ public final class Table<K, V> implements Serializable {
   }
 
   /** Tells whether the table has any invariant. */
-public boolean hasInvariants() { return !rules.isEmpty(); }
+  public boolean hasInvariants() {
+    return !rules.isEmpty();
+  }
 
-/** Returns the reason of the first invariant that {@code value} breaks, if it breaks one. */
+  /** Returns the reason of the first invariant that {@code value} breaks, if it breaks one. */
   public Optional<String> violation(V value) {
     for (int i = 0; i < rules.size(); i++) {
       Rule<V> rule = rules.get(i);
@@ -137,22 +139,35 @@ public boolean hasInvariants() { return !rules.isEmpty(); }
     return Optional.empty();
   }
 
-  /** Two descriptions are of one table if they agree in name, types, having a default, and the reasons of their invariants. */
-@Override public boolean equals(@Nullable Object other) {
- return other instanceof Table<?, ?> that && name.equals(that.name) && keyType.equals(that.keyType) && valueType.equals(that.valueType)
-   && (defaultValue == null) == (that.defaultValue == null) && reasons().equals(that.reasons());
-}
+  /**
+   * Two descriptions are of one table if they agree in name, types, having a default, and the
+   * reasons of their invariants.
+   */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Table<?, ?> that
+        && name.equals(that.name)
+        && keyType.equals(that.keyType)
+        && valueType.equals(that.valueType)
+        && (defaultValue == null) == (that.defaultValue == null)
+        && reasons().equals(that.reasons());
+  }
 
-@Override public int hashCode() { return name.hashCode(); }
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
 
-@Override
+  @Override
   public String toString() {
     return name + "<" + keyType + ", " + valueType + ">";
   }
 
-  private List<String> reasons() { return rules.stream().map(Rule::reason).toList(); }
+  private List<String> reasons() {
+    return rules.stream().map(Rule::reason).toList();
+  }
 
-private TypeSerializer<V> valueSerializer() {
+  private TypeSerializer<V> valueSerializer() {
     return valueType.createSerializer(new ExecutionConfig().getSerializerConfig());
   }
 

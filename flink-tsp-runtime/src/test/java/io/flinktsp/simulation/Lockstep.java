@@ -1,6 +1,5 @@
 package io.flinktsp.simulation;
 
-import java.util.function.LongSupplier;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.bundle.Stub;
@@ -12,6 +11,7 @@ import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SharedSupply;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
  * Runs a {@link Ledger} through one router and several shards, and counts what they send.
@@ -20,9 +20,8 @@ import java.util.List;
  * until it needs more. So a watermark's rounds are the hops on its longest chain of messages.
  */
 final class Lockstep implements AutoCloseable {
-/** A cost per transaction at which no policy sees a reason to gather. */
-static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
-
+  /** A cost per transaction at which no policy sees a reason to gather. */
+  static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
 
   private final Wiring wiring = Ledger.wiring();
   private final List<Wiring.OpenShard> shards = new ArrayList<>();
@@ -30,7 +29,7 @@ static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
   private List<Delivery> inFlight = new ArrayList<>();
   private Counts counts;
   private long timestamp;
-  
+
   private long shardClockNanos;
 
   /** The cost of a transaction tells the shards how soon to cut a wave that others wait for. */
@@ -50,13 +49,8 @@ static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
                 shardClockNanos += nanosPerTransaction;
               }));
     }
-    
-    router =
-        wiring.openRouter(
-            0,
-            0,
-            () -> 0,
-            wiring.dispatcher(shardCount, policy, this::route));
+
+    router = wiring.openRouter(0, 0, () -> 0, wiring.dispatcher(shardCount, policy, this::route));
     settle();
   }
 

@@ -20,8 +20,12 @@ class LockstepTest {
 
   @Test
   void spreadingSharesTheWorkAndCostsFewHopsOnlyWithoutContention() throws Exception {
-    Counts wide = count(4, new ContentionPolicy(4, Lockstep.ALWAYS_WORTH_SPREADING), new Ledger(1_000_000, 0));
-    Counts hot = count(4, new ContentionPolicy(4, Lockstep.ALWAYS_WORTH_SPREADING), new Ledger(10_000, 0.99));
+    Counts wide =
+        count(
+            4, new ContentionPolicy(4, Lockstep.ALWAYS_WORTH_SPREADING), new Ledger(1_000_000, 0));
+    Counts hot =
+        count(
+            4, new ContentionPolicy(4, Lockstep.ALWAYS_WORTH_SPREADING), new Ledger(10_000, 0.99));
 
     assertThat(LongStream.of(wide.transactions).min().orElseThrow())
         .isGreaterThan(Ledger.EVENTS_PER_WATERMARK / 5);

@@ -46,7 +46,10 @@ class Projection {
     System.out.println("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     for (Case each : CASES) {
       for (int shards = 2; shards <= 64; shards *= 2) {
-        printRow(each, "spread", each.count(shards, new ContentionPolicy(shards, Lockstep.ALWAYS_WORTH_SPREADING)));
+        printRow(
+            each,
+            "spread",
+            each.count(shards, new ContentionPolicy(shards, Lockstep.ALWAYS_WORTH_SPREADING)));
       }
       for (int shards = 2; shards <= 64; shards *= 2) {
         printRow(each, "gathered", each.count(shards, GATHERED));

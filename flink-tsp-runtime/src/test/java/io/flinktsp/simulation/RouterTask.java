@@ -206,8 +206,7 @@ abstract class RouterTask implements Task {
   private HomePolicy anyPolicy(int shards) {
     int only = dice.below(shards);
     return switch (dice.oneIn(4) ? dice.below(3) : attempt.usualPolicy) {
-      // With a great many routers, even these few transactions add up to a rate that gathers.
-      case 0 -> new ContentionPolicy(shards, dice.among(1, 2000));
+      case 0 -> new ContentionPolicy(shards, () -> dice.among(0, 1_000_000_000));
       case 1 -> (bundle, owners) -> IntStream.generate(() -> only).limit(bundle.size()).toArray();
       default ->
           (bundle, owners) ->

@@ -1,11 +1,12 @@
 package io.flinktsp.internal.definition;
 
+import io.flinktsp.internal.row.KeyBytes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import java.io.IOException;
-import io.flinktsp.internal.row.KeyBytes;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
-import java.io.UncheckedIOException;
+
 /** Turns a table's keys into bytes and back with its serializer, for one thread. */
 final class KeyCodec implements KeyBytes.Codec {
   private final TypeSerializer<Object> serializer;

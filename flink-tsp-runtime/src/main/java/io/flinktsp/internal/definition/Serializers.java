@@ -5,15 +5,9 @@ import io.flinktsp.api.Table;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.KeyBytes;
-import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.Rows;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -22,8 +16,6 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
-import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.util.InstantiationUtil;
 
 /** The serializers of a definition's types, for one thread. */
 public final class Serializers {

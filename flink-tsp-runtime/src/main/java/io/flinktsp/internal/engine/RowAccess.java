@@ -1,23 +1,25 @@
 package io.flinktsp.internal.engine;
 
-import io.flinktsp.internal.row.BoundTable;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.bundle.DeclaredKeys;
-import io.flinktsp.internal.bundle.KeyIndex;
-import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
-import static java.util.Objects.requireNonNull;
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.bundle.KeyIndex;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.row.RowKey;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One transaction's view of its rows. Writes stay here until {@link #commit}.
  *
- * <p>{@link #get} and {@link #put} are kept tiny and unbox {@code Long} keys and values at once. The
- * compiler then inlines them into the user's function, and the boxes are never made.
+ * <p>{@link #get} and {@link #put} are kept tiny and unbox {@code Long} keys and values at once.
+ * The compiler then inlines them into the user's function, and the boxes are never made.
  */
 final class RowAccess implements Transaction {
   private final Catalog catalog;
@@ -67,7 +69,11 @@ final class RowAccess implements Transaction {
 
   @Override
   public <K, V> void put(Table<K, V> table, K key, V value) {
-    if (value instanceof Long number) { putNumber(number, table, key); } else { putObject(writable(locate(table, key)), value); }
+    if (value instanceof Long number) {
+      putNumber(number, table, key);
+    } else {
+      putObject(writable(locate(table, key)), value);
+    }
   }
 
   @Override
@@ -159,9 +165,11 @@ final class RowAccess implements Transaction {
     return tableOf(row).copy(value);
   }
 
-  private void putNumber(long number, Table<?, ?> table, Object key) { writes.setNumber(writable(locate(table, key)), number); }
+  private void putNumber(long number, Table<?, ?> table, Object key) {
+    writes.setNumber(writable(locate(table, key)), number);
+  }
 
-private void putObject(int row, @Nullable Object value) {
+  private void putObject(int row, @Nullable Object value) {
     if (value == null) {
       throw misuse(describe(row), "was given null. Use delete to remove a row");
     }
@@ -182,9 +190,11 @@ private void putObject(int row, @Nullable Object value) {
         : locateObject(indexOf(table), key);
   }
 
-  private int locateNumber(long key, Table<?, ?> table) { return locate(indexOf(table), key, null); }
+  private int locateNumber(long key, Table<?, ?> table) {
+    return locate(indexOf(table), key, null);
+  }
 
-private int locateObject(int table, @Nullable Object key) {
+  private int locateObject(int table, @Nullable Object key) {
     if (key == null) {
       throw misuse("key null of table '" + catalog.get(table).table().name() + "'", "cannot exist");
     }

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class Wave {
   private static final Outcome.Status[] STATUSES = Outcome.Status.values();
 
-private final int capacity;
-  private final int[] indexes; private final byte[] statuses;
+  private final int capacity;
+  private final int[] indexes;
+  private final byte[] statuses;
 
   /** The slots of position p are those from slotStarts[p] up to slotStarts[p + 1]. */
   private final int[] slotStarts;
@@ -28,8 +29,9 @@ private final int capacity;
 
   public Wave(int capacity) {
     this.capacity = capacity;
-limit = capacity;
-    indexes = new int[capacity]; statuses = new byte[capacity];
+    limit = capacity;
+    indexes = new int[capacity];
+    statuses = new byte[capacity];
     slotStarts = new int[capacity + 1];
   }
 
@@ -39,7 +41,6 @@ limit = capacity;
     // New arrays cost less than reused ones: storing into an old object takes a write barrier.
     bundles = new Bundle[(int) Math.min(room, limit)];
     outputs = new Object[bundles.length];
-    
   }
 
   /** Sets the most transactions that the wave takes after each later {@link #reset}. */
@@ -103,7 +104,7 @@ limit = capacity;
   }
 
   @SuppressWarnings("EnumOrdinal") // Never stored.
-void setOutput(int position, Outcome.Status status, Object output) {
+  void setOutput(int position, Outcome.Status status, Object output) {
     statuses[position] = (byte) status.ordinal();
     outputs[position] = output;
   }

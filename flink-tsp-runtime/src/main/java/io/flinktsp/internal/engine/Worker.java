@@ -23,7 +23,7 @@ public final class Worker implements AutoCloseable {
   private final RowCache[] caches;
   private final Steps[] inputs;
   private final Writes writes = new Writes();
-private final Activity activity = new Activity();
+  private final Activity activity = new Activity();
   private final OpenSteps openSteps = new OpenSteps();
 
   /** The definition and the catalog are for this worker alone, and the caches are the shard's. */

@@ -1,10 +1,11 @@
 package io.flinktsp.internal.engine;
 
-import org.jspecify.annotations.Nullable;
 import io.flinktsp.internal.row.Rows;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What one transaction after another has written and not yet committed, by the row's place among its
- * keys. {@code Long} values stay primitives on their way to {@link Rows}.
+ * What one transaction after another has written and not yet committed, by the row's place among
+ * its keys. {@code Long} values stay primitives on their way to {@link Rows}.
  */
 final class Writes {
   private static final byte UNWRITTEN = 0;

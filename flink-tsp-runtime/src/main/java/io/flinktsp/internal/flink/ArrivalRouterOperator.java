@@ -1,10 +1,10 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.time.Report;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.time.Punctuator;
+import io.flinktsp.internal.time.Report;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
@@ -26,8 +26,16 @@ final class ArrivalRouterOperator<IN> extends RouterOperator<IN> {
         new Punctuator(
             definition.settings().time().latencyTargetMillis(), System::currentTimeMillis);
     super.open();
-// It never holds another router back, and reports only to hear from the shards.
-lookout().post(new Report.OfRouter(input, task().getIndexOfThisSubtask(), task().getNumberOfParallelSubtasks(), true, Long.MAX_VALUE), false);
+    // It never holds another router back, and reports only to hear from the shards.
+    lookout()
+        .post(
+            new Report.OfRouter(
+                input,
+                task().getIndexOfThisSubtask(),
+                task().getNumberOfParallelSubtasks(),
+                true,
+                Long.MAX_VALUE),
+            false);
   }
 
   @Override

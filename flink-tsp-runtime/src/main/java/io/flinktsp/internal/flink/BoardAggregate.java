@@ -49,7 +49,8 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
       view.highestRestored(),
       view.horizon(),
       view.allShardsReported() ? 1 : 0,
-      view.transactionNanos(), view.urgent() ? 1 : 0
+      view.transactionNanos(),
+      view.urgent() ? 1 : 0
     };
   }
 
@@ -62,7 +63,8 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
     long[] packed = {report.group(), report.subtask(), report.parallelism(), 0, 0, 0};
     if (report instanceof Report.OfShard shard) {
       packed[3] = shard.horizon();
-      packed[4] = shard.highestRestored(); packed[5] = shard.transactionNanos();
+      packed[4] = shard.highestRestored();
+      packed[5] = shard.transactionNanos();
     } else if (report instanceof Report.OfRouter router) {
       packed[3] = router.active() ? 1 : 0;
       packed[4] = router.watermark();

@@ -46,5 +46,7 @@ final class Edge {
     writer.flushAll();
   }
 
-void flush(int receiver) { writer.flush(receiver); }
+  void flush(int receiver) {
+    writer.flush(receiver);
+  }
 }

@@ -82,7 +82,7 @@ final class Lookout implements AutoCloseable {
   private void watch() {
     long warnAfterMillis = definition.settings().warnAfterMillis();
     long calmMillis = urgentMillis;
-while (!closed) {
+    while (!closed) {
       try {
         exchange();
       } catch (IOException e) {
@@ -94,7 +94,7 @@ while (!closed) {
         activity.check(now, warnAfterMillis).ifPresent(this::warn);
       }
       calmMillis = Math.min(CALM_MILLIS, calmMillis + calmMillis / 8 + 1);
-long pause = waiting || view.urgent() ? urgentMillis : calmMillis;
+      long pause = waiting || view.urgent() ? urgentMillis : calmMillis;
       if (!closed) {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(Math.min(pause, warnAfterMillis)));
       }

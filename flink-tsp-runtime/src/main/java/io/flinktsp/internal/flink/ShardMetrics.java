@@ -1,9 +1,8 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Engine;
@@ -72,7 +71,15 @@ final class ShardMetrics {
   /** The catalog is for this alone. */
   void showHotKeys(HotKeys hotKeys, Catalog catalog) {
     group.gauge(
-        "hotKeys", () -> hotKeys.describe(definition.settings().hotKeys(), (table, key) -> catalog.get(table).table().name() + "[" + catalog.get(table).textOf(key) + "]"));
+        "hotKeys",
+        () ->
+            hotKeys.describe(
+                definition.settings().hotKeys(),
+                (table, key) ->
+                    catalog.get(table).table().name()
+                        + "["
+                        + catalog.get(table).textOf(key)
+                        + "]"));
   }
 
   /** Before the first watermark the lag has no value, which shows as -1. */

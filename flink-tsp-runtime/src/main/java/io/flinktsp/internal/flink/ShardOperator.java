@@ -229,7 +229,8 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
                 task.getIndexOfThisSubtask(),
                 task.getNumberOfParallelSubtasks(),
                 horizon,
-                backlog.highestRestored(), settled().tally().recentTransactionNanos()),
+                backlog.highestRestored(),
+                settled().tally().recentTransactionNanos()),
             horizon < Long.MAX_VALUE);
   }
 
@@ -240,7 +241,9 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     metrics.showLoans(supply instanceof SharedSupply shared ? shared::loans : () -> 0);
     if (definition.settings().hotKeys() > 0) {
       metrics.showHotKeys(
-          shard.hotKeys(), new Serializers(definition, getExecutionConfig().getSerializerConfig()).catalog()); }
+          shard.hotKeys(),
+          new Serializers(definition, getExecutionConfig().getSerializerConfig()).catalog());
+    }
   }
 
   /** Returns the shard, once it has finished all that is released. */

@@ -14,8 +14,6 @@ import io.flinktsp.internal.row.RowKey;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +33,9 @@ public final class Lending {
   private static final int NONE = SliceChains.NONE;
 
   /** How much larger a wave may be while nobody waits for it. Its arrays are made beforehand. */
-private static final int UNHURRIED_FACTOR = 8;
+  private static final int UNHURRIED_FACTOR = 8;
 
-private final int self;
+  private final int self;
   private final Placement placement;
   private final RowCache[] caches;
   private final Post<? super Parcel> post;
@@ -69,7 +67,8 @@ private final int self;
     this.self = self;
     this.placement = placement;
     this.caches = caches;
-    this.post = post; outbox = new Parcel[placement.shards()];
+    this.post = post;
+    outbox = new Parcel[placement.shards()];
   }
 
   /** Tells whether a slice has begun and not ended. */
@@ -159,7 +158,13 @@ private final int self;
       }
     }
     leavingCount = 0;
-    for (int shard = 0; shard < outbox.length; shard++) { Parcel parcel = outbox[shard]; if (parcel != null) { outbox[shard] = null; post.send(shard, parcel); } }
+    for (int shard = 0; shard < outbox.length; shard++) {
+      Parcel parcel = outbox[shard];
+      if (parcel != null) {
+        outbox[shard] = null;
+        post.send(shard, parcel);
+      }
+    }
   }
 
   /** Ends the slice, and says so, if all its transactions have run and all its rows are back. */
@@ -248,7 +253,12 @@ private final int self;
   }
 
   private Parcel parcelFor(int shard) {
-    Parcel parcel = outbox[shard]; if (parcel == null) { parcel = new Parcel(new ArrayList<>(), new ArrayList<>()); outbox[shard] = parcel; } return parcel;
+    Parcel parcel = outbox[shard];
+    if (parcel == null) {
+      parcel = new Parcel(new ArrayList<>(), new ArrayList<>());
+      outbox[shard] = parcel;
+    }
+    return parcel;
   }
 
   private void makeRoom(int positions, int rows) {

@@ -3,12 +3,13 @@ package io.flinktsp.internal.router;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.DeclaredKeys;
 import java.util.function.LongSupplier;
+
 /**
  * Spreads transactions over the shards if that saves more time than its hops take, and otherwise
  * gathers them on one.
  *
- * <p>Spread, a transaction goes to the owner of its hottest row, so the longest chains stay at home.
- * Gathered, all go to shard 0, and a watermark costs two hops whatever the contention.
+ * <p>Spread, a transaction goes to the owner of its hottest row, so the longest chains stay at
+ * home. Gathered, all go to shard 0, and a watermark costs two hops whatever the contention.
  *
  * <p>The routers of an operator see like traffic and hear of the same cost, so they come to agree.
  */

@@ -10,19 +10,21 @@ import io.flinktsp.internal.row.KeyBytes;
 import io.flinktsp.internal.row.RowKey;
 import org.jspecify.annotations.Nullable;
 
-/** Collects one event's keys after another's, without repeats, straight into the bundle being filled. */
+/**
+ * Collects one event's keys after another's, without repeats, straight into the bundle being
+ * filled.
+ */
 final class Declaration implements Keys {
   /** The longest key, in characters or serialized bytes. */
   private static final int MAX_KEY_LENGTH = 64 * 1024;
 
   private final Catalog catalog;
   private final int maxKeys;
-  
 
-@SuppressWarnings("NullAway.Init") // Set by open.
-private DeclaredKeys keys;
+  @SuppressWarnings("NullAway.Init") // Set by open.
+  private DeclaredKeys keys;
 
-private int firstKey;
+  private int firstKey;
   private @Nullable KeyIndex index;
   private long orderKey;
   private boolean skipped;
@@ -31,14 +33,19 @@ private int firstKey;
   Declaration(Catalog catalog, int maxKeys) {
     this.maxKeys = maxKeys;
     this.catalog = catalog;
-    }
+  }
 
-/** Starts on the next event. */
-void open(DeclaredKeys bundleKeys) {
- if (keys != bundleKeys) { keys = bundleKeys; // Rarely, which spares the write barrier.
- }
- firstKey = keys.size(); index = null; orderKey = 0; skipped = false; closed = false;
-}
+  /** Starts on the next event. */
+  void open(DeclaredKeys bundleKeys) {
+    if (keys != bundleKeys) {
+      keys = bundleKeys; // Rarely, which spares the write barrier.
+    }
+    firstKey = keys.size();
+    index = null;
+    orderKey = 0;
+    skipped = false;
+    closed = false;
+  }
 
   @Override
   public <K> Keys read(Table<K, ?> table, K key) {
@@ -84,30 +91,45 @@ void open(DeclaredKeys bundleKeys) {
     keys.truncate(firstKey);
   }
 
-/** Kept tiny, so that it is inlined and a {@code Long} key is never boxed. */
-private Keys declare(Table<?, ?> table, Object key, boolean write) {
- if (key instanceof Long number) { long code = number; declare(indexOf(table), code, null, write); } else { declareObject(indexOf(table), key, write); }
- return this;
-}
+  /** Kept tiny, so that it is inlined and a {@code Long} key is never boxed. */
+  private Keys declare(Table<?, ?> table, Object key, boolean write) {
+    if (key instanceof Long number) {
+      long code = number;
+      declare(indexOf(table), code, null, write);
+    } else {
+      declareObject(indexOf(table), key, write);
+    }
+    return this;
+  }
 
-private void declareObject(int table, Object key, boolean write) {
- Object body = catalog.get(table).bodyOf(key);
- if (body != null) { checkLength(table, body); }
- declare(table, RowKey.codeOf(key, body), body, write);
-}
+  private void declareObject(int table, Object key, boolean write) {
+    Object body = catalog.get(table).bodyOf(key);
+    if (body != null) {
+      checkLength(table, body);
+    }
+    declare(table, RowKey.codeOf(key, body), body, write);
+  }
 
-private void declare(int table, long code, @Nullable Object body, boolean write) {
- int known = find(table, code, body);
- if (known < 0) {
-  if (keys.size() - firstKey == maxKeys) { throw new IllegalArgumentException("A transaction declares more keys than %s, which is %d".formatted(TspOptions.MAX_KEYS.key(), maxKeys)); }
-  keys.add(table, code, body, write);
- } else if (write) { keys.allowWrite(known); }
-}
+  private void declare(int table, long code, @Nullable Object body, boolean write) {
+    int known = find(table, code, body);
+    if (known < 0) {
+      if (keys.size() - firstKey == maxKeys) {
+        throw new IllegalArgumentException(
+            "A transaction declares more keys than %s, which is %d"
+                .formatted(TspOptions.MAX_KEYS.key(), maxKeys));
+      }
+      keys.add(table, code, body, write);
+    } else if (write) {
+      keys.allowWrite(known);
+    }
+  }
 
-private int indexOf(Table<?, ?> table) {
- if (closed) { throw new IllegalStateException("Keys can be declared only while pre-process runs"); }
- return catalog.indexOf(table);
-}
+  private int indexOf(Table<?, ?> table) {
+    if (closed) {
+      throw new IllegalStateException("Keys can be declared only while pre-process runs");
+    }
+    return catalog.indexOf(table);
+  }
 
   private void checkLength(int table, Object body) {
     int length = body instanceof String text ? text.length() : ((KeyBytes) body).bytes().length;

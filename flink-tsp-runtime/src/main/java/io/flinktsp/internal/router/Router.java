@@ -15,7 +15,6 @@ import io.flinktsp.internal.definition.OpenSteps;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.row.Catalog;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -31,7 +30,7 @@ public final class Router implements AutoCloseable {
   private final int input;
   private final int id;
   private final PreProcess<Object> preProcess;
-  
+
   private final @Nullable Receipts receipts;
   private final Settings.Time time;
   private final Declaration declaration;
@@ -64,7 +63,7 @@ public final class Router implements AutoCloseable {
     this.input = input;
     this.id = subtask * definition.functions().size() + input;
     this.preProcess = (PreProcess<Object>) definition.functions().get(input).preProcess();
-    
+
     this.receipts = Receipts.of(definition, input);
     this.time = definition.settings().time();
     this.declaration = new Declaration(serializers.catalog(), definition.settings().maxKeys());
@@ -84,8 +83,13 @@ public final class Router implements AutoCloseable {
 
   /** Returns the timestamp that the event has from now on: its own, unless it is late and runs. */
   public long accept(Object event, long timestamp) throws Exception {
-    if (event == null) { throw new IllegalArgumentException("The input of function '" + definition.functions().get(input).name() + "' sent a null event"); }
-declaration.open(bundle.keys());
+    if (event == null) {
+      throw new IllegalArgumentException(
+          "The input of function '"
+              + definition.functions().get(input).name()
+              + "' sent a null event");
+    }
+    declaration.open(bundle.keys());
     try {
       declare(event);
     } catch (Exception e) {
@@ -102,7 +106,7 @@ declaration.open(bundle.keys());
       add(timestamp, keeper.apply(event));
     } else if (time.runLateEvents() && watermark < Long.MAX_VALUE) {
       add(watermark + 1, new LateEvent(keeper.apply(event), timestamp));
-return watermark + 1;
+      return watermark + 1;
     } else {
       declaration.withdraw();
       refuse(Outcome.late(keeper.apply(event), timestamp));

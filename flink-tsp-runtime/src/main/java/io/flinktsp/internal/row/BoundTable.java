@@ -3,7 +3,6 @@ package io.flinktsp.internal.row;
 import io.flinktsp.api.Table;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,8 @@ public final class BoundTable {
   private final KeyBytes.Codec keyCodec;
   private final @Nullable UnaryOperator<Object> copier;
   private final @Nullable Consumer<Object> sizeCheck;
-  private final @Nullable Object defaultValue; private final boolean hasChecks;
+  private final @Nullable Object defaultValue;
+  private final boolean hasChecks;
 
   /** The copier is null if the values are immutable, and the size check if all are small. */
   @SuppressWarnings("unchecked") // Only values of the table's own type are passed to it.
@@ -26,7 +26,8 @@ public final class BoundTable {
     this.table = (Table<?, Object>) table;
     this.keyCodec = keyCodec;
     this.copier = copier;
-    this.defaultValue = table.defaultValue().orElse(null); this.hasChecks = sizeCheck != null || table.hasInvariants();
+    this.defaultValue = table.defaultValue().orElse(null);
+    this.hasChecks = sizeCheck != null || table.hasInvariants();
   }
 
   public Table<?, Object> table() {
@@ -47,9 +48,11 @@ public final class BoundTable {
   }
 
   /** Tells whether any value could break an invariant or be too large. */
-public boolean hasChecks() { return hasChecks; }
+  public boolean hasChecks() {
+    return hasChecks;
+  }
 
-/** Throws if a value is too large to store, or cannot be serialized. */
+  /** Throws if a value is too large to store, or cannot be serialized. */
   public void checkSize(Object value) {
     if (sizeCheck != null) {
       sizeCheck.accept(value);
@@ -61,15 +64,19 @@ public boolean hasChecks() { return hasChecks; }
     return defaultValue;
   }
 
-/** Names a row for an error message. */
-public String describe(RowKey row) { return "key %s of table '%s'".formatted(textOf(row), table.name()); }
+  /** Names a row for an error message. */
+  public String describe(RowKey row) {
+    return "key %s of table '%s'".formatted(textOf(row), table.name());
+  }
 
-/** Returns the text of the key that the user gave. */
-public String textOf(RowKey row) {
- Object key = row.body() == null ? row.code() : row.body();
- String inBrackets = Arrays.deepToString(new Object[] {key instanceof KeyBytes bytes ? keyCodec.decode(bytes) : key});
- return inBrackets.substring(1, inBrackets.length() - 1);
-}
+  /** Returns the text of the key that the user gave. */
+  public String textOf(RowKey row) {
+    Object key = row.body() == null ? row.code() : row.body();
+    String inBrackets =
+        Arrays.deepToString(
+            new Object[] {key instanceof KeyBytes bytes ? keyCodec.decode(bytes) : key});
+    return inBrackets.substring(1, inBrackets.length() - 1);
+  }
 
   private KeyBytes encode(@Nullable Object key) {
     if (key == null) {

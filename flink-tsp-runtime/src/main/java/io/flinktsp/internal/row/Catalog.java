@@ -29,7 +29,7 @@ public final class Catalog {
 
   /** Returns a table's index, or throws if the operator does not have it. */
   @SuppressWarnings("ReferenceEquality") // Equal instances are learnt one by one.
-public int indexOf(Table<?, ?> table) {
+  public int indexOf(Table<?, ?> table) {
     for (int i = 0; i < aliasCount; i++) {
       if (aliases[i] == table) {
         return aliasIndexes[i];

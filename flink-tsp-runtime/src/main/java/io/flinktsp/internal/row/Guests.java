@@ -2,6 +2,7 @@ package io.flinktsp.internal.row;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The values of rows that belong to other shards. They have negative slots, are never stored, and
  * follow the threading rules of their {@link RowCache}.

@@ -25,8 +25,10 @@ public final class KeyBytes {
     return Arrays.hashCode(bytes);
   }
 
-/** Goes between a table's keys and their bytes. */
-public interface Codec { KeyBytes encode(Object key);
+  /** Goes between a table's keys and their bytes. */
+  public interface Codec {
+    KeyBytes encode(Object key);
 
-Object decode(KeyBytes bytes); }
+    Object decode(KeyBytes bytes);
+  }
 }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The rows of one table that a shard has at hand, each in a slot that stays put until {@link
  * #trim}.
  *
- * <p>Workers read and write values while a wave runs, and the schedule orders
- * their calls on each slot. All else belongs to the task thread, between waves.
+ * <p>Workers read and write values while a wave runs, and the schedule orders their calls on each
+ * slot. All else belongs to the task thread, between waves.
  */
 public abstract sealed class RowCache implements AutoCloseable
     permits ResidentCache, WriteBackCache {
@@ -30,7 +30,8 @@ public abstract sealed class RowCache implements AutoCloseable
   private long lookups;
   private long misses;
 
-  RowCache(boolean packed) { guests = new Guests(packed);
+  RowCache(boolean packed) {
+    guests = new Guests(packed);
     rows = new Rows(packed, MIN_INDEX_SIZE / 2);
   }
 
@@ -55,7 +56,8 @@ public abstract sealed class RowCache implements AutoCloseable
   /** Commits a value, or with null a deletion. */
   public final void write(int slot, @Nullable Object value) {
     if (slot < 0) {
-      guests.rows().set(~slot, value); guests.markChanged(slot);
+      guests.rows().set(~slot, value);
+      guests.markChanged(slot);
     } else {
       rows.set(slot, value);
       flags[slot] |= DIRTY;
@@ -63,16 +65,26 @@ public abstract sealed class RowCache implements AutoCloseable
   }
 
   /** Tells whether the row exists and is packed, so that {@link #number} gives its value. */
-public final boolean hasNumber(int slot) { return slot < 0 ? guests.rows().hasNumber(~slot) : rows.hasNumber(slot); }
+  public final boolean hasNumber(int slot) {
+    return slot < 0 ? guests.rows().hasNumber(~slot) : rows.hasNumber(slot);
+  }
 
-public final long number(int slot) { return slot < 0 ? guests.rows().number(~slot) : rows.number(slot); }
+  public final long number(int slot) {
+    return slot < 0 ? guests.rows().number(~slot) : rows.number(slot);
+  }
 
-/** Commits a {@code Long} without a box. */
-public final void writeNumber(int slot, long number) {
- if (slot < 0) { guests.rows().setNumber(~slot, number); guests.markChanged(slot); } else { rows.setNumber(slot, number); flags[slot] |= DIRTY; }
-}
+  /** Commits a {@code Long} without a box. */
+  public final void writeNumber(int slot, long number) {
+    if (slot < 0) {
+      guests.rows().setNumber(~slot, number);
+      guests.markChanged(slot);
+    } else {
+      rows.setNumber(slot, number);
+      flags[slot] |= DIRTY;
+    }
+  }
 
-public final Guests guests() {
+  public final Guests guests() {
     return guests;
   }
 

@@ -91,13 +91,24 @@ public final class Rows {
     return packed ? Long.valueOf(numbers[slot]) : objects[slot];
   }
 
-  boolean hasNumber(int slot) { return packed && present[slot]; }
+  boolean hasNumber(int slot) {
+    return packed && present[slot];
+  }
 
-long number(int slot) { return numbers[slot]; }
+  long number(int slot) {
+    return numbers[slot];
+  }
 
-void setNumber(int slot, long number) { if (packed) { present[slot] = true; numbers[slot] = number; } else { set(slot, number); } }
+  void setNumber(int slot, long number) {
+    if (packed) {
+      present[slot] = true;
+      numbers[slot] = number;
+    } else {
+      set(slot, number);
+    }
+  }
 
-/** Sets a value, or makes the row missing. */
+  /** Sets a value, or makes the row missing. */
   public void set(int slot, @Nullable Object value) {
     present[slot] = value != null;
     if (!packed) {

@@ -42,9 +42,11 @@ public final class Tally {
     return waveNanos;
   }
 
-  public long recentTransactionNanos() { return waves == 0 ? 0 : (long) (1e3 * recentWaveMicros / recentWaveSize); }
+  public long recentTransactionNanos() {
+    return waves == 0 ? 0 : (long) (1e3 * recentWaveMicros / recentWaveSize);
+  }
 
-public double recentWaveSize() {
+  public double recentWaveSize() {
     return recentWaveSize;
   }
 

@@ -25,15 +25,18 @@ public final class Board {
     long highestRestored = Long.MIN_VALUE;
     long horizon = Long.MAX_VALUE;
     boolean allShardsReported = false;
-    boolean anyInactive = false; long transactionNanos = 0;
+    boolean anyInactive = false;
+    long transactionNanos = 0;
     for (Map<Integer, Report> group : groups.values()) {
       for (Report report : group.values()) {
         if (report instanceof Report.OfShard shard) {
           horizon = Math.min(horizon, shard.horizon());
           highestRestored = Math.max(highestRestored, shard.highestRestored());
           // Only shard 0 runs transactions whether they are spread or gathered.
-if (shard.subtask() == 0) { transactionNanos = shard.transactionNanos(); }
-allShardsReported = group.size() == shard.parallelism();
+          if (shard.subtask() == 0) {
+            transactionNanos = shard.transactionNanos();
+          }
+          allShardsReported = group.size() == shard.parallelism();
         } else if (report instanceof Report.OfRouter router) {
           if (!router.active()) {
             anyInactive = true;
@@ -50,6 +53,8 @@ allShardsReported = group.size() == shard.parallelism();
         slowestInput < 0 ? highestOffered : leastActive,
         highestRestored,
         horizon,
-        allShardsReported, transactionNanos, anyInactive || horizon < Long.MAX_VALUE);
+        allShardsReported,
+        transactionNanos,
+        anyInactive || horizon < Long.MAX_VALUE);
   }
 }

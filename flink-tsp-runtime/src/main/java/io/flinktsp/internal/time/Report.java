@@ -25,9 +25,11 @@ public sealed interface Report {
    * @param horizon the highest watermark that would not release too much at once
    * @param highestRestored the highest timestamp that it has restored, or given to a late event at
    *     the restored frontier. No router knows of these.
-   * @param transactionNanos how long a transaction has taken to run of late, or 0 if it has run none
+   * @param transactionNanos how long a transaction has taken to run of late, or 0 if it has run
+   *     none
    */
-  record OfShard(int subtask, int parallelism, long horizon, long highestRestored, long transactionNanos)
+  record OfShard(
+      int subtask, int parallelism, long horizon, long highestRestored, long transactionNanos)
       implements Report {
     @Override
     public int group() {

@@ -18,7 +18,8 @@ public record View(
     long leadWatermark,
     long highestRestored,
     long horizon,
-    boolean allShardsReported, long transactionNanos,
+    boolean allShardsReported,
+    long transactionNanos,
     boolean urgent) {
   /** What an empty board shows. */
   public static final View EMPTY =

@@ -18,7 +18,8 @@ class ContentionPolicyTest {
   private static final int COSTLY = 10_000_000;
 
   private final SplittableRandom random = new SplittableRandom(1);
-  private long transactionNanos; private final ContentionPolicy policy = new ContentionPolicy(SHARDS, () -> transactionNanos);
+  private long transactionNanos;
+  private final ContentionPolicy policy = new ContentionPolicy(SHARDS, () -> transactionNanos);
 
   @Test
   void gathersUnderContentionWithCheapFunctions() {
@@ -66,8 +67,11 @@ class ContentionPolicyTest {
     assertThat(homesOf(bundle)).containsExactlyInAnyOrder(0, 1, 2, 3);
   }
 
-  /** Sends enough traffic for a few decisions, and returns the shards that the last bundle went to. */
-  private int[] homesAfterAWhile(int keys, int nanos) { transactionNanos = nanos;
+  /**
+   * Sends enough traffic for a few decisions, and returns the shards that the last bundle went to.
+   */
+  private int[] homesAfterAWhile(int keys, int nanos) {
+    transactionNanos = nanos;
     int[] homes = {};
     for (int sent = 0; sent < 500_000; sent += BUNDLE_SIZE) {
       Bundle bundle = new Bundle(0, BUNDLE_SIZE, 2 * BUNDLE_SIZE);
@@ -75,7 +79,7 @@ class ContentionPolicyTest {
         int read = random.nextInt(keys);
         add(bundle, read, (read + random.nextInt(1, keys)) % keys);
       }
-      
+
       homes = homesOf(bundle);
     }
     return IntStream.of(homes).distinct().toArray();
