@@ -94,7 +94,7 @@ final class ShardTask implements Task, AutoCloseable {
     if (shard.isSettled() && !attempt.timing.byArrival()) {
       lookout.post(
           new Report.OfShard(
-              store.self, store.shards, backlog.horizon(stride), backlog.highestRestored()));
+              store.self, store.shards, backlog.horizon(stride), backlog.highestRestored(), 0));
     }
     if (watermarkOut < watermarkIn && shard.isSettled()) {
       watermarkOut = watermarkIn;

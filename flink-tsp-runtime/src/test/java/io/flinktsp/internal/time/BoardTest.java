@@ -35,10 +35,10 @@ class BoardTest {
 
   @Test
   void theShardsGiveTheLeastHorizonAndTheHighestRestored() {
-    board.post(new OfShard(1, 2, 100, 700));
+    board.post(new OfShard(1, 2, 100, 700, 0));
     assertThat(board.view().allShardsReported()).isFalse();
 
-    board.post(new OfShard(0, 2, 200, 300));
+    board.post(new OfShard(0, 2, 200, 300, 0));
     assertThat(board.view())
         .returns(true, View::allShardsReported)
         .returns(100L, View::horizon)
@@ -48,17 +48,17 @@ class BoardTest {
   @Test
   void subtasksThatAScaleInRemovedHoldNobodyUp() {
     board.post(new OfRouter(0, 1, 2, true, 1));
-    board.post(new OfShard(1, 2, 1, 1));
+    board.post(new OfShard(1, 2, 1, 1, 0));
     board.post(new OfRouter(0, 0, 1, true, 50));
-    board.post(new OfShard(0, 1, 60, 0));
+    board.post(new OfShard(0, 1, 60, 0, 0));
 
-    assertThat(board.view()).isEqualTo(new View(0, 50, 0, 60, true, true));
+    assertThat(board.view()).isEqualTo(new View(0, 50, 0, 60, true, 0, true));
   }
 
   @Test
   void reportsAreUrgentOnlyWhileSomebodyDependsOnThem() {
     board.post(new OfRouter(0, 0, 1, true, 1));
-    board.post(new OfShard(0, 1, Long.MAX_VALUE, 0));
+    board.post(new OfShard(0, 1, Long.MAX_VALUE, 0, 0));
     assertThat(board.view().urgent()).isFalse();
 
     board.post(new OfRouter(0, 0, 1, false, 1));

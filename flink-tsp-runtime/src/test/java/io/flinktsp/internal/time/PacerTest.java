@@ -43,7 +43,7 @@ class PacerTest {
     plain.onWatermark(10);
     plain.onEvent(50);
     plain.onIdleness(true);
-    plain.tick(true, new View(-1, 10, 70, END, true, true));
+    plain.tick(true, new View(-1, 10, 70, END, true, 0, true));
 
     assertThat(plain.report(0, 0, 1)).isEqualTo(new Report.OfRouter(0, 0, 1, false, 10));
   }
@@ -79,10 +79,10 @@ class PacerTest {
 
   @Test
   void aQuietRouterPassesWhatWasRestoredOnlyWhenNoneIsActive() {
-    tick(waiting, 6, new View(0, 20, 70, END, true, true));
+    tick(waiting, 6, new View(0, 20, 70, END, true, 0, true));
     assertThat(waiting.watermark()).isEqualTo(20);
 
-    waiting.tick(true, new View(-1, 30, 70, END, true, true));
+    waiting.tick(true, new View(-1, 30, 70, END, true, 0, true));
     assertThat(waiting.watermark()).isEqualTo(70);
   }
 
@@ -105,7 +105,7 @@ class PacerTest {
 
   @Test
   void theHorizonCutsWhatIsSentButNotWhatIsLate() {
-    plain.tick(true, new View(0, NONE, NONE, 100, true, true));
+    plain.tick(true, new View(0, NONE, NONE, 100, true, 0, true));
     plain.onWatermark(1000);
     assertThat(plain.toSend()).isEqualTo(100);
     assertThat(plain.watermark()).isEqualTo(1000);
@@ -127,7 +127,7 @@ class PacerTest {
   }
 
   private static View led(long watermark) {
-    return new View(0, watermark, NONE, END, true, false);
+    return new View(0, watermark, NONE, END, true, 0, false);
   }
 
   private static void tick(Pacer pacer, int times, View view) {
