@@ -19,8 +19,8 @@ public final class HotKeys {
   private static final int TRACKED = 4096;
   private static final long HALF_LIFE_SAMPLES = 1 << 16;
 
-  // Guarded by this, as metrics are read by other threads.
-  private final Map<Row, Long> counts = new HashMap<>();
+  // By table and key. Guarded by this, as metrics are read by other threads.
+  private final Map<Map.Entry<Integer, RowKey>, Long> counts = new HashMap<>();
   private long samples;
 
   private int untilSample;
@@ -33,7 +33,7 @@ public final class HotKeys {
       int end = Math.min(bundle.endKey(wave.index(untilSample)), first + MAX_KEYS_PER_SAMPLE);
       for (int key = first; key < end; key++) {
         counts.merge(
-            new Row(keys.table(key), new RowKey(keys.code(key), keys.body(key))), 1L, Long::sum);
+            Map.entry(keys.table(key), new RowKey(keys.code(key), keys.body(key))), 1L, Long::sum);
       }
       if (++samples >= HALF_LIFE_SAMPLES) {
         samples /= 2;
@@ -51,17 +51,16 @@ public final class HotKeys {
   /** Lists the hottest rows, each with the share of transactions that declare it. */
   public synchronized String describe(int limit, BiFunction<Integer, RowKey, String> names) {
     return counts.entrySet().stream()
-        .sorted(Map.Entry.<Row, Long>comparingByValue().reversed())
+        .sorted(Map.Entry.<Map.Entry<Integer, RowKey>, Long>comparingByValue().reversed())
         .limit(limit)
         .map(
             entry ->
                 String.format(
                     Locale.ROOT,
                     "%s %.1f%%",
-                    names.apply(entry.getKey().table(), entry.getKey().key()),
+                    names.apply(entry.getKey().getKey(), entry.getKey().getValue()),
                     100.0 * entry.getValue() / (double) samples))
         .collect(Collectors.joining(", "));
   }
 
-  private record Row(int table, RowKey key) {}
 }
