@@ -98,7 +98,7 @@ public final class EngineCommand implements Callable<Integer> {
             .param("partitions", String.valueOf(Collections.max(workers)))
             .param("steps", steps)
             .forks(forks)
-            .jvmArgs("-Xms1g", "-Xmx1g")
+            .jvmArgs("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages")
             .warmupIterations(iterations)
             .warmupTime(TimeValue.milliseconds(millis))
             .measurementIterations(iterations)

@@ -19,6 +19,8 @@ public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
   private static final List<String> FLAGS =
       List.of(
           "-XX:+UseG1GC",
+          "-XX:+AlwaysPreTouch",
+          "-XX:+UseTransparentHugePages",
           "-XX:+ExitOnOutOfMemoryError",
           "--add-opens=java.base/java.util=ALL-UNNAMED",
           "--add-opens=java.base/java.lang=ALL-UNNAMED");

@@ -37,6 +37,9 @@ final class RowAccess implements Transaction {
   private @Nullable Exception failure;
   private boolean closed;
 
+  /** What {@link #fetchNumber} found. */
+  private long number;
+
   RowAccess(Catalog catalog, RowCache[] caches, Writes writes, Wave wave, int position) {
     Bundle bundle = wave.bundle(position);
     int transaction = wave.index(position);
@@ -56,7 +59,7 @@ final class RowAccess implements Transaction {
   @SuppressWarnings("unchecked") // A table holds values of its own type only.
   public <K, V> V get(Table<K, V> table, K key) {
     int row = locate(table, key);
-    return (V) (hasNumber(row) ? Long.valueOf(number(row)) : valueOrDefault(row));
+    return (V) (fetchNumber(row) ? Long.valueOf(number) : valueOrDefault(row));
   }
 
   @Override
@@ -107,6 +110,12 @@ final class RowAccess implements Transaction {
   /** Ends the function's access, and checks the invariants and sizes of the rows written. */
   void close() {
     closed = true;
+    if (catalog.hasChecks()) {
+      checkWrites();
+    }
+  }
+
+  private void checkWrites() {
     for (int row = 0; row < rows && isUndecided(); row++) {
       BoundTable table = tableOf(row);
       Object value = table.hasChecks() && writes.isWritten(row) ? writes.value(row) : null;
@@ -141,12 +150,19 @@ final class RowAccess implements Transaction {
     return rejection == null && failure == null;
   }
 
-  private boolean hasNumber(int row) {
-    return writes.isWritten(row) ? writes.isNumber(row) : cacheOf(row).hasNumber(slotOf(row));
-  }
-
-  private long number(int row) {
-    return writes.isWritten(row) ? writes.number(row) : cacheOf(row).number(slotOf(row));
+  /** Sets {@link #number} to the row's value, and says so, if that is held as a primitive. */
+  private boolean fetchNumber(int row) {
+    if (writes.isWritten(row)) {
+      number = writes.number(row);
+      return writes.isNumber(row);
+    }
+    RowCache cache = cacheOf(row);
+    int slot = slotOf(row);
+    if (!cache.hasNumber(slot)) {
+      return false;
+    }
+    number = cache.number(slot);
+    return true;
   }
 
   private @Nullable Object current(int row) {

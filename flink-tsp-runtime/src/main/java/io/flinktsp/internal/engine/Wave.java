@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.LateEvent;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ public final class Wave {
   private Bundle[] bundles = {};
   private @Nullable Object[] outputs = {};
   private int limit;
+  private boolean anyLate;
   private int size;
 
   public Wave(int capacity) {
@@ -79,6 +81,33 @@ public final class Wave {
   /** Returns the transaction's index in its bundle. */
   public int index(int position) {
     return indexes[position];
+  }
+
+  /** Returns the position after those from this one on that are neighbours in one bundle. */
+  public int endOfRun(int position) {
+    int end = position + 1;
+    while (end < size
+        && bundles[end] == bundles[position]
+        && indexes[end] == indexes[end - 1] + 1) {
+      end++;
+    }
+    return end;
+  }
+
+  /**
+   * Call before running the wave. As a tight loop over all events, this also brings them into the
+   * cache many at a time, where the functions would wait for them one by one.
+   */
+  public void findLateEvents() {
+    boolean found = false;
+    for (int position = 0; position < size; position++) {
+      found |= bundles[position].event(indexes[position]) instanceof LateEvent;
+    }
+    anyLate = found;
+  }
+
+  boolean hasLateEvents() {
+    return anyLate;
   }
 
   /** Returns the number of the transaction's first access. The others follow, key by key. */

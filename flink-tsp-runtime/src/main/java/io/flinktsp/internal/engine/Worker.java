@@ -55,7 +55,7 @@ public final class Worker implements AutoCloseable {
     long timestamp = bundle.timestamp(wave.index(position));
     activity.enter(bundle.input());
     try {
-      if (event instanceof LateEvent late) {
+      if (wave.hasLateEvents() && event instanceof LateEvent late) {
         run(wave, position, inputs[bundle.input()], late.event(), late.timestamp(), true);
       } else {
         run(wave, position, inputs[bundle.input()], event, timestamp, false);

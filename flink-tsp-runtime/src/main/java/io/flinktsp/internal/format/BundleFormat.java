@@ -60,7 +60,7 @@ final class BundleFormat {
   private static void writePlace(Bundle bundle, int index, DataOutputView out) throws IOException {
     Arrival arrival = bundle.arrival(index);
     // Not equals: on JDK 17, a record's generated methods pin its class loader (JDK-8078641).
-boolean newArrival = index == 0 || arrival.compareTo(bundle.arrival(index - 1)) != 0;
+    boolean newArrival = index == 0 || arrival.compareTo(bundle.arrival(index - 1)) != 0;
     VarInts.write(bundle.timestamp(index) - (index == 0 ? 0 : bundle.timestamp(index - 1)), out);
     VarInts.write(bundle.orderKey(index), out);
     VarInts.write(2L * bundle.ordinal(index) + (newArrival ? 1 : 0), out);

@@ -6,21 +6,23 @@ import java.util.List;
 
 /** An operator's tables by index, for one thread. */
 public final class Catalog {
-  private static final int MAX_ALIASES = 64;
+  private static final int CELLS = 256;
 
   private final BoundTable[] tables;
 
   /**
-   * The instances that functions have passed so far, and the index of each. A table may come as
-   * several, such as a static field and the serialized copy in a lambda.
+   * The instances that functions have passed so far, hashed, and the index of each. A table may
+   * come as several, such as a static field and the serialized copy in a lambda.
    */
-  private final Table<?, ?>[] aliases = new Table<?, ?>[MAX_ALIASES];
+  private final Table<?, ?>[] aliases = new Table<?, ?>[CELLS];
 
-  private final int[] aliasIndexes = new int[MAX_ALIASES];
+  private final int[] aliasIndexes = new int[CELLS];
   private int aliasCount;
+  private final boolean hasChecks;
 
   public Catalog(List<BoundTable> tables) {
     this.tables = tables.toArray(BoundTable[]::new);
+    hasChecks = tables.stream().anyMatch(BoundTable::hasChecks);
   }
 
   public BoundTable get(int index) {
@@ -30,12 +32,19 @@ public final class Catalog {
   /** Returns a table's index, or throws if the operator does not have it. */
   @SuppressWarnings("ReferenceEquality") // Equal instances are learnt one by one.
   public int indexOf(Table<?, ?> table) {
-    for (int i = 0; i < aliasCount; i++) {
-      if (aliases[i] == table) {
-        return aliasIndexes[i];
+    int cell = table.hashCode() & (CELLS - 1);
+    while (aliases[cell] != table) {
+      if (aliases[cell] == null) {
+        return learn(table, cell);
       }
+      cell = (cell + 1) & (CELLS - 1);
     }
-    return learn(table);
+    return aliasIndexes[cell];
+  }
+
+  /** Tells whether any table {@linkplain BoundTable#hasChecks has checks}. */
+  public boolean hasChecks() {
+    return hasChecks;
   }
 
   /** Finds a table among an operator's by name, and throws unless it is the same there. */
@@ -56,11 +65,12 @@ public final class Catalog {
             .formatted(table.name(), tables.stream().map(Table::name).toList()));
   }
 
-  private int learn(Table<?, ?> table) {
+  private int learn(Table<?, ?> table, int cell) {
     int index = indexIn(Arrays.stream(tables).map(BoundTable::table).toList(), table);
-    if (aliasCount < MAX_ALIASES) {
-      aliases[aliasCount] = table;
-      aliasIndexes[aliasCount++] = index;
+    if (aliasCount < CELLS / 2) {
+      aliasCount++;
+      aliases[cell] = table;
+      aliasIndexes[cell] = index;
     }
     return index;
   }

@@ -13,21 +13,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rows {
   private static final int MAX_ROWS = 1 << 29;
-  private static final long[] NO_NUMBERS = {};
+
   private static final Object[] NO_OBJECTS = {};
 
   private final boolean packed;
-  private long[] codes;
+
+  /** Each slot's code and, if packed, its value beside it: finding a row then fetches both. */
+  private long[] words;
+
+  private final int shift;
   private @Nullable Object[] bodies = NO_OBJECTS;
-  private long[] numbers;
+
   private @Nullable Object[] objects;
   private boolean[] present;
   private int size;
 
   public Rows(boolean packed, int capacity) {
     this.packed = packed;
-    codes = new long[capacity];
-    numbers = packed ? new long[capacity] : NO_NUMBERS;
+    shift = packed ? 1 : 0;
+    words = new long[capacity << shift];
     objects = packed ? NO_OBJECTS : new Object[capacity];
     present = new boolean[capacity];
   }
@@ -42,13 +46,13 @@ public final class Rows {
 
   /** Adds a slot for a row that is missing so far. */
   public int add(long code, @Nullable Object body) {
-    if (size == codes.length) {
+    if (size == present.length) {
       grow();
     }
-    codes[size] = code;
+    words[size << shift] = code;
     if (body != null) {
       if (bodies.length == 0) {
-        bodies = new Object[codes.length];
+        bodies = new Object[present.length];
       }
       bodies[size] = body;
     }
@@ -57,10 +61,10 @@ public final class Rows {
 
   /** Adds a row of the same table, sharing its value. */
   public int add(Rows from, int slot) {
-    int added = add(from.codes[slot], from.body(slot));
+    int added = add(from.words[slot << shift], from.body(slot));
     present[added] = from.present[slot];
     if (packed) {
-      numbers[added] = from.numbers[slot];
+      words[2 * added + 1] = from.words[2 * slot + 1];
     } else {
       objects[added] = from.objects[slot];
     }
@@ -68,7 +72,7 @@ public final class Rows {
   }
 
   public long code(int slot) {
-    return codes[slot];
+    return words[slot << shift];
   }
 
   public @Nullable Object body(int slot) {
@@ -76,7 +80,7 @@ public final class Rows {
   }
 
   public RowKey key(int slot) {
-    return new RowKey(codes[slot], body(slot));
+    return new RowKey(words[slot << shift], body(slot));
   }
 
   public boolean isPresent(int slot) {
@@ -88,7 +92,7 @@ public final class Rows {
     if (!present[slot]) {
       return null;
     }
-    return packed ? Long.valueOf(numbers[slot]) : objects[slot];
+    return packed ? Long.valueOf(words[2 * slot + 1]) : objects[slot];
   }
 
   boolean hasNumber(int slot) {
@@ -96,13 +100,13 @@ public final class Rows {
   }
 
   long number(int slot) {
-    return numbers[slot];
+    return words[2 * slot + 1];
   }
 
   void setNumber(int slot, long number) {
     if (packed) {
       present[slot] = true;
-      numbers[slot] = number;
+      words[2 * slot + 1] = number;
     } else {
       set(slot, number);
     }
@@ -114,12 +118,12 @@ public final class Rows {
     if (!packed) {
       objects[slot] = value;
     } else if (value != null) {
-      numbers[slot] = (Long) value;
+      words[2 * slot + 1] = (Long) value;
     }
   }
 
   boolean hasKey(int slot, long code, @Nullable Object body) {
-    return codes[slot] == code && (body == null || body.equals(bodies[slot]));
+    return words[slot << shift] == code && (body == null || body.equals(bodies[slot]));
   }
 
   private void grow() {
@@ -129,14 +133,12 @@ public final class Rows {
               .formatted(MAX_ROWS));
     }
     int capacity = Math.min(MAX_ROWS, size + size / 2 + 16);
-    codes = Arrays.copyOf(codes, capacity);
+    words = Arrays.copyOf(words, capacity << shift);
     present = Arrays.copyOf(present, capacity);
     if (bodies.length > 0) {
       bodies = Arrays.copyOf(bodies, capacity);
     }
-    if (packed) {
-      numbers = Arrays.copyOf(numbers, capacity);
-    } else {
+    if (!packed) {
       objects = Arrays.copyOf(objects, capacity);
     }
   }

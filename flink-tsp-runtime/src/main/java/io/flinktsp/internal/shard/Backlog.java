@@ -130,6 +130,17 @@ public final class Backlog {
     }
   }
 
+  /** Returns a number that the transactions at or below the frontier do not exceed. */
+  long mostReleased() {
+    long most = 0;
+    for (Cursor cursor : cursors) {
+      if (cursor.timestamp() <= frontier) {
+        most += cursor.isStored() ? cursor.storedSize : cursor.bundle.size() - cursor.index;
+      }
+    }
+    return most;
+  }
+
   boolean hasReleased() {
     Cursor first = cursors.peek();
     return first != null && first.timestamp() <= frontier;

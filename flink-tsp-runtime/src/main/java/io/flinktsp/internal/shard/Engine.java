@@ -74,6 +74,7 @@ public final class Engine implements AutoCloseable {
   }
 
   void run(Wave wave) throws Exception {
+    wave.findLateEvents();
     schedule.run(wave);
   }
 

@@ -62,5 +62,4 @@ public final class HotKeys {
                     100.0 * entry.getValue() / (double) samples))
         .collect(Collectors.joining(", "));
   }
-
 }

@@ -15,10 +15,10 @@ import java.util.concurrent.TimeUnit;
 /**
  * Takes bundles, and runs their transactions in the serial order as the frontier passes them.
  *
- * <p>One thread makes all calls. After {@link #open} and {@link #advance} it {@linkplain #step
- * steps} until the shard {@linkplain #isSettled is settled}, and only then passes it anything more.
- * The rows of a settled shard are exactly those of a serial run up to the frontier, so a snapshot
- * has nothing to wait for.
+ * <p>One thread at a time makes all calls. After {@link #open} and {@link #advance} it {@linkplain
+ * #step steps} until the shard {@linkplain #isSettled is settled}, and only then passes it anything
+ * more. The rows of a settled shard are exactly those of a serial run up to the frontier, so a
+ * snapshot has nothing to wait for.
  */
 public final class Shard implements AutoCloseable {
   /** However costly the functions, a wave is not cut so short that workers would stand idle. */
@@ -104,6 +104,11 @@ public final class Shard implements AutoCloseable {
 
   /** Works toward being settled. Returns false if it cannot until another shard sends something. */
   public boolean step() throws Exception {
+    return step(emitter);
+  }
+
+  /** The same, for a thread that must not use the shard's own emitter. */
+  boolean step(Emitter out) throws Exception {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
@@ -112,7 +117,7 @@ public final class Shard implements AutoCloseable {
       catchingUp = false;
       return true;
     }
-    return supply.step(this::run);
+    return supply.step(wave -> run(wave, out));
   }
 
   /** Brings the store up to date. */
@@ -167,7 +172,7 @@ public final class Shard implements AutoCloseable {
     }
   }
 
-  private void run(Wave wave) throws Exception {
+  private void run(Wave wave, Emitter out) throws Exception {
     long start = System.nanoTime();
     engine.run(wave);
     long nanos = Math.max(1, System.nanoTime() - start);
@@ -182,7 +187,7 @@ public final class Shard implements AutoCloseable {
     for (int position = 0; position < wave.size(); position++) {
       Bundle bundle = wave.bundle(position);
       tally.countOutcome(bundle.input(), wave.status(position));
-      emitter.emit(bundle.input(), wave.output(position), bundle.timestamp(wave.index(position)));
+      out.emit(bundle.input(), wave.output(position), bundle.timestamp(wave.index(position)));
     }
   }
 

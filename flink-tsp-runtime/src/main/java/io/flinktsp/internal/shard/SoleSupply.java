@@ -8,17 +8,22 @@ import io.flinktsp.internal.row.RowCache;
 /** The waves of a shard that owns all rows: simply the next so many transactions. */
 public final class SoleSupply implements WaveSupply {
   static final int MAX_WAVE_SIZE = 4096;
+
+  /** Enough to keep a worker busy, and little enough to stay in a core's cache. */
+  private static final int WAVE_SIZE_PER_WORKER = 512;
+
   private static final int MAX_WAVE_ACCESSES = 64 * 1024;
 
   private final RowCache[] caches;
   private final Backlog backlog;
-  private final Wave wave = new Wave(MAX_WAVE_SIZE);
+  private final Wave wave;
 
   private boolean restoring = true;
 
   public SoleSupply(Engine engine, Backlog backlog) {
     this.backlog = backlog;
     caches = engine.caches();
+    wave = new Wave(Math.min(MAX_WAVE_SIZE, WAVE_SIZE_PER_WORKER * engine.workers()));
   }
 
   @Override
@@ -52,14 +57,15 @@ public final class SoleSupply implements WaveSupply {
     return true;
   }
 
+  /** Takes neighbours in a bundle together: a long, plain loop lets the cache misses overlap. */
   private void findSlots() throws Exception {
-    int access = 0;
-    for (int position = 0; position < wave.size(); position++) {
-      Bundle bundle = wave.bundle(position);
+    for (int from = 0, to; from < wave.size(); from = to) {
+      Bundle bundle = wave.bundle(from);
+      to = wave.endOfRun(from);
       DeclaredKeys keys = bundle.keys();
-      int index = wave.index(position);
-      for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-        wave.setSlot(access++, caches[keys.table(key)].slot(keys.code(key), keys.body(key)));
+      int key = bundle.firstKey(wave.index(from));
+      for (int access = wave.firstAccess(from); access < wave.firstAccess(to); access++, key++) {
+        wave.setSlot(access, caches[keys.table(key)].slot(keys.code(key), keys.body(key)));
       }
     }
   }
