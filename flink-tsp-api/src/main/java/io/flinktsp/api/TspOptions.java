@@ -19,7 +19,7 @@ public final class TspOptions {
               "Over how many subtasks the tables are spread, from 1 to 1024 and at most the job's"
                   + " max parallelism. More than one needs exactly-once checkpointing.");
 
-  /** How many threads may run a shard's transactions at once, its own task thread included. */
+  /** How many threads may run a shard's transactions at once. */
   public static final ConfigOption<Integer> WORKERS =
       ConfigOptions.key("tsp.workers")
           .intType()

@@ -107,8 +107,7 @@ class OperatingITCase {
               .map(JobVertex::getName)
               .toList()
               .toString();
-      assertThat(names).contains("bank: route pay", "bank: shard");
-      assertThat(names.contains("bank: tail")).isEqualTo(shards > 1);
+      assertThat(names).contains("bank: route pay", "bank: shard", "bank: tail");
       assertThat(run.metric("hotKeys")).isEmpty();
       assertThat(lookouts()).hasSize(1 + shards);
       run.finish();

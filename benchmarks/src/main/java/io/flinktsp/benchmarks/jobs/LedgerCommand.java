@@ -62,7 +62,9 @@ public final class LedgerCommand implements Callable<Integer> {
       case HOT ->
           EnumSet.complementOf(
               EnumSet.of(Contender.NOOP, Contender.HAND_BATCHED, Contender.REDIS_NO_LOCKS));
-      case WIDE -> EnumSet.of(Contender.TSP, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
+      case WIDE ->
+          EnumSet.of(
+              Contender.TSP, Contender.TSP_2_SHARDS, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
       case ROCKSDB -> EnumSet.of(Contender.TSP, Contender.HAND_WRITTEN);
       case COSTLY ->
           EnumSet.of(

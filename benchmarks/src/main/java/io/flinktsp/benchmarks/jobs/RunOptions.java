@@ -26,6 +26,9 @@ import picocli.CommandLine.Spec;
 final class RunOptions {
   private static final int MAX_SECONDS = 3_600;
 
+  /** On two cores, the compiler is still busy with Flink after three. */
+  private static final double WARM_UP_SECONDS = 6;
+
   @Spec(Spec.Target.MIXEE)
   @Nullable CommandSpec spec;
 
@@ -47,10 +50,7 @@ final class RunOptions {
   @Option(names = "--repeats", paramLabel = "N", description = "Runs of each system (default: 3).")
   @Nullable Integer repeats;
 
-  @Option(
-      names = "--warm-up",
-      paramLabel = "SECONDS",
-      description = "Not measured (default: 3, or 6 for latency).")
+  @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Not measured (default: 6).")
   @Nullable Double warmUpSeconds;
 
   @Option(
@@ -76,7 +76,7 @@ final class RunOptions {
 
   private final double usualSeconds;
 
-  /** Takes the default length of the warm-up, and of the measurement. */
+  /** Takes the default length of the measurement. */
   RunOptions(double usualSeconds) {
     this.usualSeconds = usualSeconds;
   }
@@ -119,7 +119,7 @@ final class RunOptions {
   }
 
   Duration warmUp() {
-    return duration(warmUpSeconds != null ? warmUpSeconds : quick ? 0.5 : usualSeconds);
+    return duration(warmUpSeconds != null ? warmUpSeconds : quick ? 0.5 : WARM_UP_SECONDS);
   }
 
   Duration measured() {
