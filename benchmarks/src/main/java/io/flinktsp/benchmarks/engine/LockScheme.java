@@ -34,9 +34,8 @@ final class LockScheme extends OrderedScheme {
   void releaseLock(int row, boolean write) {
     if (write) {
       released.setRelease(2 * row + 1, released.getPlain(2 * row + 1) + 1);
-      released.setRelease(2 * row, released.getPlain(2 * row) + 1);
-    } else {
-      released.incrementAndGet(2 * row);
     }
+    // Atomic for a writer too: the readers that it has just let in may be leaving already.
+    released.incrementAndGet(2 * row);
   }
 }

@@ -14,8 +14,9 @@ class SchemeTest {
     for (Workloads name : Workloads.values()) {
       var workload = name.create(name.defaults().partitions(2).abortRatio(0.1).build());
       try (var rig = new Rig<>(workload, Workload.Style.PROCEDURE, scheme, 2)) {
-        rig.runBatch();
-        rig.runBatch();
+        for (int batch = 0; batch < 10; batch++) {
+          rig.runBatch();
+        }
         assertThat(rig.matchesSerial()).as("%s", name).isTrue();
       }
     }

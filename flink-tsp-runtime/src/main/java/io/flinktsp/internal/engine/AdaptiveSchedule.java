@@ -9,7 +9,7 @@ final class AdaptiveSchedule implements Schedule {
   private static final long MIN_WORK_NANOS = 100_000;
 
   /** What a transaction, and each of its rows, must cost to repay chains and the trip to a core. */
-  private static final long BREAK_EVEN_NANOS = 400;
+  private static final long BREAK_EVEN_NANOS = 200;
 
   private final Worker worker;
   private final ChainSchedule chains;
