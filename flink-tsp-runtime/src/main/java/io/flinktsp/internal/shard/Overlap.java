@@ -60,7 +60,7 @@ public final class Overlap implements AutoCloseable {
 
     acceptParked();
     shard.advance(watermark);
-    long released = backlog.mostReleased();
+    long released = mayHandOver() ? backlog.mostReleased() : 0;
     if (isWorthHandingOver(released)) {
       HeldOutput output = new HeldOutput((int) released);
       FutureTask<?> done = new Notifying(() -> runReleased(output));
@@ -97,14 +97,15 @@ public final class Overlap implements AutoCloseable {
     }
   }
 
+  /** Asked first, since counting what is released walks the whole backlog. */
+  private boolean mayHandOver() {
+    return enabled && backlog.storedSize() == 0 && shard.tally().waves() > 0;
+  }
+
   private boolean isWorthHandingOver(long released) {
-    Tally tally = shard.tally();
-    return enabled
-        && backlog.storedSize() == 0
-        && tally.waves() > 0
-        && released > 0
+    return released > 0
         && released <= MAX_RUN_TRANSACTIONS
-        && released * tally.recentTransactionNanos() <= MAX_RUN_NANOS;
+        && released * shard.tally().recentTransactionNanos() <= MAX_RUN_NANOS;
   }
 
   private HeldOutput runReleased(HeldOutput output) throws Exception {

@@ -14,7 +14,8 @@ public final class Punctuator {
 
   private final long targetMillis;
   private final LongSupplier clockMillis;
-  private long next = Long.MIN_VALUE;
+  private long watermark = Long.MIN_VALUE;
+  private long lastStamp = Long.MIN_VALUE;
   private long limit = FIRST_LIMIT;
   private long count;
   private long batchStartMillis;
@@ -34,8 +35,8 @@ public final class Punctuator {
     if (count++ == 0) {
       batchStartMillis = now;
     }
-    next = Math.max(next, now);
-    return next;
+    lastStamp = Math.max(Math.max(lastStamp, watermark + 1), now);
+    return lastStamp;
   }
 
   public boolean isDue() {
@@ -44,11 +45,7 @@ public final class Punctuator {
 
   /** Passes a watermark that covers every event so far to {@code send}, which may block. */
   public void punctuate(Sender send) throws Exception {
-    long watermark =
-        Math.max(
-            count > 0 ? next : next == Long.MIN_VALUE ? next : next - 1,
-            clockMillis.getAsLong() - 1);
-    next = watermark + 1;
+    watermark = Math.max(Math.max(watermark, lastStamp), clockMillis.getAsLong() - 1);
     send.watermark(watermark);
     if (count > 0) {
       long millis = clockMillis.getAsLong() - batchStartMillis;
