@@ -15,6 +15,7 @@
   <modules>
     <module>flink-tsp-api</module>
     <module>flink-tsp-runtime</module>
+    <module>flink-tsp-connectors</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

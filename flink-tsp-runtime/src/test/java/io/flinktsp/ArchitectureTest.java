@@ -61,7 +61,7 @@ class ArchitectureTest {
   void onePackageTouchesFlinksInternals() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.flinktsp.internal.flink")
+        .resideOutsideOfPackage("io.flinktsp.internal.flink..")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage(

@@ -39,7 +39,7 @@ class IdempotencyTest {
             .set(TspOptions.WORKERS, 2)
             .set(
                 TspOptions.SCHEDULE,
-                seed < 3 ? TspOptions.Schedule.SERIAL : TspOptions.Schedule.CHAINS)
+                seed < 3 ? TspOptions.Schedule.SERIAL : TspOptions.Schedule.GRAPH)
             .set(TspOptions.CACHE_ROWS, seed % 3 == 0 ? 1000 : 2)
             .set(TspOptions.UNRELEASED_MEMORY, new MemorySize(seed % 2 == 0 ? 0 : 1 << 20))
             .build()) {

@@ -118,7 +118,7 @@ class SerialOrderTest {
             .programsPerTimestamp(4_000)
             .watermarkSpacing(Integer.MAX_VALUE)
             .orderKeys(OrderKeys.NONE);
-    check(generator, List.of(Style.PROCEDURE), new Settings(3, Schedule.CHAINS, 100, 3));
+    check(generator, List.of(Style.PROCEDURE), new Settings(3, Schedule.GRAPH, 100, 3));
   }
 
   @Test
@@ -129,7 +129,7 @@ class SerialOrderTest {
     for (int spacing : new int[] {1, 2, 13, 101}) {
       Generator generator = new Generator(FIRST_SEED).watermarkSpacing(spacing);
       Verdict.assertSame(
-          check(generator, BOTH_STYLES, new Settings(2, Schedule.CHAINS, 10, 0)), unpunctuated);
+          check(generator, BOTH_STYLES, new Settings(2, Schedule.GRAPH, 10, 0)), unpunctuated);
     }
   }
 

@@ -45,7 +45,7 @@ class WorkersTest {
   void transactionsOnDifferentRowsRunAtOnce(int workers) {
     var function = meet((n, keys) -> keys.write(ACCOUNTS, "account " + n), workers);
 
-    assertThat(run(function, workers, Schedule.CHAINS, workers)).doesNotHaveDuplicates();
+    assertThat(run(function, workers, Schedule.GRAPH, workers)).doesNotHaveDuplicates();
   }
 
   /** One worker frees all the readers, so the others get theirs by stealing. */
@@ -66,7 +66,7 @@ class WorkersTest {
                   return tx.get(ACCOUNTS, "ann");
                 });
 
-    assertThat(run(function, 4, Schedule.CHAINS, 5)).containsExactly(7L, 7L, 7L, 7L, 7L);
+    assertThat(run(function, 4, Schedule.GRAPH, 5)).containsExactly(7L, 7L, 7L, 7L, 7L);
   }
 
   @Test
@@ -103,7 +103,7 @@ class WorkersTest {
             .preProcess(new Pre())
             .procedure(Types.INT, new Access())
             .postProcess(Types.STRING, new Post());
-    try (TestDriver driver = driver(function, 3, Schedule.CHAINS)) {
+    try (TestDriver driver = driver(function, 3, Schedule.GRAPH)) {
       IntStream.range(0, 3).forEach(n -> driver.send(function, n, n));
       driver.finish();
 
@@ -123,7 +123,7 @@ class WorkersTest {
             .preProcess(new Unopenable())
             .procedure(Types.INT, new Access());
 
-    assertThatThrownBy(() -> driver(function, 2, Schedule.CHAINS)).hasRootCauseMessage("no model");
+    assertThatThrownBy(() -> driver(function, 2, Schedule.GRAPH)).hasRootCauseMessage("no model");
     assertThat(OPENED).hasSize(2).allMatch(step -> step.closes == 1);
   }
 
@@ -134,7 +134,7 @@ class WorkersTest {
             .preProcess(new Pre())
             .procedure(Types.INT, new Unclosable())
             .postProcess(Types.STRING, new Post());
-    TestDriver driver = driver(function, 2, Schedule.CHAINS);
+    TestDriver driver = driver(function, 2, Schedule.GRAPH);
 
     assertThatThrownBy(driver::close).hasRootCauseMessage("stuck");
     assertThat(OPENED).hasSize(5).allMatch(step -> step.closes == 1);
@@ -154,7 +154,7 @@ class WorkersTest {
                   }
                 });
 
-    assertThatThrownBy(() -> run(function, 2, Schedule.CHAINS, 2))
+    assertThatThrownBy(() -> run(function, 2, Schedule.GRAPH, 2))
         .isInstanceOf(StackOverflowError.class)
         .hasMessage("on a helper");
   }

@@ -35,6 +35,27 @@ public final class TspOptions {
           .defaultValue(Schedule.ADAPTIVE)
           .withDescription("How released transactions are spread over the workers.");
 
+  /** How workers find what is ready in a wave's graph. Unless set, it is picked for each wave. */
+  public static final ConfigOption<Exploration> GRAPH_EXPLORATION =
+      ConfigOptions.key("tsp.graph.exploration")
+          .enumType(Exploration.class)
+          .noDefaultValue()
+          .withDescription("How workers find what is ready in a wave's graph.");
+
+  /** How much of a wave's graph a worker takes at once. Unless set, it is picked for each wave. */
+  public static final ConfigOption<Unit> GRAPH_UNIT =
+      ConfigOptions.key("tsp.graph.unit")
+          .enumType(Unit.class)
+          .noDefaultValue()
+          .withDescription("How much of a wave's graph a worker takes at once.");
+
+  /** What an abort does to a wave's graph. Unless set, it is picked for each wave. */
+  public static final ConfigOption<Aborts> GRAPH_ABORTS =
+      ConfigOptions.key("tsp.graph.aborts")
+          .enumType(Aborts.class)
+          .noDefaultValue()
+          .withDescription("What an abort does to a wave's graph.");
+
   /** Whether an exception in a function fails the job. An {@link Error} always does. */
   public static final ConfigOption<Boolean> FAIL_JOB_ON_EXCEPTION =
       ConfigOptions.key("tsp.fail-job-on-exception")
@@ -165,7 +186,35 @@ public final class TspOptions {
     ADAPTIVE,
     /** One transaction after another, on one thread. */
     SERIAL,
-    /** Always on all workers, along the rows' operation chains. */
-    CHAINS
+    /** Always on all workers, along the graph of the wave's dependencies. */
+    GRAPH
+  }
+
+  /** The values of {@link #GRAPH_EXPLORATION}. */
+  public enum Exploration {
+    /** The graph is cut into strata, and all workers finish one before they begin the next. */
+    BREADTH_FIRST,
+    /** Each worker has a share of each stratum, and waits only for what that share needs. */
+    DEPTH_FIRST,
+    /** Whoever finishes a unit tells those that depend on it. Idle workers steal. */
+    NON_STRUCTURED
+  }
+
+  /** The values of {@link #GRAPH_UNIT}. */
+  public enum Unit {
+    /** One operation, or one whole transaction where that is not split. */
+    OPERATION,
+    /** All that is done to one row. Chains that need each other are merged. */
+    CHAIN
+  }
+
+  /** The values of {@link #GRAPH_ABORTS}. A {@link Procedure} is never split and never redone. */
+  public enum Aborts {
+    /** Transactions are not split, and run on committed values only. An abort affects no other. */
+    ISOLATED,
+    /** Operations run ahead of earlier commits. An abort withdraws its values at once. */
+    EAGER,
+    /** All operations of the wave run first. Then aborts are dealt with, in one pass. */
+    LAZY
   }
 }

@@ -149,7 +149,7 @@ class CleanUpITCase {
   private static Setup setup(Backend backend) {
     return Setup.on(backend)
         .set(TspOptions.WORKERS, WORKERS)
-        .set(TspOptions.SCHEDULE, TspOptions.Schedule.CHAINS);
+        .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH);
   }
 
   private static boolean allLoadersAreGone() {

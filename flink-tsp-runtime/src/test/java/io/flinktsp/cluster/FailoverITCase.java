@@ -70,7 +70,7 @@ class FailoverITCase {
             .set(PipelineOptions.OPERATOR_CHAINING, wiring != Wiring.UNCHAINED)
             .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, reuse)
             .set(TspOptions.WORKERS, 2 + random.nextInt(3))
-            .set(TspOptions.SCHEDULE, TspOptions.Schedule.CHAINS)
+            .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
             .set(TspOptions.CACHE_ROWS, 1 + random.nextInt(30));
     boolean shuffled = wiring == Wiring.SHUFFLED;
     List<Cue> script =

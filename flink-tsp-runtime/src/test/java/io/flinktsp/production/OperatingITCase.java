@@ -155,8 +155,8 @@ class OperatingITCase {
   @CsvSource({
     "1, PRE_PROCESS, SERIAL",
     "1, STATE_ACCESS, SERIAL",
-    "1, STATE_ACCESS, CHAINS",
-    "3, STATE_ACCESS, CHAINS",
+    "1, STATE_ACCESS, GRAPH",
+    "3, STATE_ACCESS, GRAPH",
     "1, POST_PROCESS, SERIAL"
   })
   void aFunctionThatHangsIsNamedAndTheJobCanBeCancelled(

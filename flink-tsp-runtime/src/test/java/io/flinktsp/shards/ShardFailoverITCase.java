@@ -49,7 +49,7 @@ class ShardFailoverITCase {
             .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, unaligned)
             .set(TspOptions.SHARDS, shards)
             .set(TspOptions.WORKERS, 1 + random.nextInt(3))
-            .set(TspOptions.SCHEDULE, TspOptions.Schedule.CHAINS)
+            .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
             .set(TspOptions.CACHE_ROWS, 1 + random.nextInt(30));
     List<Cue> script =
         new Generator(seed)

@@ -24,7 +24,7 @@ class ThreadsITCase {
       Programs.shards(4)
           .parallelism(2)
           .set(TspOptions.WORKERS, WORKERS)
-          .set(TspOptions.SCHEDULE, TspOptions.Schedule.CHAINS);
+          .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH);
 
   @AutoClose private static final Cluster CLUSTER = new Cluster(TASK_MANAGERS, 2);
   @AutoClose private final Stage stage = new Stage();

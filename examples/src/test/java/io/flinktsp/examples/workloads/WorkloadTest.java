@@ -45,7 +45,7 @@ class WorkloadTest {
                 .punctuationInterval(97)
                 .build());
 
-    assertThat(drive(workload, style, Schedule.CHAINS)).isEqualTo(workload.replay(EVENTS));
+    assertThat(drive(workload, style, Schedule.GRAPH)).isEqualTo(workload.replay(EVENTS));
   }
 
   private static <E extends Workload.Event> Digest drive(

@@ -1,6 +1,8 @@
 package io.flinktsp.internal.coprocessor;
 
+import io.flinktsp.internal.definition.Settings;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +13,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
 /** One user's share in a pool of helper threads. The threads end with the pool's last user. */
 public final class Coprocessor implements AutoCloseable {
@@ -25,6 +28,11 @@ public final class Coprocessor implements AutoCloseable {
   private Coprocessor(String id, Pool pool) {
     this.id = id;
     this.pool = pool;
+  }
+
+  /** Joins the pool with the given id, with the helpers that a shard's settings ask for. */
+  public static Coprocessor acquire(String id, Settings settings, ClassLoader classLoader) {
+    return acquire(id, settings.workersHere() - 1, classLoader);
   }
 
   /**
@@ -66,6 +74,29 @@ public final class Coprocessor implements AutoCloseable {
       crew.awaitLeaving();
     }
     crew.rethrowFailure();
+  }
+
+  /** Returns where so many seats are. */
+  public Seating seating(int seats) {
+    int[][] neighbours = new int[seats][];
+    Arrays.setAll(
+        neighbours, seat -> IntStream.range(1, seats).map(step -> (seat + step) % seats).toArray());
+    return new Seating() {
+      @Override
+      public int homeOf(int rowHash) {
+        return (int) ((Integer.toUnsignedLong(rowHash) * seats) >>> Integer.SIZE);
+      }
+
+      @Override
+      public int[] neighboursOf(int seat) {
+        return neighbours[seat];
+      }
+
+      @Override
+      public boolean mayHelp(int seat, int home) {
+        return true;
+      }
+    };
   }
 
   /** Returns how long helpers have taken part in this user's work. */

@@ -16,6 +16,7 @@ public record Settings(
     int shards,
     @Nullable Integer workers,
     TspOptions.Schedule schedule,
+    Graph graph,
     boolean failJobOnException,
     int cacheRows,
     Time time,
@@ -41,6 +42,10 @@ public record Settings(
         options.get(TspOptions.SHARDS, 1, MAX_SHARDS),
         options.find(TspOptions.WORKERS, 1, MAX_WORKERS).orElse(null),
         options.get(TspOptions.SCHEDULE),
+        new Graph(
+            options.find(TspOptions.GRAPH_EXPLORATION).orElse(null),
+            options.find(TspOptions.GRAPH_UNIT).orElse(null),
+            options.find(TspOptions.GRAPH_ABORTS).orElse(null)),
         options.get(TspOptions.FAIL_JOB_ON_EXCEPTION),
         options.get(TspOptions.CACHE_ROWS, 1, MAX_CACHE_ROWS),
         new Time(
@@ -73,6 +78,13 @@ public record Settings(
   public long unreleasedBytesHere(int slots) {
     return unreleasedBytes != null ? unreleasedBytes : Runtime.getRuntime().maxMemory() / 8 / slots;
   }
+
+  /** The dimensions of a graph schedule that the user has fixed. */
+  public record Graph(
+      TspOptions.@Nullable Exploration exploration,
+      TspOptions.@Nullable Unit unit,
+      TspOptions.@Nullable Aborts aborts)
+      implements Serializable {}
 
   /** The options that bear on timestamps and watermarks. */
   public record Time(

@@ -22,7 +22,7 @@ public interface Schedule {
   static Schedule of(Settings settings, List<Worker> workers, Coprocessor coprocessor) {
     return switch (settings.schedule()) {
       case SERIAL -> serial(workers.get(0));
-      case CHAINS -> new ChainSchedule(workers, coprocessor);
+      case GRAPH -> new ChainSchedule(workers, coprocessor);
       case ADAPTIVE ->
           workers.size() == 1
               ? serial(workers.get(0))

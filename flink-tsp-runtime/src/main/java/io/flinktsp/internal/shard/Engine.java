@@ -46,7 +46,7 @@ public final class Engine implements AutoCloseable {
       Definition copy = definition.copy(classLoader);
       workers.add(new Worker(copy, new Serializers(copy, config).catalog(), caches));
     }
-    coprocessor = Coprocessor.acquire(poolId, workers.size() - 1, classLoader);
+    coprocessor = Coprocessor.acquire(poolId, definition.settings(), classLoader);
     schedule = schedules.create(definition.settings(), workers, coprocessor);
   }
 
