@@ -30,6 +30,19 @@
       <artifactId>flink-state-processor-api</artifactId>
       <version>${flink.version}</version>
     </dependency>
+    <!-- Only the package io.flinktsp.kafka needs it, so its users add it themselves. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-kafka</artifactId>
+      <version>5.0.0-2.2</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
@@ -60,5 +73,43 @@
       <version>${slf4j.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- A real broker, of the version that the connector's client has. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-test-common-runtime</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-slf4j-impl</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Tests use the runtime's test kits. Only the classes that they name are compiled from there. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../flink-tsp-runtime/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>io/flinktsp/kafka/**/*.java</include>
+                <include>io/flinktsp/savepoint/**/*.java</include>
+              </testIncludes>
+              <implicit>class</implicit>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -3,7 +3,7 @@ package io.flinktsp.examples.ledger;
 import java.util.Locale;
 
 /** Formats values for a terminal. */
-final class Console {
+public final class Console {
   private static final int MAX_CELL_CHARS = 80;
 
   private Console() {}
@@ -12,12 +12,13 @@ final class Console {
     return String.format(Locale.ROOT, "%,d", number);
   }
 
-  static String count(long number, String noun) {
+  /** Returns the number with the noun in singular or plural. */
+  public static String count(long number, String noun) {
     return number(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
   /** Keeps text from a file from breaking a line or steering the terminal. */
-  static String printable(String text) {
+  public static String printable(String text) {
     return text.replaceAll("\\p{Cc}", "?");
   }
 

@@ -3,11 +3,11 @@ package io.flinktsp.examples.ledger;
 import java.math.BigDecimal;
 
 /** Writes equal amounts alike, however the input wrote them. */
-final class Decimals {
+public final class Decimals {
   private Decimals() {}
 
   /** Returns the digits, with no exponent and no zeros at the end of the fraction. */
-  static String format(BigDecimal value) {
+  public static String format(BigDecimal value) {
     // BigDecimal.stripTrailingZeros divides once per zero, which takes minutes on a long number.
     String text = value.toPlainString();
     if (value.scale() <= 0) {

@@ -16,7 +16,7 @@ import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The ledger's defaults for Flink. Each gives way to the cluster's settings and to the user's. */
-final class FlinkSettings {
+public final class FlinkSettings {
   private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(2);
   private static final String LOOPBACK = "127.0.0.1";
 
@@ -28,7 +28,7 @@ final class FlinkSettings {
   }
 
   /** Returns the cluster's environment under {@code flink run}, and an embedded one otherwise. */
-  static StreamExecutionEnvironment environment(Configuration user) {
+  public static StreamExecutionEnvironment environment(Configuration user) {
     var env = StreamExecutionEnvironment.getExecutionEnvironment(user);
     if (env instanceof LocalStreamEnvironment) {
       env.configure(new FlinkSettings(user).forEmbedded());

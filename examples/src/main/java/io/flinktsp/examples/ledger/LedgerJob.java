@@ -31,7 +31,7 @@ record LedgerJob(
 
     var transfer = Transfers.function(overdraft, dedupe);
     DataStream<Outcome<Entry, NewBalances>> outcomes =
-        TransactionalOperator.builder("ledger")
+        TransactionalOperator.builder(Transfers.OPERATOR)
             .tables(Transfers.BALANCES)
             .input(entries.filter(Entry::isValid).name("Valid rows"), transfer)
             .build()

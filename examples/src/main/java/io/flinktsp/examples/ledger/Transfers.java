@@ -22,7 +22,11 @@ public final class Transfers {
   /** The balances that a transfer leaves. A deposit has no payer, and a withdrawal no payee. */
   public record NewBalances(@Nullable BigDecimal payer, @Nullable BigDecimal payee) {}
 
-  static final Table<Holding, BigDecimal> BALANCES =
+  /** The name by which savepoints know the ledger's operator. */
+  public static final String OPERATOR = "ledger";
+
+  /** What each account holds. A holding with no row has 0. */
+  public static final Table<Holding, BigDecimal> BALANCES =
       Table.of("balances", Holding.class, BigDecimal.class).withDefault(BigDecimal.ZERO);
 
   private static final Duration WHOLE_RUN = ChronoUnit.FOREVER.getDuration();

@@ -8,12 +8,12 @@ import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A row's amount, read with each decimal mark. At least one reading exists. */
-record Amount(String text, @Nullable BigDecimal withPoint, @Nullable BigDecimal withComma) {
+public record Amount(String text, @Nullable BigDecimal withPoint, @Nullable BigDecimal withComma) {
   /** Digits are unlimited, but the eleven characters 1e999999999 must not cost a gigabyte. */
   private static final BigInteger MAX_EXPONENT = BigInteger.valueOf(1000);
 
   /** Reads the text with the given mark, or with both if it is null. */
-  static Amount parse(String text, @Nullable DecimalMark mark) throws InvalidRow {
+  public static Amount parse(String text, @Nullable DecimalMark mark) throws InvalidRow {
     String point = mark == DecimalMark.COMMA ? null : DecimalMark.POINT.toLiteral(text);
     String comma = mark == DecimalMark.POINT ? null : DecimalMark.COMMA.toLiteral(text);
     if (point == null && comma == null) {
@@ -36,7 +36,7 @@ record Amount(String text, @Nullable BigDecimal withPoint, @Nullable BigDecimal 
   }
 
   /** Returns the value, by the given mark if the text leaves a choice. */
-  BigDecimal value(DecimalMark preferred) {
+  public BigDecimal value(DecimalMark preferred) {
     DecimalMark only = onlyMark();
     DecimalMark mark = only == null ? preferred : only;
     return requireNonNull(mark == DecimalMark.POINT ? withPoint : withComma);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Splits text into cells at one delimiter. The parser gets one row at a time, so that a broken
  * quote cannot take the rest of the file with it.
  */
-final class CsvDialect {
+public final class CsvDialect {
   private static final String END = "end";
 
   private final char delimiter;
@@ -22,16 +22,18 @@ final class CsvDialect {
     this.parser = CsvReader.builder().fieldSeparator(delimiter).trimWhitespacesAroundQuotes(true);
   }
 
-  static List<CsvDialect> all() {
+  /** Returns a dialect for each usual delimiter, the comma first. */
+  public static List<CsvDialect> all() {
     return Stream.of(',', ';', '\t', '|').map(CsvDialect::new).toList();
   }
 
-  char delimiter() {
+  /** Returns the character between cells. */
+  public char delimiter() {
     return delimiter;
   }
 
   /** Returns the cells, or null if the text ends inside quotes. */
-  @Nullable List<String> split(String text) throws InvalidRow {
+  public @Nullable List<String> split(String text) throws InvalidRow {
     try {
       // The parser does not report an open quote, but one would swallow this extra cell.
       List<String> cells = parser.ofSingleCsvRecord(text + delimiter + END).getFields();

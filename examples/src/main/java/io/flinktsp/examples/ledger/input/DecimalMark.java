@@ -22,7 +22,7 @@ public enum DecimalMark {
   }
 
   /** Returns the number as Java writes it, or null if the text is no number with this mark. */
-  @Nullable String toLiteral(String text) {
+  public @Nullable String toLiteral(String text) {
     if (plain.matcher(text).matches()) {
       return text.replace(mark, '.');
     }

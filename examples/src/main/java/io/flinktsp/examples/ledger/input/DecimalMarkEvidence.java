@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Settles what 1,234 or 1.234 means in one file from its other amounts, or refuses to guess. */
-final class DecimalMarkEvidence {
+public final class DecimalMarkEvidence {
   private record Doubt(long line, Amount amount) {}
 
   private final Set<DecimalMark> proven = EnumSet.noneOf(DecimalMark.class);
@@ -16,7 +16,8 @@ final class DecimalMarkEvidence {
   /** The first ambiguous amount that is written with each mark. */
   private final Map<DecimalMark, Doubt> doubts = new EnumMap<>(DecimalMark.class);
 
-  void add(long line, Amount amount) {
+  /** Takes note of the amount on a line. */
+  public void add(long line, Amount amount) {
     DecimalMark only = amount.onlyMark();
     if (only != null) {
       proven.add(only);
@@ -31,7 +32,7 @@ final class DecimalMarkEvidence {
    *
    * @param usual the mark that files of this format tend to have
    */
-  DecimalMark settle(String file, DecimalMark usual) {
+  public DecimalMark settle(String file, DecimalMark usual) {
     DecimalMark mark = proven.size() == 1 ? proven.iterator().next() : usual;
     doubts.forEach(
         (written, doubt) -> {

@@ -14,9 +14,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out how a file's text is encoded. */
-final class Encoding {
+public final class Encoding {
   /** What a decoder puts in the place of bytes that it cannot read. */
-  static final char UNREADABLE = '\uFFFD';
+  public static final char UNREADABLE = '\uFFFD';
 
   static final Charset FALLBACK = Charset.forName("windows-1252");
 
@@ -32,7 +32,7 @@ final class Encoding {
   private Encoding() {}
 
   /** Returns the encoding that a byte-order mark gives, or else the user, or else the bytes. */
-  static Charset of(InputFile file, @Nullable String given) throws IOException {
+  public static Charset of(InputFile file, @Nullable String given) throws IOException {
     String head;
     try (InputStream in = file.open()) {
       head = new String(in.readNBytes(HEAD_BYTES), ISO_8859_1);

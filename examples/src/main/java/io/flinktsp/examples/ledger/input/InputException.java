@@ -4,7 +4,8 @@ package io.flinktsp.examples.ledger.input;
 public final class InputException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  InputException(String message) {
+  /** Takes a message that names the file and what to change. */
+  public InputException(String message) {
     super(message);
   }
 }

@@ -43,7 +43,7 @@ public final class InputFile implements Serializable {
   }
 
   /** Returns the name as the user gave it. */
-  String name() {
+  public String name() {
     return name;
   }
 

@@ -1,10 +1,11 @@
 package io.flinktsp.examples.ledger.input;
 
 /** One row cannot be run. The others can. */
-final class InvalidRow extends Exception {
+public final class InvalidRow extends Exception {
   private static final long serialVersionUID = 1L;
 
-  InvalidRow(String problem) {
+  /** Takes what is wrong with the row, without its place. */
+  public InvalidRow(String problem) {
     super(problem, null, /* enableSuppression= */ false, /* writableStackTrace= */ false);
   }
 

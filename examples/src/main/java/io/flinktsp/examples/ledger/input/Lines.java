@@ -12,8 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A file's numbered lines, which a reader can put back after looking ahead. */
-final class Lines implements Closeable {
-  record Line(long number, String text) {
+public final class Lines implements Closeable {
+  /** A line without its ending. Numbers start at 1. */
+  public record Line(long number, String text) {
     boolean isBlank() {
       return Text.trim(text).isEmpty();
     }
@@ -27,11 +28,13 @@ final class Lines implements Closeable {
   private final Deque<Line> putBack = new ArrayDeque<>();
   private long count;
 
-  Lines(InputFile file, Charset charset) throws IOException {
+  /** Opens the file. */
+  public Lines(InputFile file, Charset charset) throws IOException {
     reader = new BufferedReader(new InputStreamReader(file.open(), charset));
   }
 
-  @Nullable Line next() throws IOException {
+  /** Returns the next line, or null at the end. */
+  public @Nullable Line next() throws IOException {
     if (!putBack.isEmpty()) {
       return putBack.removeFirst();
     }
@@ -43,7 +46,8 @@ final class Lines implements Closeable {
     return new Line(++count, text.startsWith("\uFEFF") ? text.substring(1) : text);
   }
 
-  @Nullable Line nextNotBlank() throws IOException {
+  /** Returns the next line with anything visible on it, or null at the end. */
+  public @Nullable Line nextNotBlank() throws IOException {
     Line line = next();
     while (line != null && line.isBlank()) {
       line = next();
