@@ -3,17 +3,15 @@ package io.flinktsp.api;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.util.Objects;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.types.StringValue;
-import org.jspecify.annotations.Nullable;
 
 /** Writes an outcome as timestamp, event, a tag, and what the tag calls for. A stored format. */
-final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
+final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
   private static final long serialVersionUID = 1L;
 
   private static final int COMMITTED = 0;
@@ -91,11 +89,6 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
   }
 
   @Override
-  public Outcome<IN, R> deserialize(Outcome<IN, R> reuse, DataInputView in) throws IOException {
-    return deserialize(in);
-  }
-
-  @Override
   public Outcome<IN, R> copy(Outcome<IN, R> from) {
     Outcome<IN, R> copy = copyEnding(from, events.copy(from.event()));
     return from.isLate() ? copy.markedLate() : copy;
@@ -115,45 +108,13 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
   }
 
   @Override
-  public Outcome<IN, R> copy(Outcome<IN, R> from, Outcome<IN, R> reuse) {
-    return copy(from);
-  }
-
-  @Override
-  public void copy(DataInputView in, DataOutputView out) throws IOException {
-    serialize(deserialize(in), out);
-  }
-
-  @Override
-  public @Nullable Outcome<IN, R> createInstance() {
-    return null;
-  }
-
-  @Override
-  public boolean isImmutableType() {
-    return events.isImmutableType() && results.isImmutableType();
-  }
-
-  @Override
-  public int getLength() {
-    return -1;
-  }
-
-  @Override
   public TypeSerializer<Outcome<IN, R>> duplicate() {
     return new OutcomeSerializer<>(events.duplicate(), results.duplicate());
   }
 
   @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof OutcomeSerializer<?, ?> that
-        && events.equals(that.events)
-        && results.equals(that.results);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(events, results);
+  TypeSerializer<?>[] nested() {
+    return new TypeSerializer<?>[] {events, results};
   }
 
   @Override
@@ -178,7 +139,7 @@ final class OutcomeSerializer<IN, R> extends TypeSerializer<Outcome<IN, R>> {
 
     @Override
     protected TypeSerializer<?>[] getNestedSerializers(OutcomeSerializer<IN, R> outer) {
-      return new TypeSerializer<?>[] {outer.events, outer.results};
+      return outer.nested();
     }
 
     @Override
