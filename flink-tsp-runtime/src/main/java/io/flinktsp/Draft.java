@@ -2,6 +2,7 @@ package io.flinktsp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
@@ -17,21 +18,37 @@ record Draft(
     String name,
     List<Table<?, ?>> tables,
     List<TransactionFunction<?, ?>> functions,
+    List<Table<?, ?>> watched,
+    List<ConsistentRead<?>> reads,
     Configuration options) {
 
   static Draft named(String name) {
     if (requireNonNull(name, "name").isBlank()) {
       throw new IllegalArgumentException("The name of an operator must not be blank");
     }
-    return new Draft(name, List.of(), List.of(), new Configuration());
+    return new Draft(name, List.of(), List.of(), List.of(), List.of(), new Configuration());
   }
 
   Draft withTables(List<Table<?, ?>> more) {
-    return new Draft(name, concat(tables, more), functions, options);
+    return new Draft(name, concat(tables, more), functions, watched, reads, options);
   }
 
   Draft withFunctions(List<TransactionFunction<?, ?>> more) {
-    return new Draft(name, tables, concat(functions, more), options);
+    return new Draft(name, tables, concat(functions, more), watched, reads, options);
+  }
+
+  Draft withWatched(List<Table<?, ?>> more) {
+    return new Draft(name, tables, functions, concat(watched, more), reads, options);
+  }
+
+  Draft withReads(List<ConsistentRead<?>> more) {
+    return new Draft(
+        name,
+        tables,
+        functions,
+        watched,
+        concat(reads, more).stream().distinct().toList(),
+        options);
   }
 
   <T> Draft withOption(ConfigOption<T> option, T value) {
@@ -40,11 +57,17 @@ record Draft(
           option.key() + " is not one of TspOptions. Set it in Flink's configuration.");
     }
     return new Draft(
-        name, tables, functions, new Configuration(options).set(option, requireNonNull(value)));
+        name,
+        tables,
+        functions,
+        watched,
+        reads,
+        new Configuration(options).set(option, requireNonNull(value)));
   }
 
-  Definition check(ReadableConfig job) {
-    return Definition.checked(name, tables, functions, Settings.of(options, job));
+  Definition check(ReadableConfig job, List<ConsistentRead<?>> requested) {
+    return Definition.checked(name, tables, functions, Settings.of(options, job))
+        .observedBy(watched, reads, requested);
   }
 
   static <T> List<T> concat(List<T> first, List<T> second) {

@@ -2,6 +2,9 @@ package io.flinktsp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.api.Change;
+import io.flinktsp.api.ConsistentRead;
+import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
@@ -50,6 +53,12 @@ public final class TestDriver implements AutoCloseable {
     run(() -> job.send(input, requireNonNull(event, "event"), timestamp));
   }
 
+  /** Requests a read. It runs when a watermark reaches its timestamp. */
+  public void request(ConsistentRead<?> read, String id, long timestamp) {
+    int input = definition.observers().requestInputs().get(definition.indexOf(read));
+    run(() -> job.send(input, requireNonNull(id, "id"), timestamp));
+  }
+
   /** Sends a watermark on all inputs, which runs every transaction at or below it. */
   public void watermark(long timestamp) {
     run(() -> job.advance(timestamp));
@@ -71,7 +80,23 @@ public final class TestDriver implements AutoCloseable {
     return (List<OUT>) job.outputs(definition.indexOf(function));
   }
 
-  /** Sets a row outside any transaction, such as an opening balance. */
+  /** Returns all changes so far of a table that was passed to {@link Builder#changes}. */
+  @SuppressWarnings("unchecked") // They were read with the table's types.
+  public <K, V> List<Change<K, V>> changes(Table<K, V> table) {
+    return (List<Change<K, V>>) job.stream(definition.streamOf(table));
+  }
+
+  /** Returns all records so far of a read's answers, in the order emitted. */
+  @SuppressWarnings("unchecked") // They were read with the read's result type.
+  public <R> List<Reading<R>> readings(ConsistentRead<R> read) {
+    return (List<Reading<R>>)
+        job.stream(definition.observers().streamOfRead(definition.indexOf(read)));
+  }
+
+  /**
+   * Sets a row outside any transaction, such as an opening balance. That makes no change. If the
+   * table has expiry, the row counts as written at the last watermark, or at 0 before the first.
+   */
   public <K, V> void put(Table<K, V> table, K key, V value) {
     Optional<String> violation = table.violation(requireNonNull(value, "value"));
     if (violation.isPresent()) {
@@ -82,7 +107,7 @@ public final class TestDriver implements AutoCloseable {
     run(() -> job.put(table, key, value));
   }
 
-  /** Returns a row as of the last watermark, or nothing if it is missing. */
+  /** Returns a row as of the last watermark, or nothing if it is missing or has expired. */
   @SuppressWarnings("unchecked") // A table holds values of its own type only.
   public <K, V> Optional<V> find(Table<K, V> table, K key) {
     try {
@@ -131,6 +156,16 @@ public final class TestDriver implements AutoCloseable {
       return new Builder(draft.withFunctions(List.of(functions)));
     }
 
+    /** Has the driver keep the changes of some of its tables. */
+    public Builder changes(Table<?, ?>... tables) {
+      return new Builder(draft.withWatched(List.of(tables)));
+    }
+
+    /** Adds reads. Each takes requests, and runs periodically too if it has a period. */
+    public Builder reads(ConsistentRead<?>... reads) {
+      return new Builder(draft.withReads(List.of(reads)));
+    }
+
     /** Sets one of the {@link TspOptions}. */
     public <T> Builder set(ConfigOption<T> option, T value) {
       return new Builder(draft.withOption(option, value));
@@ -143,7 +178,7 @@ public final class TestDriver implements AutoCloseable {
      *     TransactionalOperator.Builder#build}
      */
     public TestDriver build() {
-      return new TestDriver(draft.check(new Configuration()));
+      return new TestDriver(draft.check(new Configuration(), draft.reads()));
     }
   }
 }

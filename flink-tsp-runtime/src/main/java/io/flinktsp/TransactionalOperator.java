@@ -1,5 +1,10 @@
 package io.flinktsp;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Change;
+import io.flinktsp.api.ConsistentRead;
+import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
@@ -37,7 +42,7 @@ public final class TransactionalOperator {
 
   /** Starts an operator. Its name identifies its state in savepoints, so keep it stable. */
   public static Builder builder(String name) {
-    return new Builder(Draft.named(name), List.of());
+    return new Builder(Draft.named(name), List.of(), List.of());
   }
 
   /**
@@ -49,36 +54,89 @@ public final class TransactionalOperator {
     return (DataStream<OUT>) outputs.get(definition.indexOf(function));
   }
 
+  /**
+   * Returns the changes of a table that was passed to {@link Builder#changes}, in the serial order.
+   * The stream has parallelism 1, and each record has its transaction's timestamp.
+   */
+  @SuppressWarnings("unchecked") // The stream was made with the table's types.
+  public <K, V> DataStream<Change<K, V>> changes(Table<K, V> table) {
+    return (DataStream<Change<K, V>>) merged(definition.streamOf(table));
+  }
+
+  /**
+   * Returns the answers of a read. The stream has parallelism 1, and each record has the timestamp
+   * that the tables were read as of.
+   */
+  @SuppressWarnings("unchecked") // The stream was made with the read's result type.
+  public <R> DataStream<Reading<R>> readings(ConsistentRead<R> read) {
+    return (DataStream<Reading<R>>)
+        merged(definition.observers().streamOfRead(definition.indexOf(read)));
+  }
+
+  private DataStream<?> merged(int stream) {
+    return outputs.get(definition.functions().size() + stream);
+  }
+
   /** Collects an operator's parts. Immutable: each method returns a new builder. */
   public static final class Builder {
     private final Draft draft;
     private final List<DataStream<?>> inputs;
+    private final List<Requests> requests;
 
-    private Builder(Draft draft, List<DataStream<?>> inputs) {
+    private Builder(Draft draft, List<DataStream<?>> inputs, List<Requests> requests) {
       this.draft = draft;
       this.inputs = inputs;
+      this.requests = requests;
     }
 
     /** Adds tables. Each operator has its own rows, even if another has a table of the name. */
     public Builder tables(Table<?, ?>... tables) {
-      return new Builder(draft.withTables(List.of(tables)), inputs);
+      return new Builder(draft.withTables(List.of(tables)), inputs, requests);
     }
 
     /** Adds a stream, which needs timestamps and watermarks, and the function for its events. */
     public <IN> Builder input(DataStream<IN> events, TransactionFunction<IN, ?> function) {
       return new Builder(
-          draft.withFunctions(List.of(function)), Draft.concat(inputs, List.of(events)));
+          draft.withFunctions(List.of(function)), Draft.concat(inputs, List.of(events)), requests);
+    }
+
+    /**
+     * Gives some of the operator's tables a {@linkplain TransactionalOperator#changes change
+     * stream}.
+     */
+    public Builder changes(Table<?, ?>... tables) {
+      return new Builder(draft.withWatched(List.of(tables)), inputs, requests);
+    }
+
+    /** Adds reads that run only {@linkplain ConsistentRead#every periodically}. */
+    public Builder reads(ConsistentRead<?>... reads) {
+      return new Builder(draft.withReads(List.of(reads)), inputs, requests);
+    }
+
+    /**
+     * Adds a read that runs for each request, as of its timestamp, and periodically too if it has a
+     * period.
+     *
+     * @param ids the requests. Like any input, the stream needs timestamps and watermarks, and
+     *     holds back all transactions while it is behind and not idle.
+     */
+    public Builder requests(DataStream<String> ids, ConsistentRead<?> read) {
+      return new Builder(
+          draft.withReads(List.of(read)),
+          inputs,
+          Draft.concat(requests, List.of(new Requests(requireNonNull(ids, "ids"), read))));
     }
 
     /** Sets one of the {@link TspOptions} for this operator, over the job's configuration. */
     public <T> Builder set(ConfigOption<T> option, T value) {
-      return new Builder(draft.withOption(option, value), inputs);
+      return new Builder(draft.withOption(option, value), inputs, requests);
     }
 
     /**
      * Adds the operator to its inputs' job.
      *
-     * @throws IllegalArgumentException if the tables, functions or options are not fit to run
+     * @throws IllegalArgumentException if the tables, functions, reads or options are not fit to
+     *     run
      * @throws IllegalStateException if the job's settings rule out a serial result
      */
     public TransactionalOperator build() {
@@ -86,8 +144,14 @@ public final class TransactionalOperator {
         throw new IllegalArgumentException("'" + draft.name() + "' needs at least one input");
       }
       Definition definition =
-          draft.check(inputs.get(0).getExecutionEnvironment().getConfiguration());
-      return new TransactionalOperator(definition, Topology.attach(definition, inputs));
+          draft.check(
+              inputs.get(0).getExecutionEnvironment().getConfiguration(),
+              requests.stream().<ConsistentRead<?>>map(Requests::read).toList());
+      List<DataStream<?>> all =
+          Draft.concat(inputs, requests.stream().<DataStream<?>>map(Requests::ids).toList());
+      return new TransactionalOperator(definition, Topology.attach(definition, all));
     }
   }
+
+  private record Requests(DataStream<String> ids, ConsistentRead<?> read) {}
 }

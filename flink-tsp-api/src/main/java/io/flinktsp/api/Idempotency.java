@@ -31,10 +31,7 @@ public final class Idempotency<IN> implements Serializable {
   }
 
   static <IN> Idempotency<IN> of(Text<IN> id, Text<IN> payload, Duration retention) {
-    if (retention.compareTo(Duration.ofMillis(1)) < 0) {
-      throw new IllegalArgumentException(
-          "The retention of ids is " + retention + " but must be at least a millisecond");
-    }
+    Durations.check("retention of ids", retention);
     return new Idempotency<>(
         requireNonNull(id, "id"), requireNonNull(payload, "payload"), retention);
   }

@@ -6,7 +6,6 @@ import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.flink.api.common.functions.InvalidTypesException;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -196,17 +195,11 @@ public final class Outcome<IN, R> {
    */
   public static final class TypeFactory<IN, R> extends TypeInfoFactory<Outcome<IN, R>> {
     @Override
-    @SuppressWarnings("unchecked") // Flink found the parameters in the signature of this type.
     public TypeInformation<Outcome<IN, R>> createTypeInfo(
         Type type, Map<String, TypeInformation<?>> parameters) {
-      TypeInformation<?> event = parameters.get("IN");
-      TypeInformation<?> result = parameters.get("R");
-      if (event == null || result == null) {
-        throw new InvalidTypesException(
-            "The type parameters of Outcome are unknown here."
-                + " Pass Outcome.type(eventType, resultType) to returns().");
-      }
-      return Outcome.type((TypeInformation<IN>) event, (TypeInformation<R>) result);
+      return Outcome.type(
+          WrapperType.parameter(parameters, "IN", Outcome.class),
+          WrapperType.parameter(parameters, "R", Outcome.class));
     }
   }
 }

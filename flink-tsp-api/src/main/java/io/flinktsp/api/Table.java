@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -36,18 +38,21 @@ public final class Table<K, V> implements Serializable {
   private final byte @Nullable [] defaultValue;
 
   private final List<Rule<V>> rules;
+  private final @Nullable Duration expiry;
 
   private Table(
       String name,
       TypeInformation<K> keyType,
       TypeInformation<V> valueType,
       byte @Nullable [] defaultValue,
-      List<Rule<V>> rules) {
+      List<Rule<V>> rules,
+      @Nullable Duration expiry) {
     this.name = name;
     this.keyType = keyType;
     this.valueType = valueType;
     this.defaultValue = defaultValue;
     this.rules = rules;
+    this.expiry = expiry;
   }
 
   /** Describes a table with no default value and no invariant. */
@@ -58,7 +63,8 @@ public final class Table<K, V> implements Serializable {
         requireNonNull(keyType, "keyType"),
         requireNonNull(valueType, "valueType"),
         null,
-        List.of());
+        List.of(),
+        null);
   }
 
   /** Describes a table whose key and value classes have no type parameters. */
@@ -76,7 +82,7 @@ public final class Table<K, V> implements Serializable {
     requireNonNull(value, () -> "The default value of table '" + name + "' must not be null");
     try {
       byte[] bytes = InstantiationUtil.serializeToByteArray(valueSerializer(), value);
-      return new Table<>(name, keyType, valueType, bytes, rules).checkDefault();
+      return new Table<>(name, keyType, valueType, bytes, rules, expiry).checkDefault();
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "The default value of table '" + name + "' cannot be serialized", e);
@@ -91,7 +97,28 @@ public final class Table<K, V> implements Serializable {
   public Table<K, V> withInvariant(Invariant<V> invariant, String reason) {
     List<Rule<V>> more = new ArrayList<>(rules);
     more.add(new Rule<>(requireNonNull(invariant, "invariant"), requireNonNull(reason, "reason")));
-    return new Table<>(name, keyType, valueType, defaultValue, List.copyOf(more)).checkDefault();
+    return new Table<>(name, keyType, valueType, defaultValue, List.copyOf(more), expiry)
+        .checkDefault();
+  }
+
+  /**
+   * Returns a table whose rows expire in event time. A row that a transaction with the timestamp
+   * {@code w} wrote last is missing for all transactions and reads later than {@code w + expiry}.
+   * Reading a row does not prolong it, and its expiry is no {@link Change}.
+   *
+   * <p>A restored job may change the length, which holds for rows written from then on. It cannot
+   * turn expiry on or off for a stored table.
+   *
+   * @param expiry at least a millisecond
+   */
+  public Table<K, V> withExpiry(Duration expiry) {
+    return new Table<>(
+        name,
+        keyType,
+        valueType,
+        defaultValue,
+        rules,
+        Durations.check("expiry of table '" + name + "'", expiry));
   }
 
   /** Returns the name under which the rows are stored. */
@@ -123,6 +150,11 @@ public final class Table<K, V> implements Serializable {
     }
   }
 
+  /** Returns how long a row lives after its last write, if rows expire. */
+  public Optional<Duration> expiry() {
+    return Optional.ofNullable(expiry);
+  }
+
   /** Tells whether the table has any invariant. */
   public boolean hasInvariants() {
     return !rules.isEmpty();
@@ -140,8 +172,8 @@ public final class Table<K, V> implements Serializable {
   }
 
   /**
-   * Two descriptions are of one table if they agree in name, types, having a default, and the
-   * reasons of their invariants.
+   * Two descriptions are of one table if they agree in name, types, expiry, having a default, and
+   * the reasons of their invariants.
    */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -149,6 +181,7 @@ public final class Table<K, V> implements Serializable {
         && name.equals(that.name)
         && keyType.equals(that.keyType)
         && valueType.equals(that.valueType)
+        && Objects.equals(expiry, that.expiry)
         && (defaultValue == null) == (that.defaultValue == null)
         && reasons().equals(that.reasons());
   }

@@ -30,7 +30,7 @@ abstract class WrapperType<T> extends TypeInformation<T> {
     TypeInformation<?> type = found.get(name);
     if (type == null) {
       throw new InvalidTypesException(
-          "The type parameters of %1$s are unknown. Use %1$s.type."
+          "The type parameters of %1$s are unknown here. Pass %1$s.type(...) to returns()."
               .formatted(owner.getSimpleName()));
     }
     return (TypeInformation<P>) type;

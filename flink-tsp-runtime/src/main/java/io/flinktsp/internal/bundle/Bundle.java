@@ -158,6 +158,20 @@ public final class Bundle implements ShardInput {
     return timestamps[index];
   }
 
+  /** Returns how many transactions of a sorted bundle are at or below the timestamp. */
+  public int countUpTo(long timestamp) {
+    int low = 0;
+    for (int high = size; low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (timestamps[middle] <= timestamp) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
   public long orderKey(int index) {
     return orderKeys[index];
   }

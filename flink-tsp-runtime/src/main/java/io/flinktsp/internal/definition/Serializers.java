@@ -48,13 +48,30 @@ public final class Serializers {
     return create(definition.tables().get(table).keyType());
   }
 
+  /** Returns a serializer of the user's values, which a table with expiry stores wrapped. */
   public TypeSerializer<Object> values(int table) {
     return create(definition.tables().get(table).valueType());
   }
 
+  /** Returns a serializer for each of the merger's streams. */
+  public List<TypeSerializer<Object>> streams() {
+    return definition.streamTypes().values().stream()
+        .<TypeSerializer<Object>>map(this::create)
+        .toList();
+  }
+
+  /** Returns a serializer of what a read maps rows to. */
+  public TypeSerializer<Object> results(int read) {
+    return create(definition.observers().read(read).resultType());
+  }
+
   /** Tells whether {@link Rows} can hold the table's values as primitives. */
   public boolean isPacked(int table) {
-    return definition.tables().get(table).valueType().equals(Types.LONG);
+    return definition.tables().get(table).valueType().equals(Types.LONG) && !expires(table);
+  }
+
+  public boolean expires(int table) {
+    return definition.tables().get(table).expiry().isPresent();
   }
 
   /** Returns what makes a private copy of one of the input's events. */
@@ -78,7 +95,8 @@ public final class Serializers {
         table,
         new KeyCodec(keys(index)),
         isImmutable(table.valueType()) ? null : values(index)::copy,
-        isFixedSize(table.valueType()) ? null : sizeCheck(index));
+        isFixedSize(table.valueType()) ? null : sizeCheck(index),
+        definition.observers().watched().contains(index));
   }
 
   /** Serializing also finds a value that cannot be, before it can fail every checkpoint. */

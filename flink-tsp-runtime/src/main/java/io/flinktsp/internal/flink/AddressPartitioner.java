@@ -6,8 +6,9 @@ import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * The edge from routers to shards, and from shards to tails. It is always aligned. A barrier that
- * overtook records here would find the shards at different frontiers, or with rows out on loan.
+ * The edge from routers to shards, and from shards to tails and the merger. It is always aligned. A
+ * barrier that overtook records here would find the shards at different frontiers, or with rows out
+ * on loan.
  */
 final class AddressPartitioner<T> extends StreamPartitioner<Addressed<T>> {
   private static final long serialVersionUID = 1L;

@@ -1,9 +1,11 @@
 package io.flinktsp.internal.flink;
 
 import java.util.List;
+import java.util.Objects;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.streaming.api.graph.NonChainedOutput;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +19,13 @@ final class Edge {
     this.writer = writer;
   }
 
-  /** Returns the operator's {@link AddressPartitioner} edge, or null if it has none. */
+  /** Returns the {@link AddressPartitioner} edge of the operator's main output, or null. */
   static @Nullable Edge of(AbstractStreamOperator<?> operator) {
+    return of(operator, null);
+  }
+
+  /** The same for the side output with this tag. */
+  static @Nullable Edge of(AbstractStreamOperator<?> operator, @Nullable OutputTag<?> tag) {
     List<NonChainedOutput> outputs =
         operator
             .getContainingTask()
@@ -26,6 +33,7 @@ final class Edge {
             .getVertexNonChainedOutputs(operator.getUserCodeClassloader());
     for (int i = 0; i < outputs.size(); i++) {
       if (outputs.get(i).getSourceNodeId() == operator.getOperatorConfig().getVertexID()
+          && Objects.equals(outputs.get(i).getOutputTag(), tag)
           && outputs.get(i).getPartitioner() instanceof AddressPartitioner) {
         return new Edge(operator.getContainingTask().getEnvironment().getWriter(i));
       }

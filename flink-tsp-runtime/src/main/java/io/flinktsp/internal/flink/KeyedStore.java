@@ -1,6 +1,7 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.Header;
@@ -36,6 +37,7 @@ final class KeyedStore implements ShardStore {
   private final List<MapState<Long, StoredBundle>> unreleased = new ArrayList<>();
   private final Queue<Found> restored = new ArrayDeque<>();
   private final long[] bundleCounts;
+  private List<ReadPoint> reads = List.of();
   private long nextNumber;
 
   KeyedStore(KeyedScope scope, Definition definition, Serializers serializers) throws Exception {
@@ -75,6 +77,9 @@ final class KeyedStore implements ShardStore {
       header.clear();
       Header stored = Header.fromBytes(bytes);
       stored.waitingInputs().forEach(this::checkStillAttached);
+      if (reads.isEmpty()) {
+        reads = stored.pendingReads().stream().filter(this::canRun).toList();
+      }
       frontier =
           Math.max(frontier, stored.frontierAfter(definition.settings().time().frontierReset()));
       for (int input = 0; input < unreleased.size(); input++) {
@@ -126,8 +131,30 @@ final class KeyedStore implements ShardStore {
             .toList();
     scope.selectGroup(scope.ownGroups().getStartKeyGroup());
     header.update(
-        new Header(frontier, definition.settings().time().frontierReset(), waitingInputs)
+        new Header(frontier, definition.settings().time().frontierReset(), waitingInputs, reads)
             .toBytes());
+  }
+
+  @Override
+  public List<ReadPoint> restoredReads() {
+    return reads;
+  }
+
+  @Override
+  public void saveReads(List<ReadPoint> reads) {
+    this.reads = reads;
+  }
+
+  /** A periodic read is nearly always pending, so refusing for it would let no job drop one. */
+  private boolean canRun(ReadPoint point) {
+    boolean known = definition.observers().indexOf(point.read()) >= 0;
+    if (!known && !point.isPeriodic()) {
+      throw new IllegalStateException(
+          ("The restored state has unanswered requests of read '%s', which '%s' no longer has."
+                  + " Keep the read until they have run.")
+              .formatted(point.read(), definition.name()));
+    }
+    return known;
   }
 
   private MapState<Long, StoredBundle> own(int input) {

@@ -2,6 +2,7 @@ package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.BlockSerializer;
+import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.row.BlockStore;
 import io.flinktsp.internal.row.ResidentCache;
 import io.flinktsp.internal.row.RowCache;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +33,12 @@ final class KeyedTable implements RowStore, BlockStore {
     this.scope = scope;
     packed = serializers.isPacked(table);
     rowsName = "rows/" + name;
+    TypeSerializer<Object> values = ExpiringSerializer.storedValues(serializers, table);
     blocks =
         scope.state(
             new ValueStateDescriptor<>(
-                "blocks/" + name,
-                new BlockSerializer(name, serializers.keys(table), serializers.values(table))));
-    rows = scope.state(new ValueStateDescriptor<>(rowsName, serializers.values(table)));
+                "blocks/" + name, new BlockSerializer(name, serializers.keys(table), values)));
+    rows = scope.state(new ValueStateDescriptor<>(rowsName, values.duplicate()));
   }
 
   RowCache open(int cacheRows) throws Exception {

@@ -4,29 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.loan.LoopMessage;
-import io.flinktsp.internal.row.Placement;
-import io.flinktsp.internal.shard.Backlog;
-import io.flinktsp.internal.shard.Engine;
-import io.flinktsp.internal.shard.Overlap;
+import io.flinktsp.internal.merge.MergerInput;
+import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.ShardStore;
-import io.flinktsp.internal.shard.SharedSupply;
-import io.flinktsp.internal.shard.SoleSupply;
-import io.flinktsp.internal.time.Pacer;
-import io.flinktsp.internal.time.Report;
-import io.flinktsp.internal.time.Stride;
 import java.util.List;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.RejectedExecutionException;
-import org.apache.flink.api.common.TaskInfo;
-import org.apache.flink.api.common.operators.MailboxExecutor;
-import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
@@ -45,8 +29,8 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link Shard} on keyed state. Each input's records leave by a side output, and the main
- * output is the loop to the other shards.
+ * Runs a {@link Shard} on keyed state. Each input's records leave by a side output, as do those for
+ * the merger, and the main output is the loop to the other shards.
  */
 final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     implements OneInputStreamOperator<Addressed<ShardInput>, Addressed<LoopMessage>>,
@@ -55,9 +39,17 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
 
   private final Definition definition;
   private final OutputTag<?>[] outputs;
-  private transient @Nullable Running running;
+  private final OutputTag<Addressed<MergerInput>> toMerger;
+  private transient @Nullable RunningShard running;
 
-  ShardOperator(Definition definition, List<OutputTag<?>> outputs) {
+  /** Null if nothing observes the tables. */
+  private transient @Nullable Edge mergerEdge;
+
+  ShardOperator(
+      Definition definition,
+      List<OutputTag<?>> outputs,
+      OutputTag<Addressed<MergerInput>> toMerger) {
+    this.toMerger = toMerger;
     this.definition = definition;
     this.outputs = outputs.toArray(new OutputTag<?>[0]);
   }
@@ -74,29 +66,30 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend) {
       throw Preconditions.batchMode(definition);
     }
-    running = new Running(getRuntimeContext().getTaskInfo(), tails);
+    mergerEdge = Edge.of(this, toMerger);
+    running = new RunningShard(this, definition, output, tails);
     running.open();
   }
 
   @Override
   public void processElement(StreamRecord<Addressed<ShardInput>> record) throws Exception {
-    running().overlap.accept(record.getValue().message());
+    running().overlap().accept(record.getValue().message());
   }
 
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
-    running().overlap.advance(watermark.getTimestamp());
+    running().overlap().advance(watermark.getTimestamp());
   }
 
   /** Our barrier holds up what we send after it, so nobody may still be owed anything. */
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
-    running().overlap.finish();
+    running().overlap().finish();
   }
 
   @Override
   public void endInput() throws Exception {
-    running().overlap.finish();
+    running().overlap().finish();
   }
 
   @Override
@@ -107,7 +100,7 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
         && !Preconditions.alignsBarriers(getContainingTask().getJobConfiguration())) {
       return declined();
     }
-    running().shard.save();
+    running().shard().save();
     return super.snapshotState(checkpointId, timestamp, options, streams);
   }
 
@@ -120,6 +113,27 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
   @Override
   public void close() throws Exception {
     IOUtils.closeAll(running, super::close);
+  }
+
+  @SuppressWarnings("unchecked") // Each tag has its function's output type.
+  void emit(int input, Object record, long timestamp) {
+    if (input == Emitter.MERGER) {
+      output.collect(toMerger, new StreamRecord<>(new Addressed<>(0, (MergerInput) record)));
+    } else {
+      output.collect((OutputTag<Object>) outputs[input], new StreamRecord<>(record, timestamp));
+    }
+  }
+
+  void emitWatermark(long watermark) throws Exception {
+    super.processWatermark(new Watermark(watermark));
+    flushToMerger();
+  }
+
+  /** Spares changes and readings a second buffer timeout, which may also be endless. */
+  void flushToMerger() {
+    if (mergerEdge != null) {
+      mergerEdge.flush();
+    }
   }
 
   /**
@@ -142,173 +156,7 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     return futures;
   }
 
-  private Running running() {
+  private RunningShard running() {
     return requireNonNull(running);
-  }
-
-  /** The parts that exist while the task runs. */
-  private final class Running implements Overlap.Host, AutoCloseable {
-    private final TaskInfo task;
-    private final Settings settings = definition.settings();
-    private final SerializerConfig config = getExecutionConfig().getSerializerConfig();
-    private final MailboxExecutor mailbox =
-        getContainingTask()
-            .getMailboxExecutorFactory()
-            .createExecutor(getOperatorConfig().getChainIndex());
-    private final Stride stride = new Stride();
-    private final Engine engine;
-    private final Backlog backlog;
-    private final Shard shard;
-    private final Overlap overlap;
-    private final Lookout lookout;
-
-    // Null with one shard.
-    private final @Nullable Loop loop;
-    private final @Nullable SharedSupply shared;
-
-    Running(TaskInfo task, Edge tails) throws Exception {
-      this.task = task;
-      Serializers serializers = new Serializers(definition, config);
-      FlinkKeyGroups keyGroups = new FlinkKeyGroups(task.getMaxNumberOfParallelSubtasks());
-      KeyedScope scope = new KeyedScope(getKeyedStateBackend(), keyGroups);
-      ShardStore store = new KeyedStore(scope, definition, serializers);
-      backlog = new Backlog(serializers, store, settings.unreleasedBytesHere(slots()));
-      engine =
-          new Engine(definition, config, getUserCodeClassloader(), poolId(), store, Schedule::of);
-      int shards = task.getNumberOfParallelSubtasks();
-      if (shards == 1) {
-        loop = null;
-        shared = null;
-      } else {
-        loop = new Loop(output, tails);
-        shared =
-            new SharedSupply(
-                engine,
-                backlog,
-                task.getIndexOfThisSubtask(),
-                new Placement(keyGroups, shards),
-                SharedSupply.SLICE_SIZE,
-                System::nanoTime,
-                loop);
-      }
-      shard =
-          new Shard(
-              definition,
-              engine,
-              shared != null ? shared : new SoleSupply(engine, backlog),
-              store,
-              this);
-      // In arrival order a router sizes its batches by how long they hold it up.
-      boolean overlaps =
-          shards == 1 && engine.workers() > 1 && scope.isOnHeap() && !settings.time().byArrival();
-      overlap = new Overlap(shard, backlog, overlaps, this);
-      lookout =
-          new Lookout(
-              definition,
-              getRuntimeContext().getGlobalAggregateManager(),
-              engine.activities(),
-              Pacer.MAX_TICK_MILLIS);
-    }
-
-    void open() throws Exception {
-      if (settings.time().byArrival()) {
-        shard.aimWavesAt(settings.time().latencyTargetMillis());
-      }
-      shard.open();
-      if (loop != null) {
-        loop.introduceTo(task.getIndexOfThisSubtask());
-      }
-      lookout.start();
-      ShardMetrics metrics = new ShardMetrics(definition, getMetricGroup());
-      metrics.showWork(shard, engine);
-      metrics.showTime(backlog, lookout);
-      metrics.showLoans(shared != null ? shared::loans : () -> 0);
-      if (settings.hotKeys() > 0) {
-        metrics.showHotKeys(shard.hotKeys(), new Serializers(definition, config).catalog());
-      }
-      scheduleReport();
-    }
-
-    @Override
-    @SuppressWarnings("unchecked") // Each tag has its function's output type.
-    public void emit(int input, Object record, long timestamp) {
-      output.collect((OutputTag<Object>) outputs[input], new StreamRecord<>(record, timestamp));
-    }
-
-    @Override
-    public void emitWatermark(long watermark) throws Exception {
-      ShardOperator.super.processWatermark(new Watermark(watermark));
-    }
-
-    @Override
-    public void settle() throws Exception {
-      if (shard.isSettled()) {
-        return;
-      }
-      long size = backlog.size();
-      long start = System.nanoTime();
-      if (loop != null) {
-        loop.settle(shard, requireNonNull(shared));
-      }
-      while (!shard.isSettled()) {
-        shard.step();
-      }
-      stride.record(size - backlog.size(), System.nanoTime() - start);
-    }
-
-    @Override
-    public void wake() {
-      try {
-        mailbox.execute(overlap::tryFinish, "emit outcomes");
-      } catch (RejectedExecutionException closing) {
-        // The task has failed or is cancelled, and wants no more output.
-      }
-    }
-
-    @Override
-    public void close() throws Exception {
-      IOUtils.closeAll(lookout, overlap, shard, loop);
-    }
-
-    /**
-     * The first report also finishes the restore, which other shards wait for even with no input.
-     */
-    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
-    private void scheduleReport() {
-      getProcessingTimeService()
-          .registerTimer(
-              getProcessingTimeService().getCurrentProcessingTime() + Pacer.MAX_TICK_MILLIS,
-              time -> {
-                report();
-                scheduleReport();
-              });
-    }
-
-    /** While the runner has the shard, nothing is stored, so there is no horizon. */
-    private void report() throws Exception {
-      long horizon = overlap.tryFinish() ? backlog.horizon(stride.transactions()) : Long.MAX_VALUE;
-      lookout.post(
-          new Report.OfShard(
-              task.getIndexOfThisSubtask(),
-              task.getNumberOfParallelSubtasks(),
-              horizon,
-              backlog.highestRestored(),
-              shard.tally().recentTransactionNanos()),
-          horizon < Long.MAX_VALUE);
-    }
-
-    private int slots() {
-      return getRuntimeContext()
-          .getTaskManagerRuntimeInfo()
-          .getConfiguration()
-          .get(TaskManagerOptions.NUM_TASK_SLOTS);
-    }
-
-    /** A MiniCluster has several TaskManagers in one JVM, and only its metrics tell them apart. */
-    private String poolId() {
-      return getRuntimeContext().getJobInfo().getJobId()
-          + "/"
-          + getMetricGroup().getAllVariables().get("<tm_id>");
-    }
   }
 }

@@ -4,10 +4,13 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.format.LoopSerializer;
+import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.row.RowKey;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
@@ -21,7 +24,7 @@ import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.util.OutputTag;
 
-/** Adds one operator's routers, shards and tails to a job. */
+/** Adds one operator's routers, shards, tails and merger to a job. */
 public final class Topology {
   private final Definition definition;
   private final StreamExecutionEnvironment env;
@@ -47,7 +50,10 @@ public final class Topology {
     }
   }
 
-  /** Takes a stream for each of the definition's functions, and returns each one's output. */
+  /**
+   * Takes a stream for each of the definition's functions, and returns each one's output followed
+   * by the merger's streams.
+   */
   public static List<DataStream<?>> attach(Definition definition, List<DataStream<?>> inputs) {
     StreamExecutionEnvironment env = inputs.get(0).getExecutionEnvironment();
     if (inputs.stream().anyMatch(input -> input.getExecutionEnvironment() != env)) {
@@ -63,9 +69,18 @@ public final class Topology {
         definition.functions().stream()
             .<OutputTag<?>>map(f -> new OutputTag<>("outcomes/" + f.name(), f.outputType()))
             .toList();
-    SingleOutputStreamOperator<Addressed<LoopMessage>> shard = addShard(addRouters(inputs), tags);
+    Definition shipped = definition;
+    OutputTag<Addressed<MergerInput>> toMerger =
+        new OutputTag<>("merger", Addressed.type(c -> MergerInputSerializer.of(shipped, c)));
+    SingleOutputStreamOperator<Addressed<LoopMessage>> shard =
+        addShard(addRouters(inputs), new ShardOperator(definition, tags, toMerger));
     addTail(shard);
-    return tags.stream().<DataStream<?>>map(shard::getSideOutput).toList();
+    List<DataStream<?>> outputs = new ArrayList<>();
+    tags.forEach(tag -> outputs.add(shard.getSideOutput(tag)));
+    if (!definition.observers().isEmpty()) {
+      outputs.addAll(addMerger(shard.getSideOutput(toMerger)));
+    }
+    return outputs;
   }
 
   @SuppressWarnings("unchecked") // union takes generic varargs.
@@ -109,14 +124,14 @@ public final class Topology {
   }
 
   private SingleOutputStreamOperator<Addressed<LoopMessage>> addShard(
-      DataStream<Addressed<ShardInput>> routed, List<OutputTag<?>> tags) {
+      DataStream<Addressed<ShardInput>> routed, ShardOperator operator) {
     Definition shipped = definition;
     SingleOutputStreamOperator<Addressed<LoopMessage>> shard =
         routed
             .transform(
                 definition.name() + ": shard",
                 Addressed.type(c -> LoopSerializer.of(shipped, c)),
-                new ShardOperator(definition, tags))
+                operator)
             .uid(uid("shard"))
             .setParallelism(shards)
             .setMaxParallelism(keyGroups);
@@ -145,6 +160,20 @@ public final class Topology {
       shard.getTransformation().setCoLocationGroupKey(uid("loop"));
       tail.getTransformation().setCoLocationGroupKey(uid("loop"));
     }
+  }
+
+  /** Like the tail, and for its reason, the merger is there with a single shard too. */
+  private List<DataStream<?>> addMerger(DataStream<Addressed<MergerInput>> reports) {
+    List<OutputTag<?>> tags = new ArrayList<>();
+    definition.streamTypes().forEach((name, type) -> tags.add(new OutputTag<>(name, type)));
+    SingleOutputStreamOperator<Void> merger =
+        byAddress(reports)
+            .transform(
+                definition.name() + ": merger", Types.VOID, new MergerOperator(definition, tags))
+            .uid(uid("merger"))
+            .setParallelism(1)
+            .setMaxParallelism(keyGroups);
+    return tags.stream().<DataStream<?>>map(merger::getSideOutput).toList();
   }
 
   /**

@@ -14,7 +14,7 @@ import org.apache.flink.core.memory.DataOutputView;
 
 /**
  * Writes a block of rows. Every table has a state of this type on every backend, so this is also
- * where a restore learns whether the table's key type has changed.
+ * where a restore learns whether the table's key type has changed, or whether it has expiry.
  */
 public final class BlockSerializer extends ImmutableSerializer<Rows> {
   private static final long serialVersionUID = 1L;
@@ -104,6 +104,12 @@ public final class BlockSerializer extends ImmutableSerializer<Rows> {
                     + " would not be found. Restore with the old key type, or use a new table.")
                 .formatted(table));
       }
+      if (stored instanceof Snapshot old && old.expires() != expires()) {
+        throw new IllegalStateException(
+            ("Table '%s' was stored %s expiry, which cannot be turned on or off. Restore it as it"
+                    + " was, or use a new table.")
+                .formatted(table, old.expires() ? "with" : "without"));
+      }
       return super.resolveSchemaCompatibility(stored);
     }
 
@@ -134,6 +140,10 @@ public final class BlockSerializer extends ImmutableSerializer<Rows> {
         TypeSerializer<?>[] nested) {
       return new BlockSerializer(
           table, (TypeSerializer<Object>) nested[0], (TypeSerializer<Object>) nested[1]);
+    }
+
+    private boolean expires() {
+      return getNestedSerializerSnapshots()[1] instanceof ExpiringSerializer.Snapshot;
     }
 
     @SuppressWarnings("unchecked")

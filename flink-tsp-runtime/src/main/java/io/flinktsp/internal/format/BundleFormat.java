@@ -46,10 +46,7 @@ final class BundleFormat {
       timestamp += VarInts.read(in);
       long orderKey = VarInts.read(in);
       int ordinal = VarInts.readInt(in);
-      Arrival arrival =
-          ordinal % 2 == 0
-              ? bundle.arrival(index - 1)
-              : new Arrival(VarInts.readInt(in), in.readLong(), VarInts.readInt(in));
+      Arrival arrival = ordinal % 2 == 0 ? bundle.arrival(index - 1) : readArrival(in);
       readKeys(bundle.keys(), in);
       bundle.add(timestamp, orderKey, arrival, ordinal / 2, readEvent(events, in));
     }
@@ -65,10 +62,18 @@ final class BundleFormat {
     VarInts.write(bundle.orderKey(index), out);
     VarInts.write(2L * bundle.ordinal(index) + (newArrival ? 1 : 0), out);
     if (newArrival) {
-      VarInts.write(arrival.restores(), out);
-      out.writeLong(arrival.micros());
-      VarInts.write(arrival.router(), out);
+      writeArrival(arrival, out);
     }
+  }
+
+  static void writeArrival(Arrival arrival, DataOutputView out) throws IOException {
+    VarInts.write(arrival.restores(), out);
+    out.writeLong(arrival.micros());
+    VarInts.write(arrival.router(), out);
+  }
+
+  static Arrival readArrival(DataInputView in) throws IOException {
+    return new Arrival(VarInts.readInt(in), in.readLong(), VarInts.readInt(in));
   }
 
   private static void writeKeys(DeclaredKeys keys, int from, int to, DataOutputView out)

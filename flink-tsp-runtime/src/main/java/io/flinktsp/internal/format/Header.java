@@ -1,6 +1,7 @@
 package io.flinktsp.internal.format;
 
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.bundle.ReadPoint;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,13 +15,24 @@ import org.jspecify.annotations.Nullable;
  * @param frontierReset the value of {@link TspOptions#FRONTIER_RESET} in the job that wrote this
  * @param waitingInputs the inputs that have unreleased transactions. Flink would pass over the
  *     state of an input that is gone without a word.
+ * @param pendingReads the consistent reads that the frontier has not reached. All shards have the
+ *     same.
  */
-public record Header(long frontier, @Nullable Long frontierReset, List<String> waitingInputs) {
+public record Header(
+    long frontier,
+    @Nullable Long frontierReset,
+    List<String> waitingInputs,
+    List<ReadPoint> pendingReads) {
   /** The header of a shard that has never run. */
   public static final Header NONE = new Header(Long.MIN_VALUE, null, List.of());
 
   /** The version of everything stored: state names, keys, hashes and the formats here. */
   private static final int FORMAT_VERSION = 1;
+
+  /** Makes a header with no pending reads. */
+  public Header(long frontier, @Nullable Long frontierReset, List<String> waitingInputs) {
+    this(frontier, frontierReset, waitingInputs, List.of());
+  }
 
   /** Returns the frontier to go on from. A reset acts once, and not again at each fail-over. */
   public long frontierAfter(@Nullable Long reset) {
@@ -39,6 +51,7 @@ public record Header(long frontier, @Nullable Long frontierReset, List<String> w
     for (String input : waitingInputs) {
       out.writeUTF(input);
     }
+    ReadPoints.writeAll(pendingReads, out);
     return out.getCopyOfBuffer();
   }
 
@@ -56,6 +69,6 @@ public record Header(long frontier, @Nullable Long frontierReset, List<String> w
     for (int count = in.readInt(); count > 0; count--) {
       inputs.add(in.readUTF());
     }
-    return new Header(frontier, reset, inputs);
+    return new Header(frontier, reset, inputs, ReadPoints.readAll(in));
   }
 }

@@ -40,7 +40,9 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   public static LoopSerializer of(Definition definition, SerializerConfig config) {
     Serializers serializers = new Serializers(definition, config);
     return new LoopSerializer(
-        IntStream.range(0, definition.tables().size()).mapToObj(serializers::values).toList());
+        IntStream.range(0, definition.tables().size())
+            .mapToObj(table -> ExpiringSerializer.storedValues(serializers, table))
+            .toList());
   }
 
   @Override
@@ -57,6 +59,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
     } else if (message instanceof Greeting greeting) {
       out.writeByte(GREETING);
       out.writeLong(greeting.frontier());
+      ReadPoints.writeAll(greeting.reads(), out);
     } else {
       out.writeByte(TOKEN);
       out.writeUTF(((Token) message).id().toString());
@@ -70,7 +73,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       case PARCEL -> readParcel(in);
       case STUBS -> new Stubs(in.readInt(), BundleFormat.read(0, null, in));
       case STUBS_TAKEN -> new LoopMessage.StubsTaken();
-      case GREETING -> new Greeting(in.readLong());
+      case GREETING -> new Greeting(in.readLong(), ReadPoints.readAll(in));
       case TOKEN -> new Token(UUID.fromString(in.readUTF()));
       default -> throw new IOException("A message between shards has the unknown tag " + tag);
     };
@@ -89,10 +92,9 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private void writeParcel(Parcel parcel, DataOutputView out) throws IOException {
     VarInts.write(parcel.loans().size(), out);
     for (Loan loan : parcel.loans()) {
-      RowKey key = loan.key();
+
       VarInts.write(loan.table(), out);
-      out.writeByte(RowKeySerializer.kindOf(key.body()));
-      RowKeySerializer.writeContent(key.code(), key.body(), out);
+      RowKeySerializer.write(loan.key(), out);
       out.writeInt(loan.ticket());
       VarInts.write(loan.uses(), out);
       writeValue(loan.table(), loan.value(), out);
@@ -123,13 +125,10 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
 
   private void writeValue(int table, @Nullable Object value, DataOutputView out)
       throws IOException {
-    out.writeBoolean(value != null);
-    if (value != null) {
-      values.get(table).serialize(value, out);
-    }
+    Nullables.write(values.get(table), value, out);
   }
 
   private @Nullable Object readValue(int table, DataInputView in) throws IOException {
-    return in.readBoolean() ? values.get(table).deserialize(in) : null;
+    return Nullables.read(values.get(table), in);
   }
 }

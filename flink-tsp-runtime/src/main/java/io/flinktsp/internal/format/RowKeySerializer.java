@@ -29,6 +29,11 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
     return body == null ? NUMBER : body instanceof String ? TEXT : BYTES;
   }
 
+  static void write(RowKey key, DataOutputView out) throws IOException {
+    out.writeByte(kindOf(key.body()));
+    writeContent(key.code(), key.body(), out);
+  }
+
   /** Writes a key whose kind is written elsewhere. */
   public static void writeContent(long code, @Nullable Object body, DataOutputView out)
       throws IOException {
@@ -37,9 +42,7 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
     } else if (body instanceof String text) {
       StringValue.writeString(text, out);
     } else {
-      byte[] bytes = ((KeyBytes) body).bytes();
-      VarInts.write(bytes.length, out);
-      out.write(bytes);
+      VarInts.writeBytes(((KeyBytes) body).bytes(), out);
     }
   }
 
@@ -49,8 +52,7 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
 
   @Override
   public void serialize(RowKey key, DataOutputView out) throws IOException {
-    out.writeByte(kindOf(key.body()));
-    writeContent(key.code(), key.body(), out);
+    write(key, out);
   }
 
   @Override
@@ -80,9 +82,7 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
     if (kind != BYTES) {
       throw new IOException("A stored key is of the unknown kind " + kind);
     }
-    byte[] bytes = new byte[VarInts.readInt(in)];
-    in.readFully(bytes);
-    return new KeyBytes(bytes);
+    return new KeyBytes(VarInts.readBytes(in));
   }
 
   /** Stands for the serializer in savepoints. */

@@ -2,6 +2,7 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ReadRequest;
 import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
@@ -13,10 +14,15 @@ import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
 
 /** Writes what routers send to shards. These bytes are never stored. */
 public final class ShardInputSerializer extends WireSerializer<ShardInput> {
   private static final long serialVersionUID = 1L;
+
+  private static final int BUNDLE = 0;
+  private static final int REFUSAL = 1;
+  private static final int READ = 2;
 
   private final List<TypeSerializer<Object>> events;
   private final List<TypeSerializer<Outcome<Object, Object>>> refusals;
@@ -37,10 +43,16 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
   @Override
   public void serialize(ShardInput record, DataOutputView out) throws IOException {
     VarInts.write(record.input(), out);
-    out.writeBoolean(record instanceof Refusal);
+
     if (record instanceof Refusal refusal) {
+      out.writeByte(REFUSAL);
       refusals.get(record.input()).serialize(refusal.outcome(), out);
+    } else if (record instanceof ReadRequest request) {
+      out.writeByte(READ);
+      ReadPoints.write(request.point(), out);
+      StringValue.writeString(request.refusal(), out);
     } else {
+      out.writeByte(BUNDLE);
       BundleFormat.write((Bundle) record, events.get(record.input()), out);
     }
   }
@@ -48,9 +60,13 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
   @Override
   public ShardInput deserialize(DataInputView in) throws IOException {
     int input = VarInts.readInt(in);
-    return in.readBoolean()
-        ? new Refusal(input, refusals.get(input).deserialize(in))
-        : BundleFormat.read(input, events.get(input), in);
+    int tag = in.readByte();
+    return switch (tag) {
+      case BUNDLE -> BundleFormat.read(input, events.get(input), in);
+      case REFUSAL -> new Refusal(input, refusals.get(input).deserialize(in));
+      case READ -> new ReadRequest(input, ReadPoints.read(in), StringValue.readString(in));
+      default -> throw new IOException("A message to a shard has the unknown tag " + tag);
+    };
   }
 
   @Override

@@ -31,4 +31,16 @@ public final class VarInts {
   public static int readInt(DataInput in) throws IOException {
     return Math.toIntExact(read(in));
   }
+
+  /** Writes an array after its length. */
+  static void writeBytes(byte[] bytes, DataOutput out) throws IOException {
+    write(bytes.length, out);
+    out.write(bytes);
+  }
+
+  static byte[] readBytes(DataInput in) throws IOException {
+    byte[] bytes = new byte[readInt(in)];
+    in.readFully(bytes);
+    return bytes;
+  }
 }

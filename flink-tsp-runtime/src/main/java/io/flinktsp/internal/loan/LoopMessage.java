@@ -1,6 +1,7 @@
 package io.flinktsp.internal.loan;
 
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.row.RowKey;
 import java.util.List;
 import java.util.UUID;
@@ -17,8 +18,11 @@ public sealed interface LoopMessage {
   /** Answers one message of {@link Stubs}. */
   record StubsTaken() implements LoopMessage {}
 
-  /** Ends a shard's {@link Stubs}, and gives the frontier it restored, if it restored one. */
-  record Greeting(long frontier) implements LoopMessage {}
+  /**
+   * Ends a shard's {@link Stubs}, and gives the frontier and the pending reads that it restored, if
+   * any.
+   */
+  record Greeting(long frontier, List<ReadPoint> reads) implements LoopMessage {}
 
   /** Rows on their way to a home, and rows on their way back to their owner. */
   record Parcel(List<Loan> loans, List<Return> returns) implements LoopMessage {}

@@ -8,11 +8,15 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.format.ShardInputSerializer;
+import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SoleSupply;
 import java.util.ArrayDeque;
@@ -39,7 +43,9 @@ public final class LocalJob implements AutoCloseable {
   private final List<List<Object>> outputs = new ArrayList<>();
   private final Queue<ShardInput> inFlight = new ArrayDeque<>();
   private final List<Router> routers = new ArrayList<>();
+  private final LocalMerger merger;
   private @Nullable Shard shard;
+  private long watermark = Long.MIN_VALUE;
   private int lastInput;
   private long clock;
 
@@ -49,6 +55,7 @@ public final class LocalJob implements AutoCloseable {
     catalog = serializers.catalog();
     store = new MemoryStore(definition, serializers);
     network = ShardInputSerializer.of(definition, config);
+    merger = new LocalMerger(definition, config);
     for (int input = 0; input < definition.functions().size(); input++) {
       outputSerializers.add(serializers.outputs(input));
       outputs.add(new ArrayList<>());
@@ -63,6 +70,7 @@ public final class LocalJob implements AutoCloseable {
       Backlog backlog =
           new Backlog(serializers, store, definition.settings().unreleasedBytesHere(1));
       shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::emit);
+      shard.reportBy(new Reporter(definition.copy(classLoader), serializers, 0, 1));
       shard.open();
       settle();
       for (int input = 0; input < outputs.size(); input++) {
@@ -90,6 +98,7 @@ public final class LocalJob implements AutoCloseable {
     routers.forEach(router -> router.advance(watermark));
     deliver();
     shard().advance(watermark);
+    this.watermark = Math.max(this.watermark, watermark);
     settle();
   }
 
@@ -98,6 +107,7 @@ public final class LocalJob implements AutoCloseable {
     deliver();
     shard().save();
     close();
+    merger.restart();
     start();
   }
 
@@ -105,14 +115,21 @@ public final class LocalJob implements AutoCloseable {
     return List.copyOf(outputs.get(input));
   }
 
+  public List<?> stream(int index) {
+    return merger.stream(index);
+  }
+
   public void put(Table<?, ?> table, Object key, Object value) throws Exception {
     int index = catalog.indexOf(table);
-    shard().table(index).write(slotOf(index, key), catalog.get(index).copy(value));
+    BoundTable bound = catalog.get(index);
+    Object stored = bound.toStore(bound.copy(value), watermark == Long.MIN_VALUE ? 0 : watermark);
+    shard().table(index).write(slotOf(index, key), stored);
   }
 
   public @Nullable Object find(Table<?, ?> table, Object key) throws Exception {
     int index = catalog.indexOf(table);
-    Object value = shard().table(index).value(slotOf(index, key));
+    Object value =
+        catalog.get(index).valueAt(shard().table(index).value(slotOf(index, key)), watermark);
     return value == null ? null : Wire.roundTrip(serializers.values(index), value);
   }
 
@@ -134,16 +151,22 @@ public final class LocalJob implements AutoCloseable {
     while (!shard().isSettled()) {
       shard().step();
     }
+    merger.flush();
   }
 
   private void deliver() throws Exception {
     while (!inFlight.isEmpty()) {
       shard().accept(Wire.roundTrip(network, inFlight.remove()));
     }
+    merger.flush();
   }
 
   private void emit(int input, Object record, long timestamp) {
-    outputs.get(input).add(Wire.roundTrip(outputSerializers.get(input), record));
+    if (input == Emitter.MERGER) {
+      merger.send((MergerInput) record);
+    } else {
+      outputs.get(input).add(Wire.roundTrip(outputSerializers.get(input), record));
+    }
   }
 
   private Shard shard() {

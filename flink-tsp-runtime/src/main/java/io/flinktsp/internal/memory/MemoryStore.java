@@ -3,8 +3,10 @@ package io.flinktsp.internal.memory;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
@@ -33,6 +35,7 @@ public final class MemoryStore implements ShardStore {
   private long nextNumber;
   private long firstNumberSinceRestore;
   private Header header = Header.NONE;
+  private List<ReadPoint> reads = List.of();
 
   public MemoryStore(Definition definition, Serializers serializers) {
     this.definition = definition;
@@ -45,7 +48,7 @@ public final class MemoryStore implements ShardStore {
   public RowCache openTable(int table) {
     return new WriteBackCache(
         serializers.isPacked(table),
-        new MemoryRows(tables.get(table), serializers.values(table)),
+        new MemoryRows(tables.get(table), ExpiringSerializer.storedValues(serializers, table)),
         definition.settings().cacheRows());
   }
 
@@ -85,7 +88,17 @@ public final class MemoryStore implements ShardStore {
 
   @Override
   public void saveFrontier(long frontier) {
-    header = new Header(frontier, definition.settings().time().frontierReset(), List.of());
+    header = new Header(frontier, definition.settings().time().frontierReset(), List.of(), reads);
+  }
+
+  @Override
+  public List<ReadPoint> restoredReads() {
+    return header.pendingReads();
+  }
+
+  @Override
+  public void saveReads(List<ReadPoint> reads) {
+    this.reads = reads;
   }
 
   private StoredBundle read(Stored stored) {

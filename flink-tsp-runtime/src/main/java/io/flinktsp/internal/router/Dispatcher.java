@@ -2,6 +2,7 @@ package io.flinktsp.internal.router;
 
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.Post;
+import io.flinktsp.internal.bundle.ReadRequest;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.bundle.Splitter;
 import io.flinktsp.internal.row.Placement;
@@ -11,12 +12,14 @@ import java.util.function.Consumer;
 public final class Dispatcher implements Consumer<ShardInput> {
 
   private final Splitter splitter;
+  private final int shards;
   private final HomePolicy policy;
   private final Post<ShardInput> post;
 
   public Dispatcher(Placement placement, HomePolicy policy, Post<ShardInput> post) {
 
     this.splitter = new Splitter(placement);
+    this.shards = placement.shards();
     this.policy = policy;
     this.post = post;
   }
@@ -26,6 +29,10 @@ public final class Dispatcher implements Consumer<ShardInput> {
     if (record instanceof Bundle bundle) {
       int[] owners = splitter.ownersOf(bundle);
       splitter.split(bundle, owners, policy.homesOf(bundle, owners), post);
+    } else if (record instanceof ReadRequest) {
+      for (int shard = 0; shard < shards; shard++) {
+        post.send(shard, record);
+      }
     } else {
       post.send(0, record);
     }

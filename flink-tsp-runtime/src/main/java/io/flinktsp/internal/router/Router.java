@@ -69,7 +69,7 @@ public final class Router implements AutoCloseable {
     this.declaration = new Declaration(serializers.catalog(), definition.settings().maxKeys());
     this.keeper = eventsAreReused ? serializers.eventCopier(input) : UnaryOperator.identity();
     this.clockMicros = clockMicros;
-    this.out = out;
+    this.out = ReadRequests.before(out, definition.observers(), input);
     this.bundle = new Bundle(input, 0, 0);
   }
 

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.row;
 
 import io.flinktsp.api.Table;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -14,6 +15,8 @@ public final class BoundTable {
   private final @Nullable Consumer<Object> sizeCheck;
   private final @Nullable Object defaultValue;
   private final boolean hasChecks;
+  private final boolean watched;
+  private final @Nullable Duration expiry;
 
   /** The copier is null if the values are immutable, and the size check if all are small. */
   @SuppressWarnings("unchecked") // Only values of the table's own type are passed to it.
@@ -21,7 +24,10 @@ public final class BoundTable {
       Table<?, ?> table,
       KeyBytes.Codec keyCodec,
       @Nullable UnaryOperator<Object> copier,
-      @Nullable Consumer<Object> sizeCheck) {
+      @Nullable Consumer<Object> sizeCheck,
+      boolean watched) {
+    this.watched = watched;
+    this.expiry = table.expiry().orElse(null);
     this.sizeCheck = sizeCheck;
     this.table = (Table<?, Object>) table;
     this.keyCodec = keyCodec;
@@ -40,6 +46,42 @@ public final class BoundTable {
       return null;
     }
     return key instanceof String ? key : encode(key);
+  }
+
+  /** Returns a key of the table's key type that names the row, and that nobody else has. */
+  public Object keyOf(RowKey row) {
+    Object body = row.body();
+    if (body != null) {
+      return body instanceof KeyBytes bytes ? keyCodec.decode(bytes) : body;
+    }
+    if (table.keyType().getTypeClass() == Integer.class) {
+      return (int) row.code();
+    }
+    return row.code();
+  }
+
+  /** Tells whether the table has a change stream. */
+  public boolean isWatched() {
+    return watched;
+  }
+
+  /** Tells whether a commit has nothing to do but put values in the cache as they are. */
+  public boolean isPlain() {
+    return !watched && expiry == null;
+  }
+
+  /** Returns the value in what a cache holds, or null if the row is missing at the timestamp. */
+  public @Nullable Object valueAt(@Nullable Object stored, long timestamp) {
+    if (expiry == null || stored == null) {
+      return stored;
+    }
+    Expiring row = (Expiring) stored;
+    return row.isExpiredAt(timestamp) ? null : row.value();
+  }
+
+  /** Returns what a cache holds for a value that is written at the timestamp. */
+  public @Nullable Object toStore(@Nullable Object value, long timestamp) {
+    return expiry == null || value == null ? value : Expiring.of(value, timestamp, expiry);
   }
 
   /** Returns a value that shares nothing mutable with the given one. */
@@ -71,10 +113,8 @@ public final class BoundTable {
 
   /** Returns the text of the key that the user gave. */
   public String textOf(RowKey row) {
-    Object key = row.body() == null ? row.code() : row.body();
-    String inBrackets =
-        Arrays.deepToString(
-            new Object[] {key instanceof KeyBytes bytes ? keyCodec.decode(bytes) : key});
+
+    String inBrackets = Arrays.deepToString(new Object[] {keyOf(row)});
     return inBrackets.substring(1, inBrackets.length() - 1);
   }
 

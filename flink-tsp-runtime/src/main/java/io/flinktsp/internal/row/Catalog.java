@@ -19,10 +19,16 @@ public final class Catalog {
   private final int[] aliasIndexes = new int[CELLS];
   private int aliasCount;
   private final boolean hasChecks;
+  private final boolean plain;
 
   public Catalog(List<BoundTable> tables) {
     this.tables = tables.toArray(BoundTable[]::new);
     hasChecks = tables.stream().anyMatch(BoundTable::hasChecks);
+    plain = tables.stream().allMatch(BoundTable::isPlain);
+  }
+
+  public int size() {
+    return tables.length;
   }
 
   public BoundTable get(int index) {
@@ -47,6 +53,11 @@ public final class Catalog {
     return hasChecks;
   }
 
+  /** Tells whether all tables {@linkplain BoundTable#isPlain are plain}. */
+  public boolean isPlain() {
+    return plain;
+  }
+
   /** Finds a table among an operator's by name, and throws unless it is the same there. */
   public static int indexIn(List<? extends Table<?, ?>> tables, Table<?, ?> table) {
     for (int i = 0; i < tables.size(); i++) {
@@ -56,7 +67,7 @@ public final class Catalog {
           return i;
         }
         throw new IllegalArgumentException(
-            "Table %s has the name of the operator's table %s but other types, default or invariants"
+            "Table %s has the name of the operator's table %s but other types, default, expiry or invariants"
                 .formatted(table, known));
       }
     }

@@ -37,6 +37,17 @@ public final class ResidentCache extends RowCache {
     unsavedDeletion = false;
   }
 
+  @Override
+  public void scan(Visitor visitor) throws Exception {
+    Rows rows = rows();
+    for (int slot = 0; slot < rows.size(); slot++) {
+      Object value = rows.value(slot);
+      if (value != null && !visitor.visit(rows.key(slot), value)) {
+        return;
+      }
+    }
+  }
+
   /** Drops the slots of missing rows, which reads and deletions leave behind. */
   @Override
   public void trim() {

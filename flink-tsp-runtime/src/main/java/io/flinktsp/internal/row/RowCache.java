@@ -105,6 +105,9 @@ public abstract sealed class RowCache implements AutoCloseable
   /** Brings the store up to date. */
   public abstract void save() throws Exception;
 
+  /** Shows the visitor each row that exists, in no order, until it says to stop. */
+  public abstract void scan(Visitor visitor) throws Exception;
+
   /** Gives up slots if there are too many. All slot numbers are void afterwards. */
   public abstract void trim() throws Exception;
 
@@ -192,5 +195,12 @@ public abstract sealed class RowCache implements AutoCloseable
 
   private static int start(long code, int[] index) {
     return RowKey.hash(code) >>> (Integer.numberOfLeadingZeros(index.length) + 1);
+  }
+
+  /** Looks at a table's rows. */
+  @FunctionalInterface
+  public interface Visitor {
+    /** Takes a committed value, which nobody may change, and tells whether to go on. */
+    boolean visit(RowKey key, Object value) throws Exception;
   }
 }

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.row;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;
@@ -57,6 +59,20 @@ public final class WriteBackCache extends RowCache {
       }
     }
     retain(kept::get);
+  }
+
+  /** Goes past the cache, which thus keeps its size and the rows that are in use. */
+  @Override
+  public void scan(Visitor visitor) throws Exception {
+    save();
+    try (Stream<RowKey> keys = store.keys()) {
+      for (Iterator<RowKey> each = keys.iterator(); each.hasNext(); ) {
+        RowKey key = each.next();
+        if (!visitor.visit(key, requireNonNull(store.read(key)))) {
+          return;
+        }
+      }
+    }
   }
 
   @Override

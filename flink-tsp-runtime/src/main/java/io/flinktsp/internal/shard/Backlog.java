@@ -2,6 +2,7 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.LateEvent;
+import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.engine.Wave;
 import java.util.ArrayList;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>This is an external merge sort. When the bundles in memory exceed the budget, they are merged
  * into a sorted run of small bundles in the store. Each of those is read back only when its first
  * transaction is next, so a drain holds one per run, however the timestamps were mixed.
+ *
+ * <p>A pending read holds back what comes after it, until it is {@linkplain #takeRead taken}.
  */
 public final class Backlog {
   /** A drain stays within the budget for a backlog of up to this many budgets. */
@@ -39,6 +42,8 @@ public final class Backlog {
 
   /** The copies of what is in memory that the last snapshot put in the store. */
   private final List<Cursor> snapshotCopies = new ArrayList<>();
+
+  private final PendingReads reads = new PendingReads();
 
   private long frontier = Long.MIN_VALUE;
   private long lastReleased = Long.MIN_VALUE;
@@ -130,6 +135,40 @@ public final class Backlog {
     }
   }
 
+  void addRead(ReadPoint point) {
+    reads.add(point);
+  }
+
+  /** Takes the reads of one snapshot. Those of all shards are the same, so one copy is enough. */
+  void restoreReads(List<ReadPoint> restored) {
+    if (reads.isEmpty()) {
+      for (ReadPoint point : restored) {
+        reads.add(point);
+        if (!point.isPeriodic()) { // Nothing came at the end of a period for time to catch up with.
+          highestRestored = Math.max(highestRestored, point.timestamp());
+        }
+      }
+    }
+  }
+
+  List<ReadPoint> reads() {
+    return reads.toList();
+  }
+
+  /** Tells whether the frontier has reached a read. It runs once nothing is released before it. */
+  boolean isReadDue() {
+    return !reads.isEmpty() && reads.firstTimestamp() <= frontier;
+  }
+
+  ReadPoint takeRead() {
+    return reads.takeFirst();
+  }
+
+  /** Returns the highest timestamp that is released: the frontier, unless a read comes first. */
+  long releasedUpTo() {
+    return Math.min(frontier, reads.firstTimestamp());
+  }
+
   /** Returns a number that the transactions at or below the frontier do not exceed. */
   long mostReleased() {
     long most = 0;
@@ -143,11 +182,12 @@ public final class Backlog {
 
   boolean hasReleased() {
     Cursor first = cursors.peek();
-    return first != null && first.timestamp() <= frontier;
+    return first != null && first.timestamp() <= releasedUpTo();
   }
 
-  /** Fills a wave with the earliest transactions at or below the frontier. */
+  /** Fills a wave with the earliest transactions that are released. */
   void release(Wave wave, int maxAccesses) throws Exception {
+    long upTo = releasedUpTo();
     wave.reset(size);
     while (hasRoom(wave, maxAccesses) && hasReleased()) {
       Cursor cursor = cursors.remove();
@@ -160,7 +200,7 @@ public final class Backlog {
         wave.add(cursor.bundle, cursor.index++);
       } while (cursor.hasMore()
           && hasRoom(wave, maxAccesses)
-          && cursor.timestamp() <= frontier
+          && cursor.timestamp() <= upTo
           && (rival == null || cursor.compareTo(rival) < 0));
       lastReleased = cursor.bundle.timestamp(cursor.index - 1);
       if (cursor.hasMore()) {
@@ -176,6 +216,7 @@ public final class Backlog {
   void save() throws Exception {
     dropSnapshotCopies();
     snapshotCopies.addAll(storeRuns(true));
+    store.saveReads(reads());
     store.saveFrontier(frontier);
   }
 

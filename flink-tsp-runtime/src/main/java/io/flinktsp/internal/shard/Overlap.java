@@ -99,7 +99,10 @@ public final class Overlap implements AutoCloseable {
 
   /** Asked first, since counting what is released walks the whole backlog. */
   private boolean mayHandOver() {
-    return enabled && backlog.storedSize() == 0 && shard.tally().waves() > 0;
+    return enabled
+        && backlog.storedSize() == 0
+        && !backlog.isReadDue()
+        && shard.tally().waves() > 0;
   }
 
   private boolean isWorthHandingOver(long released) {

@@ -1,16 +1,21 @@
 package io.flinktsp.internal.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ReadRequest;
 import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.RowCache;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes bundles, and runs their transactions in the serial order as the frontier passes them.
@@ -33,6 +38,9 @@ public final class Shard implements AutoCloseable {
   private final Tally tally;
   private final HotKeys hotKeys = new HotKeys();
 
+  /** Null if nothing observes the tables. */
+  private @Nullable Reporter reporter;
+
   /** Whether, in arrival order, what was restored has yet to run. */
   private boolean catchingUp;
 
@@ -51,15 +59,16 @@ public final class Shard implements AutoCloseable {
     tally = new Tally(definition.functions().size());
   }
 
+  /** Call before {@link #open} if the definition has observers. */
+  public void reportBy(Reporter reporter) {
+    this.reporter = reporter;
+  }
+
   public void open() throws Exception {
     engine.open();
-    for (int input = 0; input < definition.functions().size(); input++) {
-      Receipts receipts = Receipts.of(definition, input);
-      if (receipts != null) {
-        table(receipts.table()).expire(row -> receipts.isExpired(row, backlog.lastReleased()));
-      }
-    }
+    purgeExpiredRows();
     long frontier = store.restoreFrontier();
+    backlog.restoreReads(store.restoredReads());
     // The routers' clocks may now be behind the old ones. So in arrival order all that was restored
     // runs first, and then time starts afresh.
     catchingUp = definition.settings().time().byArrival();
@@ -80,11 +89,12 @@ public final class Shard implements AutoCloseable {
       refuse(refusal);
       return;
     }
-    Bundle bundle = (Bundle) input;
-    int late = 0;
-    while (late < bundle.size() && bundle.timestamp(late) <= backlog.frontier()) {
-      late++;
+    if (input instanceof ReadRequest request) {
+      requireNonNull(reporter).accept(request, backlog, emitter);
+      return;
     }
+    Bundle bundle = (Bundle) input;
+    int late = bundle.countUpTo(backlog.frontier());
     if (late > 0) {
       acceptLate(bundle, late);
     }
@@ -99,7 +109,7 @@ public final class Shard implements AutoCloseable {
   }
 
   public boolean isSettled() {
-    return supply.isSettled() && !catchingUp;
+    return supply.isSettled() && !backlog.isReadDue() && !catchingUp;
   }
 
   /** Works toward being settled. Returns false if it cannot until another shard sends something. */
@@ -112,12 +122,19 @@ public final class Shard implements AutoCloseable {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
+    if (backlog.isReadDue() && supply.isSettled()) {
+      requireNonNull(reporter).read(backlog.takeRead(), engine.caches(), out);
+      return true;
+    }
     if (catchingUp && supply.isSettled()) {
+      reportProgress(out);
       backlog.rewind();
       catchingUp = false;
       return true;
     }
-    return supply.step(wave -> run(wave, out));
+    boolean worked = supply.step(wave -> run(wave, out));
+    reportProgress(out);
+    return worked;
   }
 
   /** Brings the store up to date. */
@@ -145,6 +162,28 @@ public final class Shard implements AutoCloseable {
   @Override
   public void close() throws Exception {
     engine.close();
+  }
+
+  /** No transaction and no read that is still to run is earlier than the last one released. */
+  private void purgeExpiredRows() {
+    for (int input = 0; input < definition.functions().size(); input++) {
+      Receipts receipts = Receipts.of(definition, input);
+      if (receipts != null) {
+        table(receipts.table()).expire(row -> receipts.isExpired(row, backlog.lastReleased()));
+      }
+    }
+    for (int table = 0; table < definition.tables().size(); table++) {
+      if (definition.tables().get(table).expiry().isPresent()) {
+        table(table).expire(row -> ((Expiring) row).isExpiredAt(backlog.lastReleased()));
+      }
+    }
+  }
+
+  private void reportProgress(Emitter out) {
+    if (reporter != null && supply.hasRunAllTaken()) {
+      reporter.reportProgress(
+          supply.isSettled() ? backlog.releasedUpTo() : backlog.lastReleased(), catchingUp, out);
+    }
   }
 
   /**
@@ -188,6 +227,9 @@ public final class Shard implements AutoCloseable {
       Bundle bundle = wave.bundle(position);
       tally.countOutcome(bundle.input(), wave.status(position));
       out.emit(bundle.input(), wave.output(position), bundle.timestamp(wave.index(position)));
+    }
+    if (reporter != null) {
+      reporter.reportCommits(wave, catchingUp, out);
     }
   }
 

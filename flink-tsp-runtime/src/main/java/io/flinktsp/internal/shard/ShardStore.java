@@ -1,8 +1,10 @@
 package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.row.RowCache;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where a shard keeps what must survive a failure, and what does not fit in memory. */
@@ -28,4 +30,16 @@ public interface ShardStore {
   void remove(int input, long number) throws Exception;
 
   void saveFrontier(long frontier) throws Exception;
+
+  /** Returns the reads that were pending with the restored frontier. */
+  default List<ReadPoint> restoredReads() {
+    return List.of();
+  }
+
+  /** Sets the pending reads that the next {@link #saveFrontier} stores. */
+  default void saveReads(List<ReadPoint> reads) {
+    if (!reads.isEmpty()) {
+      throw new UnsupportedOperationException("This store cannot keep pending reads");
+    }
+  }
 }

@@ -84,8 +84,9 @@ public final class SharedSupply implements WaveSupply {
       post.send(stubs.home(), new LoopMessage.StubsTaken());
     } else if (message instanceof LoopMessage.StubsTaken) {
       stubsInFlight--;
-    } else {
-      backlog.advance(((Greeting) message).frontier());
+    } else if (message instanceof Greeting greeting) {
+      backlog.advance(greeting.frontier());
+      backlog.restoreReads(greeting.reads());
       greetings++;
     }
   }
@@ -103,6 +104,11 @@ public final class SharedSupply implements WaveSupply {
   @Override
   public boolean isSettled() {
     return isGreeted() && !lending.isOpen() && !backlog.hasReleased();
+  }
+
+  @Override
+  public boolean hasRunAllTaken() {
+    return !lending.isOpen();
   }
 
   @Override
@@ -150,7 +156,7 @@ public final class SharedSupply implements WaveSupply {
     restoring = false;
     // Its greeting to itself shows the shard that its own tail has found it.
     for (int shard = 0; shard < placement.shards(); shard++) {
-      post.send(shard, new Greeting(backlog.frontier()));
+      post.send(shard, new Greeting(backlog.frontier(), backlog.reads()));
     }
     return true;
   }

@@ -42,6 +42,11 @@ public final class SoleSupply implements WaveSupply {
   }
 
   @Override
+  public boolean hasRunAllTaken() {
+    return true;
+  }
+
+  @Override
   public boolean step(Runner runner) throws Exception {
     if (restoring) {
       restoring = backlog.restoreNext() != null;

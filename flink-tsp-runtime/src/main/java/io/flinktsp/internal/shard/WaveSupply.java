@@ -12,6 +12,9 @@ public sealed interface WaveSupply permits SoleSupply, SharedSupply {
   /** Tells whether everything released has run, and nothing is owed to or by another shard. */
   boolean isSettled();
 
+  /** Tells, between steps, whether all that was taken from the backlog has run. */
+  boolean hasRunAllTaken();
+
   /**
    * Does the next piece of work of a supply that is not settled, which may be to pass a wave to the
    * runner. Returns false if there is none until another shard sends something.

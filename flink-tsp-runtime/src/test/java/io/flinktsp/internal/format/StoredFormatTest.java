@@ -3,13 +3,17 @@ package io.flinktsp.internal.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.KeyBytes;
 import io.flinktsp.internal.row.RowKey;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,11 +50,38 @@ class StoredFormatTest {
   void theHeaderKeepsItsBytes() throws IOException {
     byte[] bytes =
         HEX.parseHex(
-            "00000001" + "0000000000000064" + "010000000000000007" + "00000001" + "000161");
-    Header header = new Header(100, 7L, List.of("a"));
+            "00000001"
+                + "0000000000000064"
+                + "010000000000000007"
+                + "00000001"
+                + "000161"
+                + "00000002"
+                + "0272"
+                + "0278"
+                + "0000000000000065"
+                + "0272"
+                + "00"
+                + "00000000000000c7");
+    Header header =
+        new Header(
+            100,
+            7L,
+            List.of("a"),
+            List.of(new ReadPoint("r", "x", 101), new ReadPoint("r", null, 199)));
 
     assertThat(header.toBytes()).isEqualTo(bytes);
     assertThat(Header.fromBytes(bytes)).isEqualTo(header);
+  }
+
+  @Test
+  @SuppressWarnings("unchecked")
+  void anExpiringRowKeepsItsBytes() {
+    TypeSerializer<?> numbers = IntSerializer.INSTANCE;
+    TypeSerializer<Object> rows = new ExpiringSerializer((TypeSerializer<Object>) numbers);
+    byte[] bytes = HEX.parseHex("0000000000000064" + "00000007");
+
+    assertThat(Wire.write(rows, new Expiring(7, 100))).isEqualTo(bytes);
+    assertThat(Wire.read(rows, bytes)).isEqualTo(new Expiring(7, 100));
   }
 
   @Test

@@ -1,0 +1,84 @@
+package io.flinktsp.internal.merge;
+
+import io.flinktsp.api.Change;
+import io.flinktsp.internal.definition.Observers;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowChange;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/** Puts the shards' commits into the serial order, and emits them as {@link Change}s. */
+final class ChangeMerger {
+  private final Catalog catalog;
+  private final Merger.Output output;
+  private final PriorityQueue<MergerInput.Commit> waiting = new PriorityQueue<>();
+
+  // By table: its stream, and the position of its last change in the commit at hand.
+  private final int[] streams;
+  private final int[] lastChange;
+
+  /** By shard. Empty until one says how many there are. */
+  private MergerInput.Moment[] progress = {};
+
+  private MergerInput.Moment lastEmitted = MergerInput.Moment.START;
+  private long ordinal = -1;
+
+  ChangeMerger(Observers observers, Catalog catalog, Merger.Output output) {
+    this.catalog = catalog;
+    this.output = output;
+    streams = new int[catalog.size()];
+    lastChange = new int[catalog.size()];
+    Arrays.setAll(streams, table -> observers.watched().indexOf(table));
+  }
+
+  void add(MergerInput.Commit commit) {
+    waiting.add(commit);
+  }
+
+  /** Emits what no shard can precede any more, so that a large jump in time does not pile up. */
+  void note(MergerInput.Progress news) {
+    if (progress.length == 0) {
+      progress = new MergerInput.Moment[news.shards()];
+      Arrays.fill(progress, MergerInput.Moment.START);
+    }
+    progress[news.shard()] = news.moment();
+    MergerInput.Moment least = Collections.min(Arrays.asList(progress));
+    while (!waiting.isEmpty() && waiting.element().moment().compareTo(least) < 0) {
+      emit(waiting.remove());
+    }
+  }
+
+  void emitThrough(long timestamp) {
+    MergerInput.Moment last = new MergerInput.Moment(false, timestamp);
+    while (!waiting.isEmpty() && waiting.element().moment().compareTo(last) <= 0) {
+      emit(waiting.remove());
+    }
+  }
+
+  private void emit(MergerInput.Commit commit) {
+    ordinal = commit.moment().compareTo(lastEmitted) == 0 ? ordinal + 1 : 0;
+    lastEmitted = commit.moment();
+    long timestamp = lastEmitted.timestamp();
+    List<RowChange> changes = commit.changes();
+    for (int i = 0; i < changes.size(); i++) {
+      lastChange[changes.get(i).table()] = i;
+    }
+    for (int i = 0; i < changes.size(); i++) {
+      RowChange change = changes.get(i);
+      int table = change.table();
+      output.emit(
+          streams[table],
+          Change.of(
+              catalog.get(table).keyOf(change.key()),
+              change.before(),
+              change.after(),
+              timestamp,
+              ordinal,
+              lastChange[table] == i,
+              changes.size()),
+          timestamp);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.flinktsp.internal.merge;
+
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Observers;
+import io.flinktsp.internal.definition.Serializers;
+
+/**
+ * Takes what all shards of an operator send, for one thread.
+ *
+ * <p>It has no state. At an aligned barrier every shard has run the same prefix of the order, with
+ * all reads in it and all transactions of its last timestamp, so {@link #flush} leaves nothing.
+ */
+public final class Merger {
+  private final ChangeMerger changes;
+  private final ReadMerger reads;
+
+  public Merger(Definition definition, Serializers serializers, Output output) {
+    changes = new ChangeMerger(definition.observers(), serializers.catalog(), output);
+    reads = new ReadMerger(definition.observers(), serializers, output);
+  }
+
+  public void accept(MergerInput input) throws Exception {
+    if (input instanceof MergerInput.Commit commit) {
+      changes.add(commit);
+    } else if (input instanceof MergerInput.Progress progress) {
+      changes.note(progress);
+    } else if (input instanceof MergerInput.Scanned scanned) {
+      reads.pass(scanned);
+    } else if (input instanceof MergerInput.Share share) {
+      reads.add(share);
+    } else {
+      reads.refuse((MergerInput.Refused) input);
+    }
+  }
+
+  /** Emits the changes up to a watermark that all shards have sent. */
+  public void advance(long watermark) {
+    changes.emitThrough(watermark);
+  }
+
+  /** Emits all changes. Call at a barrier, and at the end of the input. */
+  public void flush() {
+    changes.emitThrough(Long.MAX_VALUE);
+    reads.checkNoneIsOpen();
+  }
+
+  /** Takes the merger's records. */
+  @FunctionalInterface
+  public interface Output {
+    /** The streams are numbered as {@link Observers} says. */
+    void emit(int stream, Object record, long timestamp);
+  }
+}

@@ -1,0 +1,61 @@
+package io.flinktsp.internal.merge;
+
+import io.flinktsp.internal.bundle.Arrival;
+import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.row.RowChange;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a shard sends to the merger. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public sealed interface MergerInput {
+  /** A transaction that changed watched tables, with its place in the order and its changes. */
+  record Commit(Moment moment, long orderKey, Arrival arrival, int ordinal, List<RowChange> changes)
+      implements MergerInput, Comparable<Commit> {
+    @Override
+    public int compareTo(Commit other) {
+      int order = moment.compareTo(other.moment);
+      if (order == 0) {
+        order = Long.compare(orderKey, other.orderKey);
+      }
+      if (order == 0) {
+        order = arrival.compareTo(other.arrival);
+      }
+      return order != 0 ? order : Integer.compare(ordinal, other.ordinal);
+    }
+  }
+
+  /** Says that the shard has sent all its commits before the moment. */
+  record Progress(int shard, int shards, Moment moment) implements MergerInput {}
+
+  /** Some rows of a scan, one after another as the result type's serializer writes them. */
+  record Scanned(ReadPoint point, int rows, byte[] results) implements MergerInput {}
+
+  /**
+   * Ends one shard's share of a read. All shards end the same reads in the same order.
+   *
+   * @param folded the serialized fold of the shard's rows. Empty if there is none.
+   */
+  record Share(
+      int shard, int shards, ReadPoint point, long rows, byte[] folded, @Nullable String failure)
+      implements MergerInput {}
+
+  /** A request that did not run. One shard reports it for all. */
+  record Refused(ReadPoint point, String reason) implements MergerInput {}
+
+  /**
+   * A timestamp in the order in which shards run. In arrival order they first catch up on what was
+   * restored, and then time starts afresh.
+   */
+  record Moment(boolean catchingUp, long timestamp) implements Comparable<Moment> {
+    /** Before all commits. */
+    public static final Moment START = new Moment(true, Long.MIN_VALUE);
+
+    @Override
+    public int compareTo(Moment other) {
+      return catchingUp != other.catchingUp
+          ? (catchingUp ? -1 : 1)
+          : Long.compare(timestamp, other.timestamp);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.flinktsp.internal.shard;
+
+import io.flinktsp.api.Reading;
+import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.bundle.ReadRequest;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Observers;
+import io.flinktsp.internal.definition.Periods;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.merge.MergerInput;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowCache;
+import java.util.Objects;
+
+/** A shard's side of change streams and reads: everything that it tells the merger. */
+public final class Reporter {
+  private final Definition definition;
+  private final Observers observers;
+  private final Serializers serializers;
+  private final Catalog catalog;
+  private final int self;
+  private final int shards;
+  private MergerInput.Moment reported = MergerInput.Moment.START;
+
+  /** No other thread may use the definition's mappers. */
+  public Reporter(Definition definition, Serializers serializers, int self, int shards) {
+    this.definition = definition;
+    this.serializers = serializers;
+    this.self = self;
+    this.shards = shards;
+    observers = definition.observers();
+    catalog = serializers.catalog();
+  }
+
+  /**
+   * Makes a read pending, or refuses it. All shards decide alike: a request that its router let
+   * pass can be behind only a restored frontier, which they share.
+   */
+  void accept(ReadRequest request, Backlog backlog, Emitter out) {
+    ReadPoint point = request.point();
+    boolean late = point.timestamp() <= backlog.frontier();
+    if (point.isPeriodic()) {
+      if (!late || definition.settings().time().runLateEvents()) {
+        Periods periods = Periods.of(observers.read(observers.indexOf(point.read())));
+        long runsAt = late ? backlog.frontier() + 1 : point.timestamp();
+        backlog.addRead(new ReadPoint(point.read(), null, periods.endOf(runsAt)));
+      }
+    } else if (request.refusal() == null && !late) {
+      backlog.addRead(point);
+    } else if (self == 0) {
+      out.tellMerger(
+          new MergerInput.Refused(
+              point, Objects.requireNonNullElse(request.refusal(), Reading.LATE)));
+    }
+  }
+
+  /** Runs a read on rows that are those as of its timestamp. */
+  void read(ReadPoint point, RowCache[] caches, Emitter out) throws Exception {
+    int read = observers.indexOf(point.read());
+    new Scan(observers.read(read), point, serializers.results(read), out::tellMerger)
+        .run(catalog, caches, self, shards);
+  }
+
+  void reportCommits(Wave wave, boolean catchingUp, Emitter out) {
+    // COMMITS
+  }
+
+  /** Says that all transactions before the timestamp whose home is this shard have run. */
+  void reportProgress(long timestamp, boolean catchingUp, Emitter out) {
+    MergerInput.Moment moment = new MergerInput.Moment(catchingUp, timestamp);
+    if (!observers.watched().isEmpty() && moment.compareTo(reported) > 0) {
+      reported = moment;
+      out.tellMerger(new MergerInput.Progress(self, shards, moment));
+    }
+  }
+}

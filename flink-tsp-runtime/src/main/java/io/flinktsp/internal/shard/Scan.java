@@ -1,0 +1,112 @@
+package io.flinktsp.internal.shard;
+
+import io.flinktsp.api.ConsistentRead;
+import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.merge.Fold;
+import io.flinktsp.internal.merge.MergerInput;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.row.RowKey;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** One shard's share of one read. What the user's code throws fails the answer, not the job. */
+final class Scan {
+  private static final int BATCH_BYTES = 32 * 1024;
+
+  private final ConsistentRead<Object> read;
+  private final ReadPoint point;
+  private final TypeSerializer<Object> results;
+  private final Fold fold;
+  private final Consumer<MergerInput> merger;
+  private final DataOutputSerializer batch = new DataOutputSerializer(256);
+  private int batchRows;
+  private long rows;
+  private @Nullable String failure;
+
+  Scan(
+      ConsistentRead<Object> read,
+      ReadPoint point,
+      TypeSerializer<Object> results,
+      Consumer<MergerInput> merger) {
+    this.read = read;
+    this.point = point;
+    this.results = results;
+    this.merger = merger;
+    fold = new Fold(read, results);
+  }
+
+  /** Reads all tables, whose rows are those as of the read, and sends everything to the merger. */
+  void run(Catalog catalog, RowCache[] caches, int shard, int shards) throws Exception {
+    for (ConsistentRead.Part<?, ?, Object> part : read.parts()) {
+      int table = catalog.indexOf(part.table());
+      if (failure == null) {
+        caches[table].scan((key, stored) -> visit(part, catalog.get(table), key, stored));
+      }
+    }
+    byte[] folded = {};
+    if (failure == null) {
+      sendBatch();
+      try {
+        folded = fold.toBytes();
+      } catch (IOException | RuntimeException e) {
+        failure = Fold.failureOf(e);
+      }
+    }
+    merger.accept(new MergerInput.Share(shard, shards, point, rows, folded, failure));
+  }
+
+  private boolean visit(
+      ConsistentRead.Part<?, ?, Object> part, BoundTable table, RowKey key, Object stored)
+      throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    Object value = table.valueAt(stored, point.timestamp());
+    try {
+      if (value != null) {
+        take(map(part, table.keyOf(key), table.copy(value)));
+      }
+    } catch (InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      failure = "The %s could not be read: %s".formatted(table.describe(key), e);
+      return false;
+    }
+    if (batch.length() >= BATCH_BYTES) {
+      sendBatch();
+    }
+    return true;
+  }
+
+  private void take(@Nullable Object result) throws Exception {
+    if (result == null) {
+      return;
+    }
+    rows++;
+    if (read.combiner().isPresent()) {
+      fold.add(result);
+    } else {
+      results.serialize(result, batch);
+      batchRows++;
+    }
+  }
+
+  private void sendBatch() {
+    if (batchRows > 0) {
+      merger.accept(new MergerInput.Scanned(point, batchRows, batch.getCopyOfBuffer()));
+      batch.clear();
+      batchRows = 0;
+    }
+  }
+
+  @SuppressWarnings("unchecked") // They are a key and a value of the part's table.
+  private static <K, V> @Nullable Object map(
+      ConsistentRead.Part<K, V, Object> part, Object key, Object value) throws Exception {
+    return part.mapper().map((K) key, (V) value);
+  }
+}
