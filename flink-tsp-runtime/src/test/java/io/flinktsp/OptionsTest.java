@@ -49,7 +49,13 @@ class OptionsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"tsp.order, random", "tsp.quiet-wait, soon", "tsp.unreleased.memory, -1"})
+  @CsvSource({
+    "tsp.order, random",
+    "tsp.numa.pinning, yes",
+    "tsp.numa.sharing, some",
+    "tsp.quiet-wait, soon",
+    "tsp.unreleased.memory, -1"
+  })
   void aValueOfTheWrongKindIsRefusedWithItsKey(String key, String value) {
     assertThatThrownBy(() -> settings(key, value)).hasMessageContainingAll(key, value);
   }

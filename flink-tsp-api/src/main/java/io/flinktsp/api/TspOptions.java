@@ -56,6 +56,20 @@ public final class TspOptions {
           .noDefaultValue()
           .withDescription("What an abort does to a wave's graph.");
 
+  /** Which workers may take over each other's work. */
+  public static final ConfigOption<Sharing> NUMA_SHARING =
+      ConfigOptions.key("tsp.numa.sharing")
+          .enumType(Sharing.class)
+          .defaultValue(Sharing.SHARED_EVERYTHING)
+          .withDescription("Which workers may take over each other's work.");
+
+  /** What the library's own threads are pinned to. Flink's threads never are. */
+  public static final ConfigOption<Pinning> NUMA_PINNING =
+      ConfigOptions.key("tsp.numa.pinning")
+          .enumType(Pinning.class)
+          .defaultValue(Pinning.AUTO)
+          .withDescription("What the library's own threads are pinned to.");
+
   /** Whether an exception in a function fails the job. An {@link Error} always does. */
   public static final ConfigOption<Boolean> FAIL_JOB_ON_EXCEPTION =
       ConfigOptions.key("tsp.fail-job-on-exception")
@@ -216,5 +230,25 @@ public final class TspOptions {
     EAGER,
     /** All operations of the wave run first. Then aborts are dealt with, in one pass. */
     LAZY
+  }
+
+  /** The values of {@link #NUMA_SHARING}. */
+  public enum Sharing {
+    /** Each worker runs only what belongs to its own rows. */
+    SHARED_NOTHING,
+    /** An idle worker helps those on its own socket. */
+    SHARED_PER_SOCKET,
+    /** An idle worker helps any other, the nearest first. */
+    SHARED_EVERYTHING
+  }
+
+  /** The values of {@link #NUMA_PINNING}. Where pinning is unavailable, all mean {@link #NONE}. */
+  public enum Pinning {
+    /** Each helper stays on one NUMA node, if the process may run on several. */
+    AUTO,
+    /** Each helper stays on one CPU. For a job that has the machine to itself. */
+    CORE,
+    /** The system moves helpers as it likes, and the machine counts as one node. */
+    NONE
   }
 }

@@ -1,51 +1,76 @@
 package io.flinktsp.internal.coprocessor;
 
+import io.flinktsp.api.TspOptions.Pinning;
+import io.flinktsp.api.TspOptions.Sharing;
 import io.flinktsp.internal.definition.Settings;
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.flinktsp.internal.numa.LinuxAffinity;
+import io.flinktsp.internal.numa.Machine;
+import io.flinktsp.internal.numa.Node;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One user's share in a pool of helper threads. The threads end with the pool's last user. */
 public final class Coprocessor implements AutoCloseable {
-  /** Guarded by itself, as is each pool's count of users. */
-  private static final Map<String, Pool> POOLS = new HashMap<>();
+  /** Guarded by itself, as are each pool's count of users and each user's {@code closed}. */
+  private static final Map<String, Shared> POOLS = new HashMap<>();
 
   private final String id;
+  private final Shared shared;
   private final Pool pool;
+  private final int threads;
+  private final Sharing sharing;
+  private final Map<List<Integer>, Seating> seatings = new ConcurrentHashMap<>();
   private final AtomicLong helperNanos = new AtomicLong();
   private boolean closed;
 
-  private Coprocessor(String id, Pool pool) {
+  private Coprocessor(String id, Shared shared, int threads, Sharing sharing) {
     this.id = id;
-    this.pool = pool;
+    this.shared = shared;
+    this.pool = shared.pool;
+    this.threads = threads;
+    this.sharing = sharing;
   }
 
   /** Joins the pool with the given id, with the helpers that a shard's settings ask for. */
   public static Coprocessor acquire(String id, Settings settings, ClassLoader classLoader) {
-    return acquire(id, settings.workersHere() - 1, classLoader);
+    return acquire(id, settings.workersHere() - 1, settings.numa(), classLoader);
+  }
+
+  /** Joins the pool with the given id, with the default pinning and sharing. */
+  public static Coprocessor acquire(String id, int threads, ClassLoader classLoader) {
+    return acquire(id, threads, Settings.Numa.DEFAULT, classLoader);
   }
 
   /**
-   * Joins the pool with the given id, which grows to the most threads that any user asks for.
+   * Joins the pool with the given id, which grows to the most threads that any user asks for. Users
+   * that want different pinning get different pools.
    *
    * @param classLoader the context class loader of the pool's threads
    */
-  public static Coprocessor acquire(String id, int threads, ClassLoader classLoader) {
+  public static Coprocessor acquire(
+      String id, int threads, Settings.Numa numa, ClassLoader classLoader) {
+    Pinning pinning = threads > 0 ? numa.pinning() : Pinning.NONE;
+    return acquire(
+        id + "/" + pinning,
+        threads,
+        numa.sharing(),
+        () -> new Pool(new Layout(Machine.local(), pinning, LinuxAffinity::new), classLoader));
+  }
+
+  static Coprocessor acquire(String id, int threads, Sharing sharing, Supplier<Pool> newPool) {
     synchronized (POOLS) {
-      Pool pool = POOLS.computeIfAbsent(id, unused -> new Pool(classLoader));
-      pool.users++;
-      pool.growTo(threads);
-      return new Coprocessor(id, pool);
+      Shared shared = POOLS.computeIfAbsent(id, unused -> new Shared(newPool.get()));
+      shared.pool.growTo(threads);
+      shared.users++;
+      return new Coprocessor(id, shared, threads, sharing);
     }
   }
 
@@ -55,48 +80,31 @@ public final class Coprocessor implements AutoCloseable {
    * is done. No helper is at work any more when this returns or throws.
    */
   public void run(int seats, Work work) throws Exception {
-    Crew crew = new Crew(work);
-    List<Future<?>> helpers = new ArrayList<>(seats);
+    Crew crew = new Crew((seat, failed) -> help(work, seat, failed));
     boolean succeeded = false;
     try {
-      for (int seat = 1; seat < seats; seat++) {
-        int helperSeat = seat;
-        helpers.add(pool.executor.submit(() -> help(crew, helperSeat)));
-      }
+      pool.call(crew, seats);
       work.run(0, crew::hasFailed);
       succeeded = !crew.hasFailed();
     } finally {
       crew.dismiss(succeeded);
-      for (Future<?> helper : helpers) {
-        helper.cancel(!succeeded);
+      if (!succeeded) {
+        pool.interrupt(crew);
       }
-      pool.executor.purge();
       crew.awaitLeaving();
+      pool.release(crew);
     }
     crew.rethrowFailure();
   }
 
-  /** Returns where so many seats are. */
+  /**
+   * Returns where so many seats are, if the calling thread is about to be seat 0. That thread is
+   * not pinned, so it counts as a seat of the node on which it is just now. Ask for each wave.
+   */
   public Seating seating(int seats) {
-    int[][] neighbours = new int[seats][];
-    Arrays.setAll(
-        neighbours, seat -> IntStream.range(1, seats).map(step -> (seat + step) % seats).toArray());
-    return new Seating() {
-      @Override
-      public int homeOf(int rowHash) {
-        return (int) ((Integer.toUnsignedLong(rowHash) * seats) >>> Integer.SIZE);
-      }
-
-      @Override
-      public int[] neighboursOf(int seat) {
-        return neighbours[seat];
-      }
-
-      @Override
-      public boolean mayHelp(int seat, int home) {
-        return true;
-      }
-    };
+    Node caller = pool.layout().nodeOfCaller();
+    return seatings.computeIfAbsent(
+        List.of(seats, caller == null ? -1 : caller.id()), unused -> newSeating(seats, caller));
   }
 
   /** Returns how long helpers have taken part in this user's work. */
@@ -111,7 +119,7 @@ public final class Coprocessor implements AutoCloseable {
         return;
       }
       closed = true;
-      if (--pool.users > 0) {
+      if (--shared.users > 0) {
         return;
       }
       POOLS.remove(id);
@@ -119,10 +127,26 @@ public final class Coprocessor implements AutoCloseable {
     pool.shutDown();
   }
 
-  private void help(Crew crew, int seat) {
+  private Seating newSeating(int seats, @Nullable Node caller) {
+    if (caller == null) {
+      Node anywhere = Layout.anywhere();
+      return new NodeSeating(Collections.nCopies(seats, anywhere), List.of(anywhere), sharing);
+    }
+    Layout layout = pool.layout();
+    return new NodeSeating(
+        IntStream.range(0, seats).mapToObj(s -> s == 0 ? caller : layout.nodeOf(s)).toList(),
+        // Seat 0's share goes with seat 1's, since only a node with a helper can keep rows.
+        IntStream.rangeClosed(0, threads).mapToObj(s -> layout.nodeOf(Math.max(s, 1))).toList(),
+        sharing);
+  }
+
+  private void help(Work work, int seat, BooleanSupplier failed) throws Exception {
     long start = System.nanoTime();
-    crew.help(seat);
-    helperNanos.addAndGet(System.nanoTime() - start);
+    try {
+      work.run(seat, failed);
+    } finally {
+      helperNanos.addAndGet(System.nanoTime() - start);
+    }
   }
 
   /** What each seat does. */
@@ -132,43 +156,12 @@ public final class Coprocessor implements AutoCloseable {
     void run(int seat, BooleanSupplier failed) throws Exception;
   }
 
-  private static final class Pool {
-    final ThreadPoolExecutor executor;
-    final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private static final class Shared {
+    final Pool pool;
     int users;
 
-    /** Threads start on first use, so a job with cheap functions never has any. */
-    Pool(ClassLoader classLoader) {
-      executor =
-          new ThreadPoolExecutor(
-              1,
-              1,
-              0,
-              TimeUnit.SECONDS,
-              new LinkedBlockingQueue<>(),
-              task -> newThread(task, classLoader));
-    }
-
-    void growTo(int size) {
-      if (size > executor.getCorePoolSize()) {
-        executor.setMaximumPoolSize(size);
-        executor.setCorePoolSize(size);
-      }
-    }
-
-    void shutDown() {
-      executor.shutdownNow();
-      for (Thread thread : threads) {
-        Uninterruptibly.await(thread::join);
-      }
-    }
-
-    private Thread newThread(Runnable task, ClassLoader classLoader) {
-      Thread thread = new Thread(task, "tsp-worker-" + (threads.size() + 1));
-      thread.setDaemon(true);
-      thread.setContextClassLoader(classLoader);
-      threads.add(thread);
-      return thread;
+    Shared(Pool pool) {
+      this.pool = pool;
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.definition;
 
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.numa.Machine;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,6 +18,7 @@ public record Settings(
     @Nullable Integer workers,
     TspOptions.Schedule schedule,
     Graph graph,
+    Numa numa,
     boolean failJobOnException,
     int cacheRows,
     Time time,
@@ -46,6 +48,7 @@ public record Settings(
             options.find(TspOptions.GRAPH_EXPLORATION).orElse(null),
             options.find(TspOptions.GRAPH_UNIT).orElse(null),
             options.find(TspOptions.GRAPH_ABORTS).orElse(null)),
+        new Numa(options.get(TspOptions.NUMA_SHARING), options.get(TspOptions.NUMA_PINNING)),
         options.get(TspOptions.FAIL_JOB_ON_EXCEPTION),
         options.get(TspOptions.CACHE_ROWS, 1, MAX_CACHE_ROWS),
         new Time(
@@ -71,7 +74,10 @@ public record Settings(
     if (schedule == TspOptions.Schedule.SERIAL) {
       return 1;
     }
-    return workers != null ? workers : Runtime.getRuntime().availableProcessors();
+    // The JVM misses the quota of a control group above its own, but knows its own flags.
+    return workers != null
+        ? workers
+        : Math.min(Machine.local().cores(), Runtime.getRuntime().availableProcessors());
   }
 
   /** Returns a shard's budget for unreleased transactions, in a JVM with so many slots. */
@@ -85,6 +91,13 @@ public record Settings(
       TspOptions.@Nullable Unit unit,
       TspOptions.@Nullable Aborts aborts)
       implements Serializable {}
+
+  /** How workers are laid out on the machine. */
+  public record Numa(TspOptions.Sharing sharing, TspOptions.Pinning pinning)
+      implements Serializable {
+    public static final Numa DEFAULT =
+        new Numa(TspOptions.NUMA_SHARING.defaultValue(), TspOptions.NUMA_PINNING.defaultValue());
+  }
 
   /** The options that bear on timestamps and watermarks. */
   public record Time(

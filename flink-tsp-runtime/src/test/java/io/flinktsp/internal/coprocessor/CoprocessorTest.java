@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinktsp.WorkerThreads;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -121,17 +124,39 @@ class CoprocessorTest {
     assertThat(Thread.interrupted()).isTrue();
   }
 
+  @Test
+  void eachSeatHasTheSameThreadFromWaveToWave() throws Exception {
+    try (Coprocessor coprocessor = Coprocessor.acquire("job", 3, loader)) {
+      List<Thread> threads = Helpers.ask(coprocessor, 4, Thread::currentThread);
+      for (int wave = 0; wave < 200; wave++) {
+        coprocessor.run(4, (seat, failed) -> {});
+        assertThat(Helpers.ask(coprocessor, 4, Thread::currentThread)).isEqualTo(threads);
+      }
+    }
+  }
+
+  @Test
+  void idleHelpersAreParkedWithNoTimeoutEvenAfterAnInterrupt() throws Exception {
+    ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
+    try (Coprocessor coprocessor = Coprocessor.acquire("job", 2, loader)) {
+      for (Thread helper : helpersOf(coprocessor, 3)) {
+        helper.interrupt();
+        // A thread that spins or polls never gets out of this loop.
+        long nanos;
+        do {
+          nanos = jvm.getThreadCpuTime(helper.getId());
+          Thread.sleep(50);
+        } while (jvm.getThreadCpuTime(helper.getId()) != nanos
+            || helper.getState() != Thread.State.WAITING);
+        assertThat(nanos).as("measured CPU time").isPositive();
+      }
+    }
+  }
+
   /** Makes all seats work at once, and returns the threads of all but the first. */
   private static Set<Thread> helpersOf(Coprocessor coprocessor, int seats) throws Exception {
-    Set<Thread> threads = ConcurrentHashMap.newKeySet();
-    CyclicBarrier meeting = new CyclicBarrier(seats);
-    coprocessor.run(
-        seats,
-        (seat, failed) -> {
-          threads.add(Thread.currentThread());
-          meeting.await(60, SECONDS);
-        });
-    assertThat(threads.remove(Thread.currentThread())).isTrue();
-    return threads;
+    List<Thread> threads = Helpers.ask(coprocessor, seats, Thread::currentThread);
+    assertThat(threads.get(0)).isSameAs(Thread.currentThread());
+    return Set.copyOf(threads.subList(1, seats));
   }
 }
