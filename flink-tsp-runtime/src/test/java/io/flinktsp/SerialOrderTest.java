@@ -17,18 +17,22 @@ import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.oracle.Verdict;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -91,6 +95,52 @@ class SerialOrderTest {
             pick(random, 1, 8, 100_000),
             pick(random, 0, 3));
     check(generator, styles, settings);
+  }
+
+  static Stream<Arguments> combinations() {
+    List<Arguments> all = new ArrayList<>();
+    for (TspOptions.Exploration exploration : TspOptions.Exploration.values()) {
+      for (TspOptions.Unit unit : TspOptions.Unit.values()) {
+        for (TspOptions.Aborts aborts : TspOptions.Aborts.values()) {
+          all.add(Arguments.of(exploration, unit, aborts, all.size()));
+        }
+      }
+    }
+    return all.stream();
+  }
+
+  @ParameterizedTest(name = "{0}, {1}, {2}")
+  @MethodSource("combinations")
+  void everyGraphScheduleAtAnyAbortRatio(
+      TspOptions.Exploration exploration,
+      TspOptions.Unit unit,
+      TspOptions.Aborts aborts,
+      int index) {
+    int[] abortPercents = {0, 10, 50, 90};
+    for (int round = 0; round < Integer.getInteger("tsp.test.rounds", 4); round++) {
+      long seed = FIRST_SEED + 1000L * round + index;
+      SplittableRandom random = new SplittableRandom(seed);
+      Generator generator =
+          new Generator(seed)
+              .programs(800)
+              .keys(pick(random, 2, 30, 300, 3000))
+              .hotPercent(pick(random, 0, 20, 90))
+              .abortPercent(abortPercents[round % 4])
+              .watermarkSpacing(pick(random, 20, 400));
+      List<Style> styles =
+          random.nextBoolean() ? BOTH_STYLES : List.of(Style.OPERATIONS, Style.OPERATIONS);
+      int workers = new int[] {2, 3, 7, 16}[(round + index) % 4];
+      check(
+          generator,
+          styles,
+          new Settings(workers, Schedule.GRAPH, 100_000, 0),
+          builder ->
+              builder
+                  .set(TspOptions.GRAPH_EXPLORATION, exploration)
+                  .set(TspOptions.GRAPH_UNIT, unit)
+                  .set(TspOptions.GRAPH_ABORTS, aborts));
+    }
+    assertThat(RUN_BY_HELPERS).hasPositiveValue();
   }
 
   @ParameterizedTest
@@ -161,12 +211,22 @@ class SerialOrderTest {
 
   /** Plays the script on both sides, compares at some points and the end, and returns verdicts. */
   private static List<Verdict> check(Generator generator, List<Style> styles, Settings settings) {
+    return check(generator, styles, settings, builder -> builder);
+  }
+
+  private static List<Verdict> check(
+      Generator generator,
+      List<Style> styles,
+      Settings settings,
+      UnaryOperator<TestDriver.Builder> more) {
     List<TransactionFunction<Program, Verdict>> functions =
-        styles.stream().map(style -> Interpreter.function(style.name(), style, STALL)).toList();
+        IntStream.range(0, styles.size())
+            .mapToObj(input -> Interpreter.function("input " + input, styles.get(input), STALL))
+            .toList();
     List<Cue> script = generator.script();
     SerialExecutor oracle = new SerialExecutor();
     try (TestDriver driver =
-        TestDriver.builder()
+        more.apply(TestDriver.builder())
             .tables(ModelTable.tables())
             .functions(functions.toArray(new TransactionFunction<?, ?>[0]))
             .set(TspOptions.WORKERS, settings.workers())

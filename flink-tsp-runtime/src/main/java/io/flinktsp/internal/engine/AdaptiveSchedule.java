@@ -12,11 +12,16 @@ final class AdaptiveSchedule implements Schedule {
   private static final long BREAK_EVEN_NANOS = 200;
 
   private final Worker worker;
-  private final ChainSchedule chains;
+  private final GraphSchedule graphs;
 
-  AdaptiveSchedule(Worker worker, ChainSchedule chains) {
+  AdaptiveSchedule(Worker worker, GraphSchedule graphs) {
     this.worker = worker;
-    this.chains = chains;
+    this.graphs = graphs;
+  }
+
+  @Override
+  public Logbook logbook() {
+    return graphs.logbook();
   }
 
   @Override
@@ -31,7 +36,7 @@ final class AdaptiveSchedule implements Schedule {
       if (nanos > MIN_WORK_NANOS
           && nanos > BREAK_EVEN_NANOS * (position + wave.firstAccess(position))
           && nanos / position * (wave.size() - position - 1) > MIN_WORK_NANOS) {
-        chains.run(wave, position);
+        graphs.run(wave, position, 0);
         return;
       }
     }

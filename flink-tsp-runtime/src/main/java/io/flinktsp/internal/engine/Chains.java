@@ -1,143 +1,94 @@
 package io.flinktsp.internal.engine;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.graph.Dag;
 import io.flinktsp.internal.row.RowKey;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicIntegerArray;
-import java.util.function.IntConsumer;
 
 /**
  * A wave restructured by row. The accesses to one row form a chain, in which a write follows all
- * that came before it and a read follows the last write. A transaction is ready when it leads the
- * chain of each of its rows.
- *
- * <p>The task thread builds this. Workers then call {@link #follow} only.
+ * that came before it and a read follows the last write. These are the temporal dependencies. Rows
+ * are numbered as they are met. Immutable.
  */
 final class Chains {
-  static final int NONE = -1;
+  private final Wave wave;
+  private final int from;
+  private final RowNumbers rows;
+  private final int[] lengths;
 
-  /** For each transaction, how many links still hold it back. */
-  private AtomicIntegerArray holds = new AtomicIntegerArray(0);
+  /** A vertex for each transaction, whose task is its position. */
+  private final Dag transactions = new Dag();
 
-  // The links out of each transaction, as linked lists.
-  private int[] firstLink = {};
-  private int[] nextLink = {};
-  private int[] linkTarget = {};
-  private int links;
+  /** Takes the wave's transactions from {@code from} on. */
+  Chains(Wave wave, int from) {
+    this.wave = wave;
+    this.from = from;
+    rows = RowNumbers.byHashing(wave, from);
+    lengths = new int[rows.count()];
+    for (int access = wave.firstAccess(from); access < wave.accesses(); access++) {
+      lengths[rows.of(access)]++;
+    }
+    link();
+  }
 
-  // The chains' ends while they are built, hashed by row. A row of 0 marks a free cell.
-  private long[] rows = {};
-  private int[] lastWriter = {};
-  private int[] lastRead = {};
-  private int cellBits;
+  Wave wave() {
+    return wave;
+  }
 
-  // The reads since a chain's last write, as linked lists of accesses.
-  private int[] earlierRead = {};
-  private int[] reader = {};
+  Dag transactions() {
+    return transactions;
+  }
 
-  /** Links the wave's transactions from {@code from} on, and reports those ready at once. */
-  void build(Wave wave, int from, IntConsumer ready) {
-    reset(wave);
+  /** Returns the number of chains: one for each row, and one for each transaction that has none. */
+  int count() {
+    return rows.count() + transactions.size();
+  }
+
+  int chainOf(int access) {
+    return rows.of(access);
+  }
+
+  int lengthOf(int chain) {
+    return chain < lengths.length ? lengths[chain] : 1;
+  }
+
+  /** Returns a hash of the chain's key, which is the same in every wave. */
+  int hashOf(int chain) {
+    return RowKey.hash(chain < rows.count() ? rows.codeOf(chain) : chain);
+  }
+
+  /** All vertices and accesses are held plus one here, so that 0 is none. */
+  private void link() {
+    int[] lastWriter = new int[rows.count()];
+    // The reads since each chain's last write, as linked lists.
+    int[] lastRead = new int[rows.count()];
+    int[] earlierRead = new int[wave.accesses() + 1];
+    int[] reader = new int[wave.accesses() + 1];
     for (int position = from; position < wave.size(); position++) {
-      Bundle bundle = wave.bundle(position);
-      DeclaredKeys keys = bundle.keys();
-      int index = wave.index(position);
-      int access = wave.firstAccess(position);
-      int linksBefore = links;
-      firstLink[position] = NONE;
-      for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++, access++) {
-        int chain = chainOf(keys.table(key), wave.slot(access));
-        if (keys.isWrite(key)) {
-          appendWrite(chain, position);
+      int vertex = position - from;
+      int longest = rows.count() + vertex;
+      for (int access = wave.firstAccess(position);
+          access < wave.firstAccess(position + 1);
+          access++) {
+        int row = rows.of(access);
+        boolean writes = wave.isWrite(position, access);
+        if (!writes || lastRead[row] == 0) {
+          transactions.need(lastWriter[row] - 1);
+        }
+        if (writes) {
+          for (int read = lastRead[row]; read != 0; read = earlierRead[read]) {
+            transactions.need(reader[read] - 1);
+          }
+          lastWriter[row] = vertex + 1;
+          lastRead[row] = 0;
         } else {
-          appendRead(chain, position, access);
+          reader[access + 1] = vertex + 1;
+          earlierRead[access + 1] = lastRead[row];
+          lastRead[row] = access + 1;
+        }
+        if (longest >= rows.count() || lengths[row] > lengths[longest]) {
+          longest = row;
         }
       }
-      holds.setPlain(position, links - linksBefore);
-      if (links == linksBefore) {
-        ready.accept(position);
-      }
+      transactions.add(position, longest);
     }
-  }
-
-  /**
-   * Moves the chains past a transaction that has run. Returns the earliest transaction that this
-   * makes ready, or NONE, and reports any others. The atomic count is what shows one worker's
-   * writes to the next, so no row needs a lock.
-   */
-  int follow(int position, IntConsumer alsoReady) {
-    int earliest = NONE;
-    for (int link = firstLink[position]; link != NONE; link = nextLink[link]) {
-      if (holds.decrementAndGet(linkTarget[link]) == 0) {
-        if (earliest != NONE) {
-          alsoReady.accept(earliest);
-        }
-        earliest = linkTarget[link]; // The list runs from late to early.
-      }
-    }
-    return earliest;
-  }
-
-  private void appendWrite(int chain, int position) {
-    if (lastRead[chain] == NONE) {
-      link(lastWriter[chain], position);
-    }
-    for (int read = lastRead[chain]; read != NONE; read = earlierRead[read]) {
-      link(reader[read], position);
-    }
-    lastWriter[chain] = position;
-    lastRead[chain] = NONE;
-  }
-
-  private void appendRead(int chain, int position, int access) {
-    link(lastWriter[chain], position);
-    reader[access] = position;
-    earlierRead[access] = lastRead[chain];
-    lastRead[chain] = access;
-  }
-
-  private void link(int from, int to) {
-    if (from != NONE) {
-      linkTarget[links] = to;
-      nextLink[links] = firstLink[from];
-      firstLink[from] = links++;
-    }
-  }
-
-  private int chainOf(int table, int slot) {
-    long row = (long) (table + 1) << Integer.SIZE | Integer.toUnsignedLong(slot);
-    int cell = RowKey.hash(row) >>> (Integer.SIZE - cellBits);
-    while (rows[cell] != row) {
-      if (rows[cell] == 0) {
-        rows[cell] = row;
-        lastWriter[cell] = NONE;
-        lastRead[cell] = NONE;
-      } else {
-        cell = (cell + 1) & ((1 << cellBits) - 1);
-      }
-    }
-    return cell;
-  }
-
-  private void reset(Wave wave) {
-    links = 0;
-    if (firstLink.length < wave.size()) {
-      firstLink = new int[2 * wave.size()];
-      holds = new AtomicIntegerArray(firstLink.length);
-    }
-    // Over twice as many cells as accesses. No access has more than two links.
-    cellBits = Integer.SIZE + 1 - Integer.numberOfLeadingZeros(wave.accesses());
-    int cells = 1 << cellBits;
-    if (rows.length < cells) {
-      rows = new long[cells];
-      lastWriter = new int[cells];
-      lastRead = new int[cells];
-      nextLink = new int[cells];
-      linkTarget = new int[cells];
-      earlierRead = new int[cells / 2];
-      reader = new int[cells / 2];
-    }
-    Arrays.fill(rows, 0, cells, 0);
   }
 }

@@ -6,234 +6,135 @@ import io.flinktsp.api.Operand;
 import io.flinktsp.api.Operation;
 import io.flinktsp.api.OperationPlan;
 import io.flinktsp.api.Operations;
-import io.flinktsp.api.Procedure;
 import io.flinktsp.api.Table;
-import io.flinktsp.api.Transaction;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The operations of one transaction. They are first listed, then run in that order. */
 final class OperationList implements Operations {
-  private final Transaction tx;
   private @Nullable Node<?> first;
   private @Nullable Node<?> last;
+  private @Nullable Node<?> result;
+  private int size;
 
-  private boolean running;
+  private OperationList() {}
 
-  private OperationList(Transaction tx) {
-    this.tx = tx;
-  }
-
-  /** Makes a plan into a procedure, so that one engine serves both styles. */
-  static <IN, R> Procedure<IN, R> asProcedure(OperationPlan<IN, R> plan) {
-    return (event, tx) -> {
-      OperationList list = new OperationList(tx);
-      return list.run(list.own(plan.plan(event, list)));
-    };
+  static OperationList of(OperationPlan<Object, Object> plan, Object event) throws Exception {
+    OperationList list = new OperationList();
+    list.result = list.own(plan.plan(event, list));
+    return list;
   }
 
   @Override
   public <K, V> Operation<V> read(Table<K, V> table, K key) {
-    return add(() -> tx.get(table, key));
+    return onRow(Kind.READ, table, key, null, null);
   }
 
   @Override
   public <K, V> Operation<Optional<V>> find(Table<K, V> table, K key) {
-    return add(() -> tx.find(table, key));
+    return onRow(Kind.FIND, table, key, null, null);
   }
 
   @Override
   public <K, V> Operation<V> write(Table<K, V> table, K key, V value) {
-    return addWrite(() -> put(table, key, value));
+    return onRow(Kind.WRITE, table, key, value, null);
   }
 
   @Override
   public <K, V> Operation<V> writeFrom(Table<K, V> table, K key, Operand<V> value) {
-    Node<V> source = own(value);
-    return addWrite(() -> put(table, key, source.value()));
+    return onRow(Kind.WRITE_FROM, table, key, null, own(value));
   }
 
   @Override
   public <K, V> Operation<V> modify(Table<K, V> table, K key, UnaryOperator<V> function) {
-    return addWrite(() -> put(table, key, function.apply(tx.get(table, key))));
+    return onRow(Kind.MODIFY, table, key, function, null);
   }
 
   @Override
   public <K, V, A> Operation<V> modify(
       Table<K, V> table, K key, Operand<A> other, BiFunction<V, A, V> function) {
-    Node<A> source = own(other);
-    return addWrite(() -> put(table, key, function.apply(tx.get(table, key), source.value())));
+    return onRow(Kind.MODIFY_WITH, table, key, function, own(other));
   }
 
   @Override
   public <K> Operation<Boolean> delete(Table<K, ?> table, K key) {
-    return addWrite(
-        () -> {
-          boolean existed = tx.find(table, key).isPresent();
-          tx.delete(table, key);
-          return existed;
-        });
+    return onRow(Kind.DELETE, table, key, null, null);
   }
 
   @Override
   public <V> Operand<V> constant(V value) {
-    return add(() -> value);
+    return derived(Kind.CONSTANT, value, null, null);
   }
 
   @Override
   public <V> Operand<List<V>> all(List<? extends Operand<V>> operands) {
-    List<Node<V>> sources = new ArrayList<>(operands.size());
+    Node<?>[] sources = new Node<?>[operands.size()];
+    int count = 0;
     for (Operand<V> operand : operands) {
-      sources.add(own(operand));
+      sources[count++] = own(operand);
     }
-    return add(
-        () -> {
-          List<V> values = new ArrayList<>(sources.size());
-          for (Node<V> source : sources) {
-            values.add(source.value());
-          }
-          return values;
-        });
+    return derived(Kind.ALL, sources, null, null);
   }
 
-  private <R> @Nullable R run(Node<R> result) {
-    running = true;
+  /** Runs the list as a procedure would, so that one engine serves both styles. */
+  @Nullable Object run(RowAccess tx) {
     for (Node<?> node = first; node != null; node = node.next) {
-      String rejection = node.run();
+      String rejection = node.run(tx);
       if (rejection != null) {
         return tx.abort(rejection);
       }
     }
-    return result.value;
+    return requireNonNull(result).value;
   }
 
-  private <K, V> V put(Table<K, V> table, K key, V value) {
-    tx.put(table, key, value);
-    return value;
+  @Nullable Node<?> first() {
+    return first;
   }
 
-  private <V> Node<V> addWrite(Supplier<V> action) {
-    Node<V> node = add(action);
-    node.writes = true;
-    return node;
+  int size() {
+    return size;
   }
 
-  private <V> Node<V> add(Supplier<V> action) {
-    checkListing();
-    Node<V> node = new Node<>(action);
-    if (last == null) {
-      first = node;
-    } else {
-      last.next = node;
-    }
-    last = node;
-    return node;
+  <V> Node<V> derived(
+      Kind kind, @Nullable Object argument, @Nullable Node<?> left, @Nullable Node<?> right) {
+    return add(new Node<>(this, kind, null, null, argument, left, right));
   }
 
-  private <V> Node<V> own(Operand<V> operand) {
-    if (operand instanceof Node<V> node && node.list() == this) {
+  <V> Node<V> own(Operand<V> operand) {
+    if (operand instanceof Node<V> node && node.list == this) {
       return node;
     }
     throw new IllegalArgumentException(
         "An operand must come from this event's Operations, but got " + operand);
   }
 
-  private void checkListing() {
-    if (running) {
+  void checkListing() {
+    if (result != null) {
       throw new IllegalStateException("Operations can be listed only while plan() runs");
     }
   }
 
-  /** A condition, after those that were added before it. */
-  private record Condition<A>(
-      @Nullable Condition<?> earlier, Node<A> subject, Predicate<A> test, String reason) {
-    @Nullable String rejection() {
-      String rejection = earlier == null ? null : earlier.rejection();
-      return rejection != null || test.test(subject.value()) ? rejection : reason;
-    }
+  private <V> Node<V> onRow(
+      Kind kind,
+      Table<?, ?> table,
+      Object key,
+      @Nullable Object argument,
+      @Nullable Node<?> source) {
+    return add(new Node<>(this, kind, table, key, argument, source, null));
   }
 
-  private final class Node<V> implements Operation<V> {
-
-    private final Supplier<V> action;
-    private @Nullable Condition<?> before;
-    private @Nullable Condition<?> after;
-    private @Nullable Node<?> next;
-    private boolean writes;
-    private boolean started;
-    private boolean done;
-
-    @SuppressWarnings("NullAway.Init") // Read only once done.
-    private V value;
-
-    Node(Supplier<V> action) {
-
-      this.action = action;
+  private <V> Node<V> add(Node<V> node) {
+    checkListing();
+    if (last == null) {
+      first = node;
+    } else {
+      last.next = node;
     }
-
-    @Override
-    public <T> Operand<T> map(Function<V, T> function) {
-      return add(() -> function.apply(value()));
-    }
-
-    @Override
-    public <A, T> Operand<T> with(Operand<A> other, BiFunction<V, A, T> function) {
-      Node<A> source = own(other);
-      return add(() -> function.apply(value(), source.value()));
-    }
-
-    @Override
-    public <A> Operation<V> require(Operand<A> other, Predicate<A> condition, String reason) {
-      checkListing();
-
-      before = new Condition<>(before, own(other), condition, requireNonNull(reason, "reason"));
-      return this;
-    }
-
-    @Override
-    public Operation<V> ensure(Predicate<V> condition, String reason) {
-      checkListing();
-      after = new Condition<>(after, this, condition, requireNonNull(reason, "reason"));
-      return this;
-    }
-
-    OperationList list() {
-      return OperationList.this;
-    }
-
-    /** Returns the value, which a condition may ask for before this node's turn. */
-    V value() {
-      if (!done) {
-        if (started || writes || before != null || after != null) {
-          throw new IllegalArgumentException(
-              "require() is tested before its operation runs, so its operand cannot depend on"
-                  + " that operation, or on a later one that writes or has a condition");
-        }
-        run();
-      }
-      return value;
-    }
-
-    /** Returns the reason of the first condition that is false, if any is. */
-    @Nullable String run() {
-      if (done) {
-        return null;
-      }
-      started = true;
-      String rejection = before == null ? null : before.rejection();
-      if (rejection != null) {
-        return rejection;
-      }
-      value = action.get();
-      done = true;
-      return after == null ? null : after.rejection();
-    }
+    last = node;
+    size++;
+    return node;
   }
 }

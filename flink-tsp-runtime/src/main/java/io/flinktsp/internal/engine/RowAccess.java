@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link #get} and {@link #put} are kept tiny and unbox {@code Long} keys and values at once.
  * The compiler then inlines them into the user's function, and the boxes are never made.
  */
-final class RowAccess implements Transaction {
+final class RowAccess implements Transaction, RowView {
   private final Catalog catalog;
   private final RowCache[] caches;
   private final Writes writes;
@@ -98,6 +98,27 @@ final class RowAccess implements Transaction {
   @Override
   public long timestamp() {
     return timestamp;
+  }
+
+  /** Returns how many rows were declared. */
+  int rows() {
+    return rows;
+  }
+
+  /** Returns the key's place among those declared, or throws as its use would. */
+  int rowOf(Table<?, ?> table, @Nullable Object key, boolean write) {
+    return write ? writable(locate(table, key)) : locate(table, key);
+  }
+
+  /** Tells whether the row has this very value, or with null whether it is missing. */
+  boolean holds(int row, @Nullable Object version) {
+    Object value = current(row);
+    return value == version || (value instanceof Long && value.equals(version));
+  }
+
+  /** Writes a value that nobody will change, with no copy, or with null deletes the row. */
+  void adopt(int row, @Nullable Object version) {
+    writes.set(row, version);
   }
 
   /** Fails the transaction, unless something else has ended it first. */

@@ -9,24 +9,27 @@ public interface Schedule {
   /** Runs all of the wave, and returns when each transaction has its output. */
   void run(Wave wave) throws Exception;
 
+  /** Returns what the schedule has done so far, if it keeps count. */
+  default Logbook logbook() {
+    return new Logbook();
+  }
+
   /** Returns the plain loop. */
   static Schedule serial(Worker worker) {
-    return wave -> {
-      for (int position = 0; position < wave.size(); position++) {
-        worker.run(wave, position);
-      }
-    };
+    return new SerialSchedule(worker);
   }
 
   /** Returns the schedule that the settings ask for. The first worker is the caller's own. */
   static Schedule of(Settings settings, List<Worker> workers, Coprocessor coprocessor) {
+    GraphSchedule graphs =
+        new GraphSchedule(workers, coprocessor, new DecisionModel(settings, workers.size()));
     return switch (settings.schedule()) {
       case SERIAL -> serial(workers.get(0));
-      case GRAPH -> new ChainSchedule(workers, coprocessor);
+      case GRAPH -> graphs;
       case ADAPTIVE ->
           workers.size() == 1
               ? serial(workers.get(0))
-              : new AdaptiveSchedule(workers.get(0), new ChainSchedule(workers, coprocessor));
+              : new AdaptiveSchedule(workers.get(0), graphs);
     };
   }
 }

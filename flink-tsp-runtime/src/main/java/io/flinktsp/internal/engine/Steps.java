@@ -6,8 +6,10 @@ import io.flinktsp.api.OperationPlan;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.PostProcess;
 import io.flinktsp.api.Procedure;
+import io.flinktsp.api.StateAccess;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Immutability;
 import io.flinktsp.internal.definition.Receipts;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("unchecked")
 final class Steps {
   final int input;
-  final Procedure<Object, Object> procedure;
+
+  // One of these two is null.
+  private final @Nullable Procedure<Object, Object> procedure;
+  final @Nullable OperationPlan<Object, Object> plan;
+
   final @Nullable Receipts receipts;
   private final String name;
   private final PostProcess<?, ?>[] postProcesses;
@@ -24,12 +30,28 @@ final class Steps {
     TransactionFunction<?, ?> function = definition.functions().get(input);
     this.input = input;
     name = function.name();
-    procedure =
-        function.stateAccess() instanceof OperationPlan<?, ?> plan
-            ? OperationList.asProcedure((OperationPlan<Object, Object>) plan)
-            : (Procedure<Object, Object>) function.stateAccess();
+    StateAccess<?, ?> access = function.stateAccess();
+    procedure = access instanceof Procedure ? (Procedure<Object, Object>) access : null;
+    plan = access instanceof OperationPlan ? (OperationPlan<Object, Object>) access : null;
     receipts = Receipts.of(definition, input);
     postProcesses = function.postProcesses().toArray(new PostProcess<?, ?>[0]);
+  }
+
+  /** Runs the state access, or the list of operations if the plan has made that already. */
+  @Nullable Object access(Object event, @Nullable OperationList listed, RowAccess tx)
+      throws Exception {
+    if (procedure != null) {
+      return procedure.run(event, tx);
+    }
+    return (listed != null ? listed : OperationList.of(requireNonNull(plan), event)).run(tx);
+  }
+
+  /**
+   * Tells whether the operations may run on other threads than the plan did. Their functions see
+   * this thread's copy of the plan, whose fields need no locks, so it must have none that change.
+   */
+  boolean canSplit() {
+    return plan != null && Immutability.isCertain(plan);
   }
 
   Object postProcess(Outcome<Object, Object> outcome) throws Exception {

@@ -115,6 +115,24 @@ public final class Wave {
     return slotStarts[position];
   }
 
+  /** Returns the place of one of a transaction's accesses among the keys of its bundle. */
+  int keyOf(int position, int access) {
+    return bundles[position].firstKey(indexes[position]) + access - slotStarts[position];
+  }
+
+  /** Returns a rough measure of what a transaction costs: its accesses, and at least one. */
+  int workOf(int position) {
+    return Math.max(1, slotStarts[position + 1] - slotStarts[position]);
+  }
+
+  boolean isWrite(int position, int access) {
+    return bundles[position].keys().isWrite(keyOf(position, access));
+  }
+
+  int tableOf(int position, int access) {
+    return bundles[position].keys().table(keyOf(position, access));
+  }
+
   public int slot(int access) {
     return slots[access];
   }

@@ -1,7 +1,8 @@
 package io.flinktsp.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.api.Outcome;
-import io.flinktsp.api.Procedure;
 import io.flinktsp.api.Step;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.bundle.Bundle;
@@ -11,6 +12,8 @@ import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
 import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.graph.Dag;
+import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
 import java.util.Arrays;
@@ -22,6 +25,7 @@ public final class Worker implements AutoCloseable {
   private final Catalog catalog;
   private final RowCache[] caches;
   private final Steps[] inputs;
+  private final boolean[] splittable;
   private final Writes writes = new Writes();
   private final Activity activity = new Activity();
   private final OpenSteps openSteps = new OpenSteps();
@@ -33,6 +37,7 @@ public final class Worker implements AutoCloseable {
     this.caches = caches;
     inputs = new Steps[definition.functions().size()];
     Arrays.setAll(inputs, input -> new Steps(definition, input));
+    splittable = new boolean[inputs.length];
   }
 
   public void open() throws Exception {
@@ -42,6 +47,9 @@ public final class Worker implements AutoCloseable {
         openSteps.open(step);
       }
     }
+    for (Steps steps : inputs) {
+      splittable[steps.input] = steps.canSplit();
+    }
   }
 
   public Activity activity() {
@@ -50,19 +58,84 @@ public final class Worker implements AutoCloseable {
 
   /** Runs a transaction whose predecessors on its rows have all run, and sets its output. */
   public void run(Wave wave, int position) throws Exception {
+    run(wave, position, null);
+  }
+
+  /** Runs the transactions from {@code from} up to {@code to}. */
+  void runAll(Wave wave, int from, int to) throws Exception {
+    for (int position = from; position < to; position++) {
+      run(wave, position, null);
+    }
+  }
+
+  /** Runs a transaction, whose operations may have been listed already. */
+  void run(Wave wave, int position, @Nullable OperationList listed) throws Exception {
     Bundle bundle = wave.bundle(position);
     Object event = bundle.event(wave.index(position));
     long timestamp = bundle.timestamp(wave.index(position));
     activity.enter(bundle.input());
     try {
       if (wave.hasLateEvents() && event instanceof LateEvent late) {
-        run(wave, position, inputs[bundle.input()], late.event(), late.timestamp(), true);
+        run(wave, position, inputs[bundle.input()], listed, late.event(), late.timestamp(), true);
       } else {
-        run(wave, position, inputs[bundle.input()], event, timestamp, false);
+        run(wave, position, inputs[bundle.input()], listed, event, timestamp, false);
       }
     } finally {
       activity.exit();
     }
+  }
+
+  boolean canSplit(int input) {
+    return splittable[input];
+  }
+
+  /** Lists a transaction's operations, or returns null if it has to run whole. */
+  @Nullable Split split(Wave wave, int position) throws InterruptedException {
+    int input = wave.bundle(position).input();
+    if (!splittable[input]) {
+      return null;
+    }
+    Object held = wave.bundle(position).event(wave.index(position));
+    activity.enter(input);
+    try {
+      return Split.of(
+          OperationList.of(
+              requireNonNull(inputs[input].plan),
+              held instanceof LateEvent late ? late.event() : held),
+          new RowAccess(catalog, caches, writes, wave, position));
+    } catch (InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      return null; // Its turn meets the same fault, at the right point among its conditions.
+    } finally {
+      activity.exit();
+    }
+  }
+
+  /**
+   * Runs a vertex of a split transaction, and returns false if that looks like an abort. So does a
+   * value that breaks an invariant, which no other transaction's function should ever see.
+   */
+  boolean guess(
+      Wave wave, int position, int access, Split split, int vertex, @Nullable Object version) {
+    BoundTable table = access == Dag.NONE ? null : catalog.get(wave.tableOf(position, access));
+    activity.enter(wave.bundle(position).input());
+    try {
+      if (!split.guess(vertex, table, version)) {
+        return false;
+      }
+      Object published = split.publishes(vertex) ? split.operationOf(vertex).left() : null;
+      return published == null || requireNonNull(table).table().violation(published).isEmpty();
+    } catch (Throwable e) {
+      return false; // If the inputs were right, the transaction's turn throws it again.
+    } finally {
+      activity.exit();
+    }
+  }
+
+  /** Returns what is committed to the row of an access, which nobody may be writing. */
+  @Nullable Object committed(Wave wave, int position, int access) {
+    return caches[wave.tableOf(position, access)].value(wave.slot(access));
   }
 
   /** Returns the record for an event that does not run. */
@@ -85,7 +158,14 @@ public final class Worker implements AutoCloseable {
     openSteps.close();
   }
 
-  private void run(Wave wave, int position, Steps steps, Object event, long timestamp, boolean late)
+  private void run(
+      Wave wave,
+      int position,
+      Steps steps,
+      @Nullable OperationList listed,
+      Object event,
+      long timestamp,
+      boolean late)
       throws Exception {
     RowAccess tx = new RowAccess(catalog, caches, writes, wave, position);
     ReceiptAccess receipt =
@@ -97,7 +177,7 @@ public final class Worker implements AutoCloseable {
     try {
       outcome = receipt == null ? null : receipt.outcomeOfRetry(event, timestamp);
       if (outcome == null) {
-        outcome = decide(steps.procedure, event, timestamp, tx);
+        outcome = decide(steps, listed, event, timestamp, tx);
       }
       output = steps.postProcess(conclude(outcome, receipt, late));
       if (outcome.isCommitted()) {
@@ -111,11 +191,11 @@ public final class Worker implements AutoCloseable {
   }
 
   private static Outcome<Object, Object> decide(
-      Procedure<Object, Object> procedure, Object event, long timestamp, RowAccess tx)
+      Steps steps, @Nullable OperationList listed, Object event, long timestamp, RowAccess tx)
       throws Exception {
     Object result = null;
     try {
-      result = procedure.run(event, tx);
+      result = steps.access(event, listed, tx);
     } catch (InterruptedException e) {
       throw e;
     } catch (Exception e) {

@@ -2,6 +2,7 @@ package io.flinktsp.internal.flink;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.engine.Logbook;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.shard.Backlog;
@@ -35,6 +36,7 @@ final class ShardMetrics {
             outcomes, status.name().toLowerCase(Locale.ROOT), () -> tally.outcomes(input, status));
       }
     }
+    showSchedule(engine.logbook());
     count(group, "waves", tally::waves);
     group.gauge("waveSize", tally::recentWaveSize);
     group.gauge("waveMicros", tally::recentWaveMicros);
@@ -48,6 +50,21 @@ final class ShardMetrics {
       count(rows, "cacheHits", cache::hits);
       count(rows, "cacheMisses", cache::misses);
     }
+  }
+
+  private void showSchedule(Logbook logbook) {
+    MetricGroup schedule = group.addGroup("schedule");
+    schedule.gauge("choice", logbook::choice);
+    count(schedule, "choiceChanges", logbook::changes);
+    count(schedule, "graphAccesses", logbook::work);
+    count(schedule, "criticalAccesses", logbook::criticalPaths);
+    count(schedule, "splitTransactions", logbook::splitTransactions);
+    count(schedule, "redoneOperations", logbook::redoneOperations);
+    count(schedule, "usefulNanos", logbook::usefulNanos);
+    count(schedule, "constructNanos", logbook::constructNanos);
+    count(schedule, "exploreNanos", logbook::exploreNanos);
+    count(schedule, "syncNanos", logbook::syncNanos);
+    count(schedule, "abortNanos", logbook::abortNanos);
   }
 
   void showTime(Backlog backlog, Lookout lookout) {

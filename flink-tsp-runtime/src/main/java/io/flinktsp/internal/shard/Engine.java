@@ -6,6 +6,7 @@ import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.engine.Logbook;
 import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.engine.Worker;
@@ -59,6 +60,10 @@ public final class Engine implements AutoCloseable {
   /** Returns how long threads other than the shard's own have worked on its waves. */
   public long helperNanos() {
     return coprocessor.helperNanos();
+  }
+
+  public Logbook logbook() {
+    return schedule.logbook();
   }
 
   public List<Activity> activities() {

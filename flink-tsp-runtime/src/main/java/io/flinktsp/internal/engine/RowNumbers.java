@@ -1,0 +1,60 @@
+package io.flinktsp.internal.engine;
+
+import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.row.RowKey;
+
+/** Gives the rows that a wave's accesses go to the numbers from 0. */
+final class RowNumbers {
+  private final int[] rowOfAccess;
+  private final long[] codes;
+  private int count;
+
+  private RowNumbers(Wave wave) {
+    rowOfAccess = new int[wave.accesses()];
+    codes = new long[wave.accesses()];
+  }
+
+  static RowNumbers byHashing(Wave wave, int from) {
+    RowNumbers numbers = new RowNumbers(wave);
+    // Open addressing, under half full. A cell holds a row's number plus one, so that 0 is free.
+    int bits = Integer.SIZE + 1 - Integer.numberOfLeadingZeros(wave.accesses());
+    int[] cells = new int[1 << bits];
+    long[] identities = new long[wave.accesses()];
+    for (int position = from; position < wave.size(); position++) {
+      DeclaredKeys keys = wave.bundle(position).keys();
+      int access = wave.firstAccess(position);
+      for (int key = wave.keyOf(position, access);
+          access < wave.firstAccess(position + 1);
+          access++, key++) {
+        long identity = identityOf(keys.table(key), wave.slot(access));
+        int cell = RowKey.hash(identity) >>> (Integer.SIZE - bits);
+        while (cells[cell] != 0 && identities[cells[cell] - 1] != identity) {
+          cell = (cell + 1) & (cells.length - 1);
+        }
+        if (cells[cell] == 0) {
+          identities[numbers.count] = identity;
+          numbers.codes[numbers.count] = keys.code(key);
+          cells[cell] = ++numbers.count;
+        }
+        numbers.rowOfAccess[access] = cells[cell] - 1;
+      }
+    }
+    return numbers;
+  }
+
+  int count() {
+    return count;
+  }
+
+  int of(int access) {
+    return rowOfAccess[access];
+  }
+
+  long codeOf(int row) {
+    return codes[row];
+  }
+
+  private static long identityOf(int table, int slot) {
+    return (long) table << Integer.SIZE | Integer.toUnsignedLong(slot);
+  }
+}

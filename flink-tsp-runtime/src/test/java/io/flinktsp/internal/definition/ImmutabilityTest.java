@@ -1,0 +1,66 @@
+package io.flinktsp.internal.definition;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinktsp.api.Table;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ImmutabilityTest {
+  private record Holder(Object held) {}
+
+  static class Counter {
+    int count;
+  }
+
+  private static final class Frozen extends Counter {}
+
+  static Stream<Object> immutable() {
+    Holder limits =
+        new Holder(Map.of("ann", List.of(BigDecimal.ONE, Duration.ZERO, TimeUnit.DAYS)));
+    Supplier<Object> lambda = () -> limits;
+    return Stream.of(
+        "text",
+        1L,
+        new Holder(null),
+        limits,
+        lambda,
+        Table.of("t", String.class, Long.class).withDefault(0L));
+  }
+
+  static Stream<Object> mutable() {
+    List<String> list = new ArrayList<>();
+    Supplier<Object> lambda = () -> list;
+    return Stream.of(
+        lambda,
+        new Counter(),
+        new Frozen(),
+        new Holder(new long[1]),
+        new Holder(List.of(new StringBuilder())),
+        Map.of("key", list),
+        Collections.unmodifiableList(list),
+        new AtomicLong());
+  }
+
+  @ParameterizedTest
+  @MethodSource("immutable")
+  void valuesAndFinalFieldsAreCertain(Object object) {
+    assertThat(Immutability.isCertain(object)).isTrue();
+  }
+
+  @ParameterizedTest
+  @MethodSource("mutable")
+  void anythingThatCouldChangeIsNot(Object object) {
+    assertThat(Immutability.isCertain(object)).isFalse();
+  }
+}
