@@ -76,15 +76,9 @@
     <!-- A real broker, of the version that the connector's client has. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-test-common-runtime</artifactId>
+      <artifactId>kafka_2.13</artifactId>
       <version>4.2.0</version>
       <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.logging.log4j</groupId>
-          <artifactId>log4j-slf4j-impl</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 

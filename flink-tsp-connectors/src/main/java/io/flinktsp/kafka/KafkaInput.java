@@ -1,0 +1,162 @@
+package io.flinktsp.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.TimestampGuard;
+import java.time.Duration;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.types.Either;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The committed records of a topic, as events. Immutable: each method returns a new input.
+ *
+ * <p>A record is <i>malformed</i> if it has no value, if the schema throws or makes nothing of it,
+ * or if an event of it has no timestamp in event time. It then gives no event and has no bearing on
+ * watermarks.
+ *
+ * <pre>{@code
+ * KafkaInput.Streams<Transfer> in =
+ *     KafkaInput.inEventTime(brokers, "transfers", schema, watermarks, Duration.ofMinutes(5))
+ *         .readWithDeadLetters(env);
+ * }</pre>
+ */
+public final class KafkaInput<T> {
+  /** What a topic holds. Each of its records is in exactly one of the two streams. */
+  public record Streams<T>(DataStream<T> events, DataStream<DeadLetter> deadLetters) {}
+
+  private record Topic<T>(
+      Brokers brokers,
+      String name,
+      KafkaRecordDeserializationSchema<T> schema,
+      @Nullable WatermarkStrategy<T> watermarks) {
+    Topic {
+      requireNonNull(brokers, "brokers");
+      Brokers.requireText(name, "topic");
+      requireNonNull(schema, "schema");
+    }
+  }
+
+  private final Topic<T> topic;
+  private final OffsetsInitializer start;
+  private final @Nullable OffsetsInitializer end;
+  private final @Nullable Integer parallelism;
+
+  private KafkaInput(Topic<T> topic) {
+    this(topic, new EarliestWithoutGaps(), null, null);
+  }
+
+  private KafkaInput(
+      Topic<T> topic,
+      OffsetsInitializer start,
+      @Nullable OffsetsInitializer end,
+      @Nullable Integer parallelism) {
+    this.topic = topic;
+    this.start = start;
+    this.end = end;
+    this.parallelism = parallelism;
+  }
+
+  /**
+   * Returns an input whose partitions each have a watermark of their own.
+   *
+   * @param watermarks the out-of-orderness within one partition, and any idleness or alignment.
+   *     With no timestamp assigner, events have their records' timestamps.
+   * @param maxLead how far ahead of the wall clock the {@link TimestampGuard} lets an event be
+   */
+  public static <T> KafkaInput<T> inEventTime(
+      Brokers brokers,
+      String topic,
+      KafkaRecordDeserializationSchema<T> schema,
+      WatermarkStrategy<T> watermarks,
+      Duration maxLead) {
+    return new KafkaInput<>(
+        new Topic<>(brokers, topic, schema, TimestampGuard.around(watermarks, maxLead)));
+  }
+
+  /** Returns an input with no watermarks, for an operator that runs events as they arrive. */
+  public static <T> KafkaInput<T> inArrivalOrder(
+      Brokers brokers, String topic, KafkaRecordDeserializationSchema<T> schema) {
+    return new KafkaInput<>(new Topic<>(brokers, topic, schema, null));
+  }
+
+  /**
+   * Sets where a job with no saved offsets starts, and what one does whose saved offsets have been
+   * deleted. By default the first starts at the earliest record, and the second fails.
+   */
+  public KafkaInput<T> startingAt(OffsetsInitializer offsets) {
+    return new KafkaInput<>(topic, requireNonNull(offsets, "offsets"), end, parallelism);
+  }
+
+  /**
+   * Makes the input bounded. {@link OffsetsInitializer#latest} reads what is there at the start.
+   */
+  public KafkaInput<T> endingAt(OffsetsInitializer offsets) {
+    return new KafkaInput<>(topic, start, requireNonNull(offsets, "offsets"), parallelism);
+  }
+
+  /**
+   * Sets the number of reading subtasks, which is the job's by default. One with no partition holds
+   * the watermark back, unless the input is bounded or has idleness.
+   */
+  public KafkaInput<T> withParallelism(int subtasks) {
+    if (subtasks < 1) {
+      throw new IllegalArgumentException("subtasks is " + subtasks + " but must be at least 1");
+    }
+    return new KafkaInput<>(topic, start, end, subtasks);
+  }
+
+  /** Adds the input to a job, which fails at a malformed record and names it. */
+  public DataStream<T> read(StreamExecutionEnvironment env) {
+    return addTo(env, new Sorter<>(/* deadLettersAreRead= */ false));
+  }
+
+  /** Adds the input to a job, which goes on past malformed records. Give both streams a sink. */
+  public Streams<T> readWithDeadLetters(StreamExecutionEnvironment env) {
+    SingleOutputStreamOperator<T> events = addTo(env, new Sorter<>(/* deadLettersAreRead= */ true));
+    return new Streams<>(events, events.getSideOutput(Sorter.DEAD_LETTERS));
+  }
+
+  private SingleOutputStreamOperator<T> addTo(StreamExecutionEnvironment env, Sorter<T> sorter) {
+    WatermarkStrategy<T> watermarks = topic.watermarks();
+    var records =
+        env.fromSource(
+                source(),
+                watermarks == null
+                    ? WatermarkStrategy.noWatermarks()
+                    : new EventWatermarks<>(watermarks),
+                "Read " + topic.name())
+            .uid("tsp/kafka/from/" + topic.name());
+    SingleOutputStreamOperator<T> events =
+        records
+            .process(sorter, topic.schema().getProducedType())
+            .name("Events of " + topic.name())
+            .uid("tsp/kafka/events/" + topic.name());
+    if (parallelism != null) {
+      // With the same parallelism, each partition's events stay in their order.
+      records.setParallelism(parallelism);
+      events.setParallelism(parallelism);
+    }
+    return events;
+  }
+
+  private KafkaSource<Either<DeadLetter, Tuple2<T, Long>>> source() {
+    KafkaSourceBuilder<Either<DeadLetter, Tuple2<T, Long>>> builder = KafkaSource.builder();
+    builder
+        .setProperties(topic.brokers().properties())
+        .setProperty(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed")
+        .setTopics(topic.name())
+        .setStartingOffsets(start)
+        .setDeserializer(new Decoder<>(topic.schema(), topic.watermarks()));
+    return (end == null ? builder : builder.setBounded(end)).build();
+  }
+}

@@ -1,0 +1,123 @@
+package io.flinktsp.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Change;
+import java.time.Duration;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/**
+ * A topic that a job writes exactly once: a consumer with {@code isolation.level=read_committed}
+ * sees a record when the next checkpoint completes, and never twice.
+ *
+ * <p><b>Records are lost</b> if the job fails between a checkpoint and its commit, and is not back
+ * within {@code transaction.timeout.ms}. That is 15 minutes unless it is {@linkplain Brokers#with
+ * set}, the most that brokers accept by default.
+ *
+ * <p>Each method adds a sink to its stream's job, whose uid is made of the topic's name. It throws
+ * {@link IllegalStateException} unless the job has exactly-once checkpoints, and those fit into the
+ * timeout.
+ */
+public final class KafkaOutput {
+  private static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
+
+  /** Kafka's own default. */
+  private static final long MAX_REQUEST_BYTES = 1024 * 1024;
+
+  private final Brokers brokers;
+  private final String topic;
+  private final String transactionalIdPrefix;
+
+  private KafkaOutput(Brokers brokers, String topic, String transactionalIdPrefix) {
+    this.brokers = requireNonNull(brokers, "brokers");
+    this.topic = Brokers.requireText(topic, "topic");
+    this.transactionalIdPrefix =
+        Brokers.requireText(transactionalIdPrefix, "transactionalIdPrefix");
+  }
+
+  /**
+   * Names a topic.
+   *
+   * @param transactionalIdPrefix the same in each run of the job, and used by no other job that
+   *     writes the topic, since each would abort the other's transactions. The topic's name is
+   *     added to it, so a job's outputs can share one.
+   */
+  public static KafkaOutput to(Brokers brokers, String topic, String transactionalIdPrefix) {
+    return new KafkaOutput(brokers, topic, transactionalIdPrefix);
+  }
+
+  /**
+   * Writes a record for each element, such as an outcome.
+   *
+   * @param keys may return null, which leaves the choice of partition to Kafka
+   */
+  public <T> DataStreamSink<T> write(
+      DataStream<T> stream, SerializationSchema<T> keys, SerializationSchema<T> values) {
+    return attach(stream, new Encoder<>(topic, keys, values));
+  }
+
+  /**
+   * Writes each changed row's new value, or a tombstone if it was deleted. Each key's records are
+   * in the order of its changes at any parallelism of the sink, so a compacted topic follows the
+   * table.
+   *
+   * @param changes a table's changes, from one subtask
+   * @param keys must give equal keys the same bytes, and different keys different ones
+   * @throws IllegalArgumentException if the stream is parallel, and so has lost its order
+   */
+  public <K, V> DataStreamSink<?> writeChanges(
+      DataStream<Change<K, V>> changes,
+      SerializationSchema<K> keys,
+      SerializationSchema<V> values) {
+    if (changes.getParallelism() != 1) {
+      throw new IllegalArgumentException(
+          ("The changes for topic '%s' come from a parallel operator, so a row's may be out of"
+                  + " order. Give each operator between the table and the output parallelism 1.")
+              .formatted(topic));
+    }
+    return attach(
+        ChangeRecords.byKey(changes, keys, topic), new ChangeRecords.AddValue<>(topic, values));
+  }
+
+  /**
+   * Writes each dead letter with its own key, value and headers, and adds the headers {@code
+   * dead-letter.topic}, {@code .partition}, {@code .offset} and {@code .cause}. One that does not
+   * fit into {@code max.request.size} has only those, and {@code dead-letter.too-large}.
+   */
+  public DataStreamSink<DeadLetter> writeDeadLetters(DataStream<DeadLetter> letters) {
+    long maxBytes = number(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_REQUEST_BYTES);
+    return attach(letters, new DeadLetterEncoder(topic, maxBytes));
+  }
+
+  private <T> DataStreamSink<T> attach(
+      DataStream<T> stream, KafkaRecordSerializationSchema<T> encoder) {
+    // The connector's default of an hour is more than brokers accept.
+    long timeoutMillis =
+        number(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT.toMillis());
+    ExactlyOnce.require(stream.getExecutionEnvironment(), topic, timeoutMillis);
+    KafkaSink<T> sink =
+        KafkaSink.<T>builder()
+            .setKafkaProducerConfig(brokers.properties())
+            .setProperty(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Long.toString(timeoutMillis))
+            .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+            // No topic has a slash in its name, so no two pairs give the same text.
+            .setTransactionalIdPrefix(transactionalIdPrefix + "/" + topic)
+            .setRecordSerializer(encoder)
+            .build();
+    return stream.sinkTo(sink).name("Write " + topic).uid("tsp/kafka/to/" + topic);
+  }
+
+  private long number(String property, long byDefault) {
+    String text = brokers.properties().getProperty(property, Long.toString(byDefault)).strip();
+    if (!text.matches("\\d{1,10}")) {
+      throw new IllegalArgumentException(property + " is '" + text + "' but must be a number");
+    }
+    return Long.parseLong(text);
+  }
+}
