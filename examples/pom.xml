@@ -25,6 +25,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-kafka</artifactId>
+      <version>5.0.0-2.2</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -47,6 +52,12 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>
@@ -81,6 +92,13 @@
       <version>${slf4j.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- A real broker, of the version that the connector's client has. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -101,6 +119,25 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <!-- Tests use the broker of the connectors' tests. Only the classes that they name are compiled from there. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../flink-tsp-connectors/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>io/flinktsp/examples/**/*.java</include>
+              </testIncludes>
+              <implicit>class</implicit>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The jar for `flink run`. The plain jar stays the artifact that other modules use. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

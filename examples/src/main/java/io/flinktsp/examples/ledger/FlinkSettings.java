@@ -5,6 +5,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -38,6 +39,20 @@ public final class FlinkSettings {
 
   static boolean resumesEarlierRun(ReadableConfig config) {
     return config.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isPresent();
+  }
+
+  /** Makes a new run start from a savepoint. */
+  static void startFrom(StreamExecutionEnvironment env, String savepoint) {
+    env.configure(new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint));
+  }
+
+  /** A job with no end can go on only from what it leaves behind. */
+  static void retainCheckpoints(StreamExecutionEnvironment env) {
+    FlinkSettings settings = new FlinkSettings(env.getConfiguration());
+    settings.offer(
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    env.configure(settings.defaults);
   }
 
   static void addJobDefaults(StreamExecutionEnvironment env, OutputFolder output) {

@@ -2,13 +2,16 @@ package io.flinktsp.examples.ledger;
 
 import io.flinktsp.examples.ledger.input.Input;
 import io.flinktsp.examples.ledger.input.Survey;
+import io.flinktsp.kafka.Brokers;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
@@ -17,12 +20,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Checks the input, runs the job and reports on it. */
 @Command(
     name = "ledger",
-    description = "Runs files of transfers in order of time, and writes outcomes and balances.",
+    description = "Runs transfers in order of time, and writes their outcomes and the balances.",
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpWidth = 100)
@@ -35,20 +39,62 @@ public final class LedgerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    PrintWriter out = spec.commandLine().getOut();
-    PrintWriter err = spec.commandLine().getErr();
+
     StreamExecutionEnvironment env = FlinkSettings.environment(options.flinkConfiguration());
     boolean resumes = FlinkSettings.resumesEarlierRun(env.getConfiguration());
+    checkCombination(resumes);
+    if (options.openingBalances != null) {
+      FlinkSettings.startFrom(env, options.openingBalances);
+    }
     if (options.output != null && !resumes) {
       new OutputFolder(options.output).checkUnused();
     }
 
+    return options.topics == null
+        ? runFiles(env, resumes)
+        : runTopics(env, options.topics, resumes);
+  }
+
+  private void checkCombination(boolean resumes) {
+    if (resumes && options.openingBalances != null) {
+      throw new ParameterException(
+          spec.commandLine(), "--opening-balances starts a new run, and cannot resume one");
+    }
+    for (String option : List.of("--input", "--encoding", "--rate")) {
+      if (options.topics != null && spec.commandLine().getParseResult().hasMatchedOption(option)) {
+        throw new ParameterException(spec.commandLine(), option + " is for files, not for --kafka");
+      }
+    }
+  }
+
+  private int runTopics(StreamExecutionEnvironment env, TopicOptions topics, boolean resumes)
+      throws Exception {
+    PrintWriter out = spec.commandLine().getOut();
+    Brokers brokers = topics.brokers();
+    TopicCheck.run(brokers, topics, resumes);
+    FlinkSettings.addJobDefaults(env, outputFolder());
+    FlinkSettings.retainCheckpoints(env);
+    new TopicJob(brokers, topics, options).addTo(env);
+    JobClient job = env.executeAsync("ledger");
+    String checkpoints = env.getConfiguration().get(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
+    out.println("Job " + job.getJobID() + " keeps its checkpoints in " + checkpoints);
+    out.flush();
+    if (!isDetached(env)) {
+      job.getJobExecutionResult().get();
+      out.println("The outcomes are in the topic " + topics.outcomes);
+      out.flush();
+    }
+    return ExitCode.OK;
+  }
+
+  private int runFiles(StreamExecutionEnvironment env, boolean resumes) throws Exception {
+    PrintWriter out = spec.commandLine().getOut();
+    PrintWriter err = spec.commandLine().getErr();
     Progress progress = new Progress(err);
     Input input = Survey.of(options.files(), options.readOptions(), progress::checked);
     input.notes().forEach(note -> err.println("note: " + Console.printable(note)));
 
-    OutputFolder output =
-        options.output == null ? OutputFolder.temporary() : new OutputFolder(options.output);
+    OutputFolder output = outputFolder();
     if (resumes) {
       output.reopen();
     } else {
@@ -70,6 +116,10 @@ public final class LedgerCommand implements Callable<Integer> {
     checkComplete(summary, input);
     output.tidy();
     return ExitCode.OK;
+  }
+
+  private OutputFolder outputFolder() throws IOException {
+    return options.output == null ? OutputFolder.temporary() : new OutputFolder(options.output);
   }
 
   private JobClient submit(

@@ -16,6 +16,7 @@ import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
@@ -34,6 +35,12 @@ final class LedgerOptions {
       paramLabel = "DIR",
       description = "A new or empty folder. Default: a temporary one.")
   @Nullable Path output;
+
+  @Option(
+      names = "--opening-balances",
+      paramLabel = "SAVEPOINT",
+      description = "Starts a new run from a savepoint that holds only balances.")
+  @Nullable String openingBalances;
 
   @Option(
       names = "--columns",
@@ -96,6 +103,9 @@ final class LedgerOptions {
 
   @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A Flink setting.")
   Map<String, String> settings = new LinkedHashMap<>();
+
+  @ArgGroup(exclusive = false, heading = "From topic to topic, in place of files:%n")
+  @Nullable TopicOptions topics;
 
   List<InputFile> files() {
     return inputs.isEmpty()

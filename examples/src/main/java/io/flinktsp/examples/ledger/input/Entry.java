@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of the input, ready to run.
  *
- * @param position the row's number across all files, from 0
+ * @param position the row's number across all files, from 0, or a record's offset
  * @param timestamp with {@code orderKey}, its place in the order: by time, then by position
  * @param from the account that pays, or empty for a deposit
  * @param to the account that is paid, or empty for a withdrawal
@@ -22,6 +22,25 @@ public record Entry(
     String asset,
     BigDecimal amount,
     @Nullable String problem) {
+
+  /**
+   * Makes the entry of a row that can run.
+   *
+   * @param rank orders the rows that have the same time
+   */
+  static Entry valid(
+      long position, String id, Row row, Row.Values values, DecimalMark mark, long rank) {
+    return new Entry(
+        position,
+        values.time().timestamp(),
+        values.time().orderKey(rank),
+        id,
+        row.get(Column.FROM),
+        row.get(Column.TO),
+        row.get(Column.ASSET),
+        values.amount().value(mark),
+        null);
+  }
 
   static Entry invalid(long position, String id, String problem) {
     return new Entry(position, 0, 0, id, "", "", "", BigDecimal.ZERO, problem);

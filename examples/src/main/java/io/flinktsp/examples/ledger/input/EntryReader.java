@@ -54,17 +54,7 @@ public final class EntryReader implements GeneratorFunction<Long, Entry> {
     String file = part.file().name();
     String id = row.get(Column.ID).isEmpty() ? file + ":" + row.line() : row.get(Column.ID);
     try {
-      Row.Values values = row.parse(input.options());
-      return new Entry(
-          position,
-          values.time().timestamp(),
-          values.time().orderKey(position),
-          id,
-          row.get(Column.FROM),
-          row.get(Column.TO),
-          row.get(Column.ASSET),
-          values.amount().value(part.mark()),
-          null);
+      return Entry.valid(position, id, row, row.parse(input.options()), part.mark(), position);
     } catch (InvalidRow e) {
       return Entry.invalid(position, id, Text.place(file, row.line()) + ": " + e.getMessage());
     }
