@@ -102,8 +102,8 @@ public final class LedgerCommand implements Callable<Integer> {
     }
 
     Summary summary = new Summary(output);
-    // Flink's sequence source cannot be empty.
-    if (input.rows() > 0) {
+    // With no rows, only a savepoint can give balances.
+    if (input.rows() > 0 || resumes || options.openingBalances != null) {
       JobClient job = submit(env, input, output, resumes);
       if (isDetached(env)) {
         out.println("The results will be in " + output.path());

@@ -12,7 +12,7 @@ public record OutcomeLine(String id, String status, @Nullable String reason) {
   static final String DUPLICATE = "duplicate";
   static final String INVALID = "invalid";
 
-  static OutcomeLine of(Outcome<Entry, Transfers.NewBalances> outcome) {
+  static OutcomeLine of(Outcome<Entry, Void> outcome) {
 
     String reason = outcome.reason();
     if (outcome.status() == Outcome.Status.DUPLICATE) {

@@ -26,7 +26,10 @@ final class Progress {
   void ran(long rows, long total) {
     print(
         "ran %s of %s (%s%%)"
-            .formatted(Console.number(rows), Console.count(total, "row"), 100 * rows / total));
+            .formatted(
+                Console.number(rows),
+                Console.count(total, "row"),
+                100 * rows / Math.max(total, 1)));
   }
 
   private void print(String message) {

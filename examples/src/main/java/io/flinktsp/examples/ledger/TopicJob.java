@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -47,10 +48,15 @@ record TopicJob(Brokers brokers, TopicOptions topics, LedgerOptions options) {
         TransactionalOperator.builder(Transfers.OPERATOR)
             .tables(Transfers.BALANCES)
             .input(in.events(), transfer);
+    if (topics.balances != null) {
+      builder = builder.changes(Transfers.BALANCES);
+    }
     Duration idleness = idleness();
-    // Without this, the last transfer before a silence would wait for the next.
-    var ledger =
-        (idleness == null ? builder : builder.set(TspOptions.QUIET_WAIT, idleness)).build();
+    if (idleness != null) {
+      // Without this, the last transfer before a silence would wait for the next.
+      builder = builder.set(TspOptions.QUIET_WAIT, idleness);
+    }
+    TransactionalOperator ledger = builder.build();
 
     DataStream<OutcomeLine> invalid = in.deadLetters().map(letter -> outcomeOf(letter, reader));
     output(topics.outcomes)
@@ -59,7 +65,13 @@ record TopicJob(Brokers brokers, TopicOptions topics, LedgerOptions options) {
             line -> line.id().getBytes(UTF_8),
             TopicJob::json);
     output(topics.deadLetters).writeDeadLetters(in.deadLetters());
-    // BALANCES
+    if (topics.balances != null) {
+      output(topics.balances)
+          .writeChanges(
+              ledger.changes(Transfers.BALANCES),
+              TopicJob::json,
+              balance -> json(Map.of("balance", Decimals.format(balance))));
+    }
   }
 
   private KafkaInput<Entry> input(RecordReader reader) {

@@ -11,16 +11,11 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.jspecify.annotations.Nullable;
 
 /** The ledger's table and its one transaction. Public, as Flink requires of records. */
 public final class Transfers {
   /** What one account has of one asset. */
   public record Holding(String account, String asset) {}
-
-  /** The balances that a transfer leaves. A deposit has no payer, and a withdrawal no payee. */
-  public record NewBalances(@Nullable BigDecimal payer, @Nullable BigDecimal payee) {}
 
   /** The name by which savepoints know the ledger's operator. */
   public static final String OPERATOR = "ledger";
@@ -33,22 +28,21 @@ public final class Transfers {
 
   private Transfers() {}
 
-  static TransactionFunction<Entry, Outcome<Entry, NewBalances>> function(
+  static TransactionFunction<Entry, Outcome<Entry, Void>> function(
       boolean overdraft, boolean dedupe) {
     var declared =
         TransactionFunction.named("transfer", Entry.class).preProcess(Transfers::declare);
     if (dedupe) {
       declared = declared.idempotent(Entry::id, Transfers::payload, WHOLE_RUN);
     }
-    return declared.procedure(
-        TypeInformation.of(NewBalances.class), (entry, tx) -> transfer(entry, tx, overdraft));
+    return declared.procedure((entry, tx) -> transfer(entry, tx, overdraft));
   }
 
-  static Holding payer(Entry entry) {
+  private static Holding payer(Entry entry) {
     return new Holding(entry.from(), entry.asset());
   }
 
-  static Holding payee(Entry entry) {
+  private static Holding payee(Entry entry) {
     return new Holding(entry.to(), entry.asset());
   }
 
@@ -69,20 +63,18 @@ public final class Transfers {
     }
   }
 
-  private static @Nullable NewBalances transfer(Entry entry, Transaction tx, boolean overdraft) {
-    BigDecimal payer = null;
-    BigDecimal payee = null;
+  private static void transfer(Entry entry, Transaction tx, boolean overdraft) {
     if (!entry.from().isEmpty()) {
-      payer = add(tx, payer(entry), entry.amount().negate());
+      BigDecimal left = add(tx, payer(entry), entry.amount().negate());
       // A table invariant would let an account send itself more than it has.
-      if (payer.signum() < 0 && !overdraft) {
-        return tx.abort("insufficient funds: short by " + Decimals.format(payer.negate()));
+      if (left.signum() < 0 && !overdraft) {
+        tx.abort("insufficient funds: short by " + Decimals.format(left.negate()));
+        return;
       }
     }
     if (!entry.to().isEmpty()) {
-      payee = add(tx, payee(entry), entry.amount());
+      add(tx, payee(entry), entry.amount());
     }
-    return new NewBalances(entry.from().equals(entry.to()) ? payee : payer, payee);
   }
 
   private static BigDecimal add(Transaction tx, Holding holding, BigDecimal amount) {

@@ -23,6 +23,13 @@ public record Entry(
     BigDecimal amount,
     @Nullable String problem) {
 
+  /** The timestamp of the entry that follows the last row. No row's time is this late. */
+  static final long END = Long.MAX_VALUE - 1;
+
+  static Entry end(long position) {
+    return new Entry(position, END, 0, "end", "", "", "", BigDecimal.ZERO, null);
+  }
+
   /**
    * Makes the entry of a row that can run.
    *
@@ -48,6 +55,11 @@ public record Entry(
 
   /** Tells whether the row can run. */
   public boolean isValid() {
-    return problem == null;
+    return problem == null && !isEnd();
+  }
+
+  /** Tells whether this is no row, but the mark that follows the last. */
+  public boolean isEnd() {
+    return timestamp == END;
   }
 }

@@ -15,15 +15,20 @@ public final class EntryReader implements GeneratorFunction<Long, Entry> {
   private static final long serialVersionUID = 1L;
 
   private final Input input;
+  private final long end;
   private transient @Nullable Cursor cursor;
 
-  /** Makes a reader for the positions below {@link Input#rows}. */
+  /** Makes a reader for the positions up to {@link Input#rows}, where the end is. */
   public EntryReader(Input input) {
     this.input = input;
+    this.end = input.rows();
   }
 
   @Override
   public Entry map(Long position) throws IOException {
+    if (position == end) {
+      return Entry.end(position);
+    }
     if (cursor == null || position < cursor.next || position >= cursor.end) {
       close();
       cursor = openFileWith(position);

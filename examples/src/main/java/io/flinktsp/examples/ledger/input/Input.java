@@ -28,9 +28,9 @@ public final class Input implements Serializable {
     return parts.stream().mapToLong(Part::rows).sum();
   }
 
-  /** Returns a timestamp that is below those of all valid rows after the given position. */
+  /** Returns a timestamp that is below those of all valid rows after the position, and the end. */
   public long watermarkAfter(long position) {
-    return floors.from(position + 1) - 1;
+    return Math.min(floors.from(position + 1), Entry.END) - 1;
   }
 
   /** Returns the assumptions that the user should know of. */
