@@ -18,6 +18,7 @@ public final class Generator {
   private final long seed;
   private int programs = 1000;
   private int inputs = 2;
+  private int tables = ModelTable.ALL.size();
   private int keys = 20;
   private int hotPercent = 20;
   private int abortPercent = 10;
@@ -45,6 +46,12 @@ public final class Generator {
 
   public Generator inputs(int inputs) {
     this.inputs = inputs;
+    return this;
+  }
+
+  /** Has the programs use the tables with expiry too. */
+  public Generator withExpiry() {
+    tables = ModelTable.WITH_EXPIRING;
     return this;
   }
 
@@ -95,7 +102,7 @@ public final class Generator {
 
   /** Returns how many keys of the table at this index are in use. */
   public int keysOf(int table) {
-    return Math.min(keys, ModelTable.ALL.get(table).maxKeys());
+    return Math.min(keys, ModelTable.at(table).maxKeys());
   }
 
   /**
@@ -120,7 +127,7 @@ public final class Generator {
       script.add(new Cue.Send(random.nextInt(inputs), program(id, random), timestamp));
     }
     long end = start + programs + disorder;
-    for (int table = 0; table < ModelTable.ALL.size(); table++) {
+    for (int table = 0; table < tables; table++) {
       for (int key = 0; key < keysOf(table); key++, id++) {
         List<Instruction> read = List.of(new Instruction(Verb.FIND, table, key, Declared.READ, 0));
         script.add(new Cue.Send(0, new Program(id, id, Twist.NONE, read), end));
@@ -176,7 +183,7 @@ public final class Generator {
   }
 
   private Instruction onAnyRow(Verb verb, int argument, SplittableRandom random) {
-    int table = random.nextInt(ModelTable.ALL.size());
+    int table = random.nextInt(tables);
     int key = random.nextInt(100) < hotPercent ? 0 : random.nextInt(keysOf(table));
     return new Instruction(verb, table, key, Declared.READ, argument);
   }

@@ -196,7 +196,7 @@ public final class Interpreter {
   }
 
   /** Spoils a mutable value, and returns the number that it stood for. */
-  private static <V> long scribbleOn(V value, ModelTable<?, V> model) {
+  static <V> long scribbleOn(V value, ModelTable<?, V> model) {
     long number = model.number(value);
     V unused = model.overwrite().apply(value, number + 1);
     return number;
@@ -210,6 +210,6 @@ public final class Interpreter {
   }
 
   private static ModelTable<?, ?> tableOf(Instruction step) {
-    return ModelTable.ALL.get(step.table());
+    return ModelTable.at(step.table());
   }
 }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flinktsp.api.Table;
 import java.time.DayOfWeek;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -90,6 +92,23 @@ public record ModelTable<K, V>(
               },
               tuple -> tuple.f0));
 
+  /** Tables that only some scripts use. Their indexes follow those of {@link #ALL}. */
+  private static final List<ModelTable<?, ?>> EXPIRING =
+      List.of(ALL.get(0).expiring("brief longs", 2), ALL.get(2).expiring("brief pojos", 12));
+
+  /** How many tables there are with those that expire. */
+  public static final int WITH_EXPIRING = ALL.size() + EXPIRING.size();
+
+  /** Returns the table at an index below {@link #WITH_EXPIRING}. */
+  public static ModelTable<?, ?> at(int table) {
+    return table < ALL.size() ? ALL.get(table) : EXPIRING.get(table - ALL.size());
+  }
+
+  /** Returns the tables at these indexes. */
+  public static Table<?, ?>[] tables(List<Integer> indexes) {
+    return indexes.stream().map(table -> at(table).table()).toArray(Table<?, ?>[]::new);
+  }
+
   /** Returns the tables to give to an operator or a driver. */
   public static Table<?, ?>[] tables() {
     return ALL.stream().map(ModelTable::table).toArray(Table<?, ?>[]::new);
@@ -97,7 +116,7 @@ public record ModelTable<K, V>(
 
   /** Tells whether the table at this index has a default. */
   public static boolean hasDefault(int table) {
-    return table == 0 || table == 1 || table == 4;
+    return table == 0 || table == 1 || table == 4 || table == 6;
   }
 
   /** Tells whether the table at this index may hold the number. */
@@ -119,6 +138,23 @@ public record ModelTable<K, V>(
 
   public long numberOrMissing(Optional<V> row) {
     return row.map(this::number).orElse(Program.MISSING);
+  }
+
+  /** Returns a text that only equal keys have. */
+  static String textOf(Object key) {
+    return Arrays.deepToString(new Object[] {key});
+  }
+
+  private ModelTable<K, V> expiring(String name, long millis) {
+    Table<K, V> brief =
+        Table.of(name, table.keyType(), table.valueType()).withExpiry(Duration.ofMillis(millis));
+    return new ModelTable<>(
+        table.defaultValue().map(brief::withDefault).orElse(brief),
+        maxKeys,
+        keyOf,
+        blank,
+        overwrite,
+        numberOf);
   }
 
   private ModelTable<K, V> withDefault() {

@@ -14,6 +14,11 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
   /** What a missing row adds to the digest. */
   public static final long MISSING = -1;
 
+  /** Tells whether pre-process lets the program become a transaction. */
+  public boolean reachesAShard() {
+    return twist != Twist.SKIP && twist != Twist.THROW_IN_PRE_PROCESS;
+  }
+
   /** Returns the digest after reading a number. Different numbers give different digests. */
   public static long mix(long digest, long number) {
     return Long.rotateLeft((digest ^ number) * 0xD1342543DE82EF95L + 1, 29);
@@ -29,7 +34,7 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
     return Math.floorMod(number, 100) < percent;
   }
 
-  /** One step, on the row with the given key in the table at this index of ModelTable.ALL. */
+  /** One step, on the row with the given key in the table at this index of ModelTable.at. */
   public record Instruction(Verb verb, int table, int key, Declared declared, int argument) {}
 
   /** What an instruction does. */

@@ -12,13 +12,14 @@ import io.flinktsp.oracle.Program.Twist;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 
 /** The oracle: runs programs one at a time on a map of numbers. It uses nothing of the engine. */
 public final class SerialExecutor {
-  private final Map<Row, Long> rows = new HashMap<>();
+  private final History history = new History();
   private final List<Cue.Send> waiting = new ArrayList<>();
   private final List<Verdict> verdicts = new ArrayList<>();
   private long watermark = Long.MIN_VALUE;
@@ -51,7 +52,11 @@ public final class SerialExecutor {
 
   /** Returns the number in a row as of the last watermark, or {@link Program#MISSING}. */
   public long row(int table, int key) {
-    return rows.getOrDefault(new Row(table, key), MISSING);
+    return history.latest(new Row(table, key), watermark);
+  }
+
+  public History history() {
+    return history;
   }
 
   private void receive(Cue.Send send) {
@@ -72,7 +77,7 @@ public final class SerialExecutor {
     try {
       for (Instruction step : program.instructions()) {
         Row row = new Row(step.table(), step.key());
-        long found = writes.getOrDefault(row, row(row.table(), row.key()));
+        long found = writes.getOrDefault(row, history.latest(row, send.timestamp()));
         if (!isDeclared(program, row, Declared.READ)) {
           throw new IllegalArgumentException();
         }
@@ -113,7 +118,7 @@ public final class SerialExecutor {
     if (!writes.keySet().stream().allMatch(w -> ModelTable.allows(w.table(), writes.get(w)))) {
       conclude(send, Status.REJECTED, ModelTable.UNLUCKY);
     } else if (conclude(send, Status.COMMITTED, Long.toString(digest))) {
-      rows.putAll(writes);
+      history.commit(send.timestamp(), inDeclaredOrder(program, writes));
     }
   }
 
@@ -126,6 +131,17 @@ public final class SerialExecutor {
             ? new Verdict(program.id(), send.timestamp(), status, detail)
             : new Verdict(program.id(), send.timestamp(), Status.FAILED, "TimeoutException"));
     return stands;
+  }
+
+  private static Map<Row, Long> inDeclaredOrder(Program program, Map<Row, Long> writes) {
+    Map<Row, Long> ordered = new LinkedHashMap<>();
+    for (Instruction step : program.instructions()) {
+      Row row = new Row(step.table(), step.key());
+      if (step.declared() != Declared.NOT && writes.containsKey(row)) {
+        ordered.put(row, writes.get(row));
+      }
+    }
+    return ordered;
   }
 
   private static boolean isDeclared(Program program, Row row, Declared atLeast) {
@@ -144,6 +160,4 @@ public final class SerialExecutor {
   private static Program programOf(Cue.Send send) {
     return (Program) send.event();
   }
-
-  private record Row(int table, int key) {}
 }

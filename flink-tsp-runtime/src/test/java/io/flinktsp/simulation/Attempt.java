@@ -130,8 +130,14 @@ final class Attempt implements AutoCloseable {
 
   private void addShards(int count) throws Exception {
     List<Gate> tails = Stream.generate(() -> new Gate(dice)).limit(count > 1 ? count : 0).toList();
+    List<Gate> receivers = new ArrayList<>(tails);
+    if (workload.observation.streams() > 0) {
+      MergerTask merger = new MergerTask(this);
+      tasks.add(merger);
+      receivers.add(merger.gate);
+    }
     for (int self = 0; self < count; self++) {
-      shards.add(new ShardTask(this, self, count, tails));
+      shards.add(new ShardTask(this, self, count, receivers));
     }
     tasks.addAll(shards);
     for (int self = 0; self < tails.size(); self++) {
@@ -141,7 +147,7 @@ final class Attempt implements AutoCloseable {
 
   private void addRouters() throws Exception {
     List<Gate> gates = shards.stream().map(shard -> shard.gate).toList();
-    for (int input = 0; input < workload.inputs; input++) {
+    for (int input = 0; input < workload.splits.size() / Workload.SPLITS_PER_INPUT; input++) {
       int count = dice.between(1, Workload.SPLITS_PER_INPUT);
       for (int subtask = 0; subtask < count; subtask++) {
         routers.add(

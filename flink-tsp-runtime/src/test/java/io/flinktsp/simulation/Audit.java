@@ -3,11 +3,11 @@ package io.flinktsp.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.Placement;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.Program;
-import io.flinktsp.oracle.Program.Twist;
 import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.oracle.Verdict;
 import io.flinktsp.simulation.Checkpoint.Reception;
@@ -30,10 +30,13 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     List<Program> unreleased = new ArrayList<>();
     long serialFrontier = onSerialClock(frontier, checkpoint.restores);
     for (Reception reception : checkpoint.receptions()) {
+      if (!(reception.send().event() instanceof Program program)) {
+        continue;
+      }
       Cue.Send send = forSerialRun(reception);
       (reception.late() ? tooLate : serial).play(send);
-      Program program = (Program) reception.send().event();
-      if (!reception.late() && send.timestamp() > serialFrontier && reachesAShard(program)) {
+
+      if (!reception.late() && send.timestamp() > serialFrontier && program.reachesAShard()) {
         unreleased.add(program);
       }
     }
@@ -43,6 +46,7 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     serial.verdicts().forEach(verdict -> verdicts.add(onOwnClock(verdict)));
     verdicts.addAll(tooLate.verdicts());
     Verdict.assertSame(checkpoint.verdicts, verdicts);
+    new MergerAudit(this, checkpoint, serial.history(), serialFrontier).check(workload.observation);
     assertThat(savedRows(checkpoint)).as("the rows at %d", frontier).isEqualTo(rowsOf(serial));
     assertThat(savedPrograms(checkpoint))
         .as("the unreleased transactions at %d", frontier)
@@ -50,10 +54,6 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     for (Store.Snapshot snapshot : checkpoint.snapshots) {
       assertThat(snapshot.frontier()).as("a shard's frontier").isEqualTo(frontier);
     }
-  }
-
-  static boolean reachesAShard(Program program) {
-    return program.twist() != Twist.SKIP && program.twist() != Twist.THROW_IN_PRE_PROCESS;
   }
 
   private Cue.Send forSerialRun(Reception reception) {
@@ -68,20 +68,19 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
         onSerialClock(send.timestamp(), reception.attempt()));
   }
 
-  private long onSerialClock(long timestamp, int attempt) {
+  long onSerialClock(long timestamp, int attempt) {
     return timing.byArrival() && timestamp < Long.MAX_VALUE
         ? attempt * MILLIS_PER_ATTEMPT + Math.max(0, timestamp)
         : timestamp;
   }
 
+  long onOwnClock(long timestamp) {
+    return timing.byArrival() ? timestamp % MILLIS_PER_ATTEMPT : timestamp;
+  }
+
   private Verdict onOwnClock(Verdict verdict) {
-    return timing.byArrival()
-        ? new Verdict(
-            verdict.id(),
-            verdict.timestamp() % MILLIS_PER_ATTEMPT,
-            verdict.status(),
-            verdict.detail())
-        : verdict;
+    return new Verdict(
+        verdict.id(), onOwnClock(verdict.timestamp()), verdict.status(), verdict.detail());
   }
 
   /** A row that is saved by a shard other than its owner shows as an entry too many. */
@@ -96,8 +95,9 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
               (row, bytes) ->
                   rows.put(
                       new Placed(row, placement.ownerOf(row.key().code()) == shard),
-                      numberOf(row.table(), bytes)));
+                      numberOf(row.table(), bytes, checkpoint.frontier())));
     }
+    rows.values().removeIf(number -> number == Program.MISSING);
     return rows;
   }
 
@@ -107,7 +107,7 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
       int model = workload.tables[table];
       for (int key = 0; key < workload.keysOf(model); key++) {
         if (serial.row(model, key) != Program.MISSING) {
-          Object userKey = ModelTable.ALL.get(model).key(key);
+          Object userKey = ModelTable.at(model).key(key);
           Store.Row row = new Store.Row(table, wiring.rowKey(table, userKey));
           rows.put(new Placed(row, true), serial.row(model, key));
         }
@@ -124,10 +124,15 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     return byId(programs);
   }
 
+  /** A row that has expired may or may not be there still. */
   @SuppressWarnings("unchecked") // The bytes were written by the table's own serializer.
-  private long numberOf(int table, byte[] bytes) {
-    var model = (ModelTable<?, Object>) ModelTable.ALL.get(workload.tables[table]);
-    return model.number(Wire.read(wiring.values.get(table), bytes));
+  private long numberOf(int table, byte[] bytes, long frontier) {
+    var model = (ModelTable<?, Object>) ModelTable.at(workload.tables[table]);
+    Object stored = Wire.read(wiring.values.get(table), bytes);
+    if (stored instanceof Expiring row) {
+      return frontier > row.deadline() ? Program.MISSING : model.number(row.value());
+    }
+    return model.number(stored);
   }
 
   private static List<Program> byId(List<Program> programs) {

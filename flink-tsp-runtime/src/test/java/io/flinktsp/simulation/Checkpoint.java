@@ -16,6 +16,8 @@ final class Checkpoint {
   /** What an exactly-once sink commits. */
   final List<Verdict> verdicts;
 
+  final List<MergerTask.Emitted> merged;
+
   /** How many attempts before its own have left something in it. */
   final int restores;
 
@@ -30,6 +32,7 @@ final class Checkpoint {
     positions = new int[workload.splits.size()];
     restores = -1;
     verdicts = List.of();
+    merged = List.of();
     earlierAttempts = List.of();
     restoredFrontier = Long.MIN_VALUE;
     leastWatermark = Long.MIN_VALUE;
@@ -39,6 +42,7 @@ final class Checkpoint {
     restores = restored.restores + 1;
     positions = new int[restored.positions.length];
     verdicts = new ArrayList<>(restored.verdicts);
+    merged = new ArrayList<>(restored.merged);
     earlierAttempts = restored.receptions();
     restoredFrontier = timing.byArrival() ? Long.MIN_VALUE : restored.frontier();
     leastWatermark = Long.MAX_VALUE;
@@ -54,6 +58,11 @@ final class Checkpoint {
   void acknowledgeShard(Store.Snapshot snapshot, List<Verdict> emitted) {
     snapshots.add(snapshot);
     verdicts.addAll(emitted);
+    acknowledge();
+  }
+
+  void acknowledgeMerger(List<MergerTask.Emitted> emitted) {
+    merged.addAll(emitted);
     acknowledge();
   }
 

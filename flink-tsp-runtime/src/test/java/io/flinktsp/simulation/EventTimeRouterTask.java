@@ -86,12 +86,16 @@ final class EventTimeRouterTask extends RouterTask {
       attempt.note(Situation.LATE_ONLY_BY_FOLLOWING);
     }
     Cue.Send placed = send;
-    if (late && timing.runLate() && Audit.reachesAShard((Program) send.event())) {
+    if (send.event() instanceof String && late) {
+      attempt.note(Situation.LATE_REQUEST);
+    }
+    boolean mayRunLate = timing.runLate() && send.event() instanceof Program;
+    if (late && mayRunLate && ((Program) send.event()).reachesAShard()) {
       placed = new Cue.Send(send.input(), send.event(), passed + 1);
       attempt.note(
           pacer.watermark() < frontier ? Situation.LATE_RUN_AFTER_A_RESTORE : Situation.LATE_RUN);
     }
-    expect(placed, late && !timing.runLate());
+    expect(placed, late && !mayRunLate);
     pacer.onEvent(router.accept(send.event(), send.timestamp()));
     mayPause();
   }

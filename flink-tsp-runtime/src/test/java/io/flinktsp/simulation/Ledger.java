@@ -37,7 +37,8 @@ public final class Ledger {
         TransactionFunction.named("ledger", Entry.class)
             .preProcess(Ledger::declare)
             .procedure(Ledger::book);
-    return new Wiring(List.of(ACCOUNTS, ASSETS), List.of(function), 128, new Configuration());
+    return new Wiring(
+        List.of(ACCOUNTS, ASSETS), List.of(function), Observation.NONE, 128, new Configuration());
   }
 
   Entry next() {

@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SharedSupply;
@@ -38,12 +39,13 @@ final class ShardTask implements Task, AutoCloseable {
   private long watermarkOut = Long.MIN_VALUE;
   private boolean parked;
 
-  ShardTask(Attempt attempt, int self, int shards, List<Gate> tails) throws Exception {
+  /** The receivers are the tails, and then the merger. */
+  ShardTask(Attempt attempt, int self, int shards, List<Gate> receivers) throws Exception {
     this.attempt = attempt;
     Dice dice = attempt.dice;
     Wiring wiring = attempt.wiring;
     gate = new Gate(dice);
-    outlet = new Outlet(tails);
+    outlet = new Outlet(receivers);
     store = new Store(wiring, self, shards, dice.oneIn(3), attempt.restored.snapshots);
     clockStepNanos = dice.among(0, 200_000, 10_000_000);
     Wiring.OpenShard open =
@@ -54,7 +56,14 @@ final class ShardTask implements Task, AutoCloseable {
             () -> clockNanos += dice.between(0, clockStepNanos),
             (tail, message) ->
                 outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))),
-            (input, record, timestamp) -> emit((Verdict) record, timestamp));
+            (input, record, timestamp) -> {
+              if (record instanceof MergerInput message) {
+                outlet.send(
+                    receivers.size() - 1, new Item.Data(Wire.write(wiring.mergerEdge, message)));
+              } else {
+                emit((Verdict) record, timestamp);
+              }
+            });
     shard = open.shard();
     backlog = open.backlog();
     receiver = open.receiver();

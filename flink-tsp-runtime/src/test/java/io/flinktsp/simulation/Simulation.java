@@ -8,11 +8,11 @@ import java.util.Set;
 /**
  * One run of a job, on one thread, in which a seed decides everything.
  *
- * <p>The routers, their pacers and punctuators, the board, the shards and the serializers are the
- * real ones. Around them is a model of Flink. Every completed checkpoint is {@linkplain Audit
- * audited}, and the run ends with one at the end of the input. Faults come from a budget, and a job
- * that is stuck does not wait for one to free it: the run fails as soon as no task can act while a
- * shard is behind the watermarks.
+ * <p>The routers, their pacers and punctuators, the board, the shards, the merger and the
+ * serializers are the real ones. Around them is a model of Flink. Every completed checkpoint is
+ * {@linkplain Audit audited}, and the run ends with one at the end of the input. Faults come from a
+ * budget, and a job that is stuck does not wait for one to free it: the run fails as soon as no
+ * task can act while a shard is behind the watermarks.
  */
 final class Simulation {
   private static final int MAX_SHARDS = 5;
@@ -42,12 +42,13 @@ final class Simulation {
   Simulation(long seed) {
     this.seed = seed;
     dice = new Dice(seed);
-    workload = new Workload(dice);
     timing = Timing.draw(dice);
+    workload = new Workload(dice, timing);
     wiring =
         new Wiring(
             workload.definedTables(),
             workload.functions(),
+            workload.observation,
             dice.among(MAX_SHARDS, 7, 16, 128),
             timing.options().set(TspOptions.CACHE_ROWS, dice.among(1, 2, 5, 1000)));
     completed = new Checkpoint(workload);
@@ -147,6 +148,10 @@ final class Simulation {
           shards == completed.snapshots.size()
               ? Situation.RESTORE_WITH_UNRELEASED_TRANSACTIONS
               : Situation.RESCALE_WITH_UNRELEASED_TRANSACTIONS);
+    }
+    if (shards != completed.snapshots.size()
+        && completed.snapshots.stream().anyMatch(snapshot -> !snapshot.reads().isEmpty())) {
+      seen.add(Situation.RESCALE_WITH_A_PENDING_READ);
     }
     deploy(shards);
   }

@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.LateEvent;
+import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.row.Placement;
@@ -32,6 +33,7 @@ final class Store implements ShardStore {
   private final Map<Row, byte[]> rows = new HashMap<>();
   private final Queue<Unreleased> toRestore = new ArrayDeque<>();
   private final Map<Long, Unreleased> unreleased = new TreeMap<>();
+  private List<ReadPoint> reads = List.of();
   private long nextNumber;
   private long frontier = Long.MIN_VALUE;
 
@@ -57,13 +59,14 @@ final class Store implements ShardStore {
       if (wiring.keyGroups.shardOf(snapshot.firstGroup, shards) == self) {
         frontier = Math.max(frontier, snapshot.frontier);
         toRestore.addAll(snapshot.unreleased);
+        reads = snapshot.reads;
       }
     }
   }
 
   Snapshot snapshot() {
     return new Snapshot(
-        firstGroup, frontier, new HashMap<>(rows), List.copyOf(unreleased.values()));
+        firstGroup, frontier, new HashMap<>(rows), List.copyOf(unreleased.values()), reads);
   }
 
   @Override
@@ -116,6 +119,16 @@ final class Store implements ShardStore {
     this.frontier = frontier;
   }
 
+  @Override
+  public List<ReadPoint> restoredReads() {
+    return reads;
+  }
+
+  @Override
+  public void saveReads(List<ReadPoint> reads) {
+    this.reads = reads;
+  }
+
   private void replace(int table, List<Rows> blocks, RowStore store) throws Exception {
     rows.keySet().removeIf(row -> row.table == table);
     for (Rows block : blocks) {
@@ -157,7 +170,11 @@ final class Store implements ShardStore {
 
   /** One shard's part of a checkpoint. All but the rows is kept in its first key group. */
   record Snapshot(
-      int firstGroup, long frontier, Map<Row, byte[]> rows, List<Unreleased> unreleased) {
+      int firstGroup,
+      long frontier,
+      Map<Row, byte[]> rows,
+      List<Unreleased> unreleased,
+      List<ReadPoint> reads) {
 
     List<Object> unreleasedEvents(Wiring wiring) {
       List<Object> events = new ArrayList<>();

@@ -6,14 +6,18 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.bundle.Post;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.format.LoopSerializer;
+import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.router.Dispatcher;
 import io.flinktsp.internal.router.HomePolicy;
 import io.flinktsp.internal.router.Router;
@@ -24,6 +28,7 @@ import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SharedSupply;
 import io.flinktsp.internal.shard.SoleSupply;
@@ -51,6 +56,7 @@ final class Wiring {
   final KeyGroups keyGroups;
   final TypeSerializer<ShardInput> routerEdge;
   final TypeSerializer<LoopMessage> loopEdge;
+  final TypeSerializer<MergerInput> mergerEdge;
   final List<TypeSerializer<Object>> values;
   final List<StoredBundleSerializer> storedBundles;
   private final Catalog catalog;
@@ -58,20 +64,33 @@ final class Wiring {
   Wiring(
       List<Table<?, ?>> tables,
       List<TransactionFunction<?, ?>> functions,
+      Observation observation,
       int keyGroups,
       Configuration chosen) {
     Configuration options = new Configuration(chosen).set(TspOptions.WORKERS, 1);
+    Definition plain =
+        observation.addTo(
+            new Definition("simulation", tables, functions, Settings.of(options, options)));
+    Observers observers = plain.observers();
     definition =
         new Definition(
-            "simulation",
+            plain.name(),
             new Uncopied<>(tables),
-            new Uncopied<>(functions),
-            Settings.of(options, options));
+            new Uncopied<>(plain.functions()),
+            plain.settings(),
+            new Observers(
+                new Uncopied<>(observers.watched()),
+                new Uncopied<>(observers.reads()),
+                new Uncopied<>(observers.requestInputs())));
     serializers = new Serializers(definition, CONFIG);
     this.keyGroups = new FlinkKeyGroups(keyGroups);
     routerEdge = ShardInputSerializer.of(definition, CONFIG);
     loopEdge = LoopSerializer.of(definition, CONFIG);
-    values = IntStream.range(0, tables.size()).mapToObj(serializers::values).toList();
+    mergerEdge = MergerInputSerializer.of(definition, CONFIG);
+    values =
+        IntStream.range(0, tables.size())
+            .mapToObj(table -> ExpiringSerializer.storedValues(serializers, table))
+            .toList();
     storedBundles =
         IntStream.range(0, functions.size())
             .mapToObj(input -> new StoredBundleSerializer(serializers.events(input)))
@@ -118,6 +137,9 @@ final class Wiring {
             : new SharedSupply(
                 engine, backlog, store.self, placement(store.shards), sliceSize, clockNanos, loop);
     Shard shard = new Shard(definition, engine, supply, store, emitter);
+    if (!definition.observers().isEmpty()) {
+      shard.reportBy(new Reporter(definition, serializers, store.self, store.shards));
+    }
     shard.open();
     return new OpenShard(shard, backlog, message -> ((SharedSupply) supply).receive(message));
   }

@@ -30,10 +30,13 @@ final class Workload {
   /** Kryo is slow to start, so few seeds have its table. */
   private static final int KRYO_TABLE = 4;
 
-  /** The indexes in {@link ModelTable#ALL} of the tables in use. */
+  /** The indexes in {@link ModelTable#at} of the tables in use. */
   final int[] tables;
 
+  /** How many inputs have programs. One with requests may follow. */
   final int inputs;
+
+  final Observation observation;
 
   /** Input after input. Each split has its own watermarks, and ends with the last possible. */
   final List<List<Cue>> splits;
@@ -41,13 +44,14 @@ final class Workload {
   private final Map<Long, Long> timestamps = new HashMap<>();
   private final Generator generator;
 
-  Workload(Dice dice) {
+  Workload(Dice dice, Timing timing) {
     tables =
-        IntStream.generate(() -> dice.oneIn(50) ? KRYO_TABLE : dice.among(0, 0, 0, 1, 2, 3, 5))
+        IntStream.generate(() -> anyTable(dice, timing))
             .limit(dice.between(1, 3))
             .distinct()
             .toArray();
     inputs = dice.between(1, FUNCTIONS.size());
+    observation = Observation.draw(dice, tables);
     int programs = dice.oneIn(50) ? 400 : dice.between(5, 80);
     generator =
         new Generator(dice.anyLong())
@@ -61,7 +65,9 @@ final class Workload {
             .watermarkSpacing(dice.among(2, 2, 5, 10, 40))
             .orderKeys(dice.among(List.of(OrderKeys.values())));
     splits =
-        Stream.<List<Cue>>generate(ArrayList::new).limit((long) inputs * SPLITS_PER_INPUT).toList();
+        Stream.<List<Cue>>generate(ArrayList::new)
+            .limit((inputs + (observation.requests() ? 1L : 0)) * SPLITS_PER_INPUT)
+            .toList();
     for (Cue cue : generator.script()) {
       if (!(cue instanceof Cue.Send send)) {
         splits.stream().filter(unused -> !dice.oneIn(4)).forEach(split -> split.add(cue));
@@ -71,13 +77,20 @@ final class Workload {
         splits
             .get(send.input() * SPLITS_PER_INPUT + dice.below(SPLITS_PER_INPUT))
             .add(new Cue.Send(send.input(), onOwnTables(program), send.timestamp()));
+        if (observation.requests() && dice.oneIn(6)) {
+          splits
+              .get(inputs * SPLITS_PER_INPUT + dice.below(SPLITS_PER_INPUT))
+              .add(
+                  new Cue.Send(
+                      inputs, "request " + program.id(), send.timestamp() + dice.between(-1, 8)));
+        }
       }
     }
     splits.forEach(split -> split.add(new Cue.Watermark(Long.MAX_VALUE)));
   }
 
   List<Table<?, ?>> definedTables() {
-    return IntStream.of(tables).<Table<?, ?>>mapToObj(t -> ModelTable.ALL.get(t).table()).toList();
+    return IntStream.of(tables).<Table<?, ?>>mapToObj(t -> ModelTable.at(t).table()).toList();
   }
 
   List<TransactionFunction<?, ?>> functions() {
@@ -94,7 +107,20 @@ final class Workload {
 
   @Override
   public String toString() {
-    return "generator " + generator + ", on " + definedTables().stream().map(Table::name).toList();
+    return "generator "
+        + generator
+        + ", on "
+        + definedTables().stream().map(Table::name).toList()
+        + ", "
+        + observation;
+  }
+
+  /** In arrival order time may go back at a restore, and expiry has no serial run to match. */
+  private static int anyTable(Dice dice, Timing timing) {
+    if (!timing.byArrival() && dice.oneIn(6)) {
+      return dice.between(ModelTable.ALL.size(), ModelTable.WITH_EXPIRING - 1);
+    }
+    return dice.oneIn(50) ? KRYO_TABLE : dice.among(0, 0, 0, 1, 2, 3, 5);
   }
 
   private Program onOwnTables(Program program) {

@@ -157,6 +157,7 @@ final class RowAccess implements Transaction, RowView {
     return failure;
   }
 
+  /** Only for a catalog that is plain. Any other needs {@link Commits}. */
   void commit() {
     for (int row = 0; row < rows; row++) {
       if (writes.isNumber(row)) {
@@ -187,7 +188,11 @@ final class RowAccess implements Transaction, RowView {
   }
 
   private @Nullable Object current(int row) {
-    return writes.isWritten(row) ? writes.value(row) : cacheOf(row).value(slotOf(row));
+    if (writes.isWritten(row)) {
+      return writes.value(row);
+    }
+    Object stored = cacheOf(row).value(slotOf(row));
+    return catalog.isPlain() ? stored : tableOf(row).valueAt(stored, timestamp);
   }
 
   private Object valueOrDefault(int row) {

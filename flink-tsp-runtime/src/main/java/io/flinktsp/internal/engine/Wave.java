@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.LateEvent;
+import io.flinktsp.internal.row.RowChange;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +29,7 @@ public final class Wave {
   private int[] slots = {};
   private Bundle[] bundles = {};
   private @Nullable Object[] outputs = {};
+  private List<@Nullable List<RowChange>> changes = List.of();
   private int limit;
   private boolean anyLate;
   private int size;
@@ -104,6 +109,20 @@ public final class Wave {
       found |= bundles[position].event(indexes[position]) instanceof LateEvent;
     }
     anyLate = found;
+  }
+
+  /** Call before running the wave if any table has a change stream. */
+  public void keepChanges() {
+    changes = new ArrayList<>(Collections.nCopies(size, null));
+  }
+
+  /** Returns the changes to watched tables of a transaction that has run, or null for none. */
+  public @Nullable List<RowChange> changes(int position) {
+    return changes.get(position);
+  }
+
+  void setChanges(int position, List<RowChange> made) {
+    changes.set(position, made);
   }
 
   boolean hasLateEvents() {

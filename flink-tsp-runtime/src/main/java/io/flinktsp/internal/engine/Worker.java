@@ -135,7 +135,12 @@ public final class Worker implements AutoCloseable {
 
   /** Returns what is committed to the row of an access, which nobody may be writing. */
   @Nullable Object committed(Wave wave, int position, int access) {
-    return caches[wave.tableOf(position, access)].value(wave.slot(access));
+    int table = wave.tableOf(position, access);
+    return catalog
+        .get(table)
+        .valueAt(
+            caches[table].value(wave.slot(access)),
+            wave.bundle(position).timestamp(wave.index(position)));
   }
 
   /** Returns the record for an event that does not run. */
@@ -180,8 +185,10 @@ public final class Worker implements AutoCloseable {
         outcome = decide(steps, listed, event, timestamp, tx);
       }
       output = steps.postProcess(conclude(outcome, receipt, late));
-      if (outcome.isCommitted()) {
+      if (outcome.isCommitted() && catalog.isPlain()) {
         tx.commit();
+      } else if (outcome.isCommitted()) {
+        Commits.commit(catalog, caches, writes, wave, position);
       }
     } catch (Exception e) {
       outcome = Failures.outcomeOf(definition, steps.input, event, timestamp, e);

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.shard;
 
 import io.flinktsp.api.Reading;
+import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.bundle.ReadRequest;
 import io.flinktsp.internal.definition.Definition;
@@ -11,6 +12,8 @@ import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.row.RowChange;
+import java.util.List;
 import java.util.Objects;
 
 /** A shard's side of change streams and reads: everything that it tells the merger. */
@@ -19,6 +22,7 @@ public final class Reporter {
   private final Observers observers;
   private final Serializers serializers;
   private final Catalog catalog;
+  private final boolean watching;
   private final int self;
   private final int shards;
   private MergerInput.Moment reported = MergerInput.Moment.START;
@@ -31,6 +35,7 @@ public final class Reporter {
     this.shards = shards;
     observers = definition.observers();
     catalog = serializers.catalog();
+    watching = !observers.watched().isEmpty();
   }
 
   /**
@@ -62,14 +67,34 @@ public final class Reporter {
         .run(catalog, caches, self, shards);
   }
 
+  /** Call before a wave runs. */
+  void watch(Wave wave) {
+    if (watching) {
+      wave.keepChanges();
+    }
+  }
+
   void reportCommits(Wave wave, boolean catchingUp, Emitter out) {
-    // COMMITS
+    for (int position = 0; watching && position < wave.size(); position++) {
+      List<RowChange> changes = wave.changes(position);
+      if (changes != null) {
+        Bundle bundle = wave.bundle(position);
+        int index = wave.index(position);
+        out.tellMerger(
+            new MergerInput.Commit(
+                new MergerInput.Moment(catchingUp, bundle.timestamp(index)),
+                bundle.orderKey(index),
+                bundle.arrival(index),
+                bundle.ordinal(index),
+                changes));
+      }
+    }
   }
 
   /** Says that all transactions before the timestamp whose home is this shard have run. */
   void reportProgress(long timestamp, boolean catchingUp, Emitter out) {
     MergerInput.Moment moment = new MergerInput.Moment(catchingUp, timestamp);
-    if (!observers.watched().isEmpty() && moment.compareTo(reported) > 0) {
+    if (watching && moment.compareTo(reported) > 0) {
       reported = moment;
       out.tellMerger(new MergerInput.Progress(self, shards, moment));
     }

@@ -212,6 +212,9 @@ public final class Shard implements AutoCloseable {
   }
 
   private void run(Wave wave, Emitter out) throws Exception {
+    if (reporter != null) {
+      reporter.watch(wave);
+    }
     long start = System.nanoTime();
     engine.run(wave);
     long nanos = Math.max(1, System.nanoTime() - start);

@@ -1,0 +1,44 @@
+package io.flinktsp.internal.engine;
+
+import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.row.RowChange;
+import io.flinktsp.internal.row.RowKey;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The commit of an operator in which some table has expiry or a change stream. */
+final class Commits {
+  private Commits() {}
+
+  /** Writes a transaction's rows, and leaves its changes, if any are watched, in the wave. */
+  static void commit(Catalog catalog, RowCache[] caches, Writes writes, Wave wave, int position) {
+    DeclaredKeys keys = wave.bundle(position).keys();
+    long timestamp = wave.bundle(position).timestamp(wave.index(position));
+    int first = wave.firstAccess(position);
+    List<RowChange> changes = new ArrayList<>();
+    for (int access = first; access < wave.firstAccess(position + 1); access++) {
+      if (!writes.isWritten(access - first)) {
+        continue;
+      }
+      int key = wave.keyOf(position, access);
+      BoundTable table = catalog.get(keys.table(key));
+      RowCache cache = caches[keys.table(key)];
+      Object after = writes.value(access - first);
+      if (table.isWatched()) {
+        Object before = table.valueAt(cache.value(wave.slot(access)), timestamp);
+        if (before != null || after != null) {
+          changes.add(
+              new RowChange(
+                  keys.table(key), new RowKey(keys.code(key), keys.body(key)), before, after));
+        }
+      }
+      cache.write(wave.slot(access), table.toStore(after, timestamp));
+    }
+    if (!changes.isEmpty()) {
+      wave.setChanges(position, changes);
+    }
+  }
+}
