@@ -78,8 +78,8 @@ class WorkersTest {
             .procedure(
                 Types.STRING,
                 (n, tx) -> {
-                  if (n == 5) {
-                    Thread.sleep(20);
+                  if (n > 2 && n < 15) {
+                    Thread.sleep(5);
                   } else if (n >= 98) {
                     meeting.await(60, SECONDS);
                   }

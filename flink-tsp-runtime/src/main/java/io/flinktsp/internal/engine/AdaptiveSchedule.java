@@ -1,18 +1,13 @@
 package io.flinktsp.internal.engine;
 
 /**
- * Starts each wave serially and looks at the clock after 1, 2, 4 and so on transactions. Once they
+ * Starts each wave serially and looks at the clock after 1, 3, 7 and so on transactions. Once they
  * prove costly, it hands the rest to all workers.
  */
 final class AdaptiveSchedule implements Schedule {
-  /** Less than this is no fair sample, and no more than waking a helper costs. */
-  private static final long MIN_WORK_NANOS = 100_000;
-
-  /** What a transaction, and each of its rows, must cost to repay chains and the trip to a core. */
-  private static final long BREAK_EVEN_NANOS = 200;
-
   private final Worker worker;
   private final GraphSchedule graphs;
+  private final Payoff payoff = new Payoff();
 
   AdaptiveSchedule(Worker worker, GraphSchedule graphs) {
     this.worker = worker;
@@ -20,25 +15,45 @@ final class AdaptiveSchedule implements Schedule {
   }
 
   @Override
+  public void run(Wave wave) throws Exception {
+    payoff.beginWave();
+    long start = System.nanoTime();
+    long now = start;
+    // One costly stretch may be a pause of the JVM, so it takes two to leave the serial loop.
+    double earlierNanos = payoff.isInGraphs() ? Double.MAX_VALUE : 0;
+    for (int from = 0, to; from < wave.size(); from = to) {
+      to = Math.min(wave.size(), 2 * from + 1);
+      long stretchStart = now;
+      worker.runAll(wave, from, to);
+      now = System.nanoTime();
+      double stretchNanos = (double) (now - stretchStart) / stepsIn(wave, from, to);
+      double nanos = Math.min(earlierNanos, stretchNanos);
+      long stepsLeft = stepsIn(wave, to, wave.size());
+      if (now - start > GraphSchedule.MIN_SHARED_NANOS
+          && payoff.favoursGraph(nanos)
+          && to < wave.size() - 1
+          && nanos * (double) stepsLeft > GraphSchedule.MIN_SHARED_NANOS) {
+        logbook().countSerial(now - start, false);
+        graphs.run(
+            wave,
+            to,
+            nanos * (double) stepsLeft / Math.max(1, wave.accesses() - wave.firstAccess(to)));
+        payoff.countGraphWave(nanos, (double) (System.nanoTime() - now) / (double) stepsLeft);
+        return;
+      }
+      earlierNanos = stretchNanos;
+    }
+    logbook().countSerial(now - start, true);
+    payoff.countSerialWave();
+  }
+
+  @Override
   public Logbook logbook() {
     return graphs.logbook();
   }
 
-  @Override
-  public void run(Wave wave) throws Exception {
-    long start = System.nanoTime();
-    int position = 0;
-    while (position < wave.size()) {
-      for (int end = Math.min(wave.size(), 2 * position + 1); position < end; position++) {
-        worker.run(wave, position);
-      }
-      long nanos = System.nanoTime() - start;
-      if (nanos > MIN_WORK_NANOS
-          && nanos > BREAK_EVEN_NANOS * (position + wave.firstAccess(position))
-          && nanos / position * (wave.size() - position - 1) > MIN_WORK_NANOS) {
-        graphs.run(wave, position, 0);
-        return;
-      }
-    }
+  /** Counts transactions and their rows, as each adds to the cost of a graph. */
+  private static int stepsIn(Wave wave, int from, int to) {
+    return to - from + wave.firstAccess(to) - wave.firstAccess(from);
   }
 }

@@ -2,6 +2,7 @@ package io.flinktsp.internal.engine;
 
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.coprocessor.Coprocessor;
+import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.graph.Dag;
 import io.flinktsp.internal.graph.Expedition;
 import io.flinktsp.internal.graph.Pass;
@@ -23,7 +24,8 @@ final class GraphSchedule implements Schedule {
 
   private final List<Worker> workers;
   private final Coprocessor coprocessor;
-  private final DecisionModel model;
+  private final DecisionModel contendedModel;
+  private final DecisionModel restModel;
   private final Logbook logbook = new Logbook();
 
   /** How long it last took to split a transaction. */
@@ -32,10 +34,11 @@ final class GraphSchedule implements Schedule {
   /** How long an access last took to run. */
   private double accessNanos;
 
-  GraphSchedule(List<Worker> workers, Coprocessor coprocessor, DecisionModel model) {
+  GraphSchedule(Settings settings, List<Worker> workers, Coprocessor coprocessor) {
     this.workers = workers;
     this.coprocessor = coprocessor;
-    this.model = model;
+    contendedModel = new DecisionModel(settings, workers.size());
+    restModel = new DecisionModel(settings, workers.size());
   }
 
   @Override
@@ -56,27 +59,42 @@ final class GraphSchedule implements Schedule {
     long start = System.nanoTime();
     Chains chains = new Chains(wave, from);
     List<Group> groups = Group.of(chains, workers.size(), workers.get(0)::canSplit);
-    List<Plan> plans = model.choose(groups, sampledNanos);
+    int work = 0;
+    for (Group group : groups) {
+      work += group.shape.work();
+    }
+    List<Plan> plans = new ArrayList<>(groups.size());
+    for (Group group : groups) {
+      plans.add(modelOf(group).choose(group.shape, work, sampledNanos));
+    }
     WaveGraph graph = new WaveGraph(chains, workers, logbook, split(wave, groups, plans));
     Seats seats = seats(chains::hashOf);
-    List<List<Pass>> routes = new ArrayList<>();
+    List<List<Pass>> routes = new ArrayList<>(groups.size());
+    int[] paths = new int[groups.size()];
     for (int i = 0; i < groups.size(); i++) {
       Plan plan = plans.get(i);
-      Group group = groups.get(i);
-      List<Dag> dags = graph.link(group, plan.aborts);
-      group.linkedPath =
-          plan.splits()
-              ? dags.stream().mapToInt(dag -> dag.criticalPath(graph::weightOf)).sum()
-              : group.criticalPath;
+      List<Dag> dags = graph.link(groups.get(i), plan.aborts);
+      paths[i] = plan.splits() ? graph.criticalPathOf(dags) : groups.get(i).shape.criticalPath();
       routes.add(dags.stream().map(dag -> plan.passOver(dag, chains.count(), seats)).toList());
     }
     Expedition expedition = new Expedition(seats, routes, graph::run);
     long constructNanos = System.nanoTime() - start;
+    long redoneBefore = logbook.redoneOperations();
+
     expedition.run(coprocessor);
-    accessNanos =
-        (double) expedition.taskNanos() / Math.max(1, wave.accesses() - wave.firstAccess(from));
-    model.learn(groups);
-    logbook.countGraph(groups, plans, constructNanos, expedition);
+
+    accessNanos = (double) expedition.taskNanos() / work;
+    long redone = logbook.redoneOperations() - redoneBefore;
+    for (int i = 0; i < groups.size(); i++) {
+      Group group = groups.get(i);
+      modelOf(group).learn(group.shape, group.abortRatio(), paths[i] + redone);
+    }
+    logbook.countGraph(
+        plans, work, Math.max(paths[0], paths[paths.length - 1]), constructNanos, expedition);
+  }
+
+  private DecisionModel modelOf(Group group) {
+    return group.contended ? contendedModel : restModel;
   }
 
   /** Lists the operations of the groups whose plans split, on all workers if that takes long. */

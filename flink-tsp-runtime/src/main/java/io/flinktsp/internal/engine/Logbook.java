@@ -85,10 +85,11 @@ public final class Logbook {
     }
   }
 
-  void countGraph(List<Group> groups, List<Plan> chosen, long buildNanos, Expedition expedition) {
+  void countGraph(
+      List<Plan> chosen, int graphWork, int criticalPath, long buildNanos, Expedition expedition) {
     note(chosen.size() == 2 && chosen.get(0) == chosen.get(1) ? List.of(chosen.get(0)) : chosen);
-    work += groups.stream().mapToInt(group -> group.work).sum();
-    criticalPaths += groups.stream().mapToInt(group -> group.linkedPath).max().orElse(0);
+    work += graphWork;
+    criticalPaths += criticalPath;
     taskNanos += expedition.taskNanos();
     constructNanos += buildNanos;
     exploreNanos += expedition.exploringNanos();

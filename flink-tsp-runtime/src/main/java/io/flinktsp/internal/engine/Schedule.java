@@ -21,8 +21,7 @@ public interface Schedule {
 
   /** Returns the schedule that the settings ask for. The first worker is the caller's own. */
   static Schedule of(Settings settings, List<Worker> workers, Coprocessor coprocessor) {
-    GraphSchedule graphs =
-        new GraphSchedule(workers, coprocessor, new DecisionModel(settings, workers.size()));
+    GraphSchedule graphs = new GraphSchedule(settings, workers, coprocessor);
     return switch (settings.schedule()) {
       case SERIAL -> serial(workers.get(0));
       case GRAPH -> graphs;

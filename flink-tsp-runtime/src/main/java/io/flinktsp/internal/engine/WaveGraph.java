@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.graph.Dag;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -82,8 +83,14 @@ final class WaveGraph {
     return operations == main ? List.of(main) : List.of(operations, main);
   }
 
-  /** Returns how many operations on rows a task stands for, if none has to be redone. */
-  int weightOf(int task) {
+  /** Returns the operations on rows that must follow one another, if none has to be redone. */
+  int criticalPathOf(List<Dag> dags) {
+    return dags.stream()
+        .mapToInt(dag -> Arrays.stream(dag.paths(this::weightOf)).max().orElse(0))
+        .sum();
+  }
+
+  private int weightOf(int task) {
     Split split = splits[positionOf(task)];
     if (split == null) {
       return wave.workOf(positionOf(task));

@@ -78,29 +78,46 @@ public final class Dag {
     return needs[edge];
   }
 
-  /** Returns the most that the tasks on any one path weigh together. */
-  public int criticalPath(IntUnaryOperator weightOfTask) {
+  /** Returns, for each vertex, the most that the tasks on a path up to and with it weigh. */
+  public int[] paths(IntUnaryOperator weightOfTask) {
     int[] paths = new int[size];
-    int longest = 0;
     for (int vertex = 0; vertex < size; vertex++) {
       for (int edge = firstEdge(vertex); edge < endEdge(vertex); edge++) {
         paths[vertex] = Math.max(paths[vertex], paths[needs[edge]]);
       }
       paths[vertex] += weightOfTask.applyAsInt(tasks[vertex]);
-      longest = Math.max(longest, paths[vertex]);
     }
-    return longest;
+    return paths;
+  }
+
+  /** Returns, for each vertex, the first of those that are connected with it. */
+  public int[] connectedParts() {
+    int[] parents = new int[size];
+    for (int vertex = 0; vertex < size; vertex++) {
+      int root = vertex;
+      parents[vertex] = vertex;
+      for (int edge = firstEdge(vertex); edge < endEdge(vertex); edge++) {
+        int other = needs[edge];
+        while (parents[other] != other) {
+          parents[other] = parents[parents[other]];
+          other = parents[other];
+        }
+        parents[Math.max(root, other)] = Math.min(root, other);
+        root = Math.min(root, other);
+      }
+    }
+    for (int vertex = 0; vertex < size; vertex++) {
+      parents[vertex] = parents[parents[vertex]];
+    }
+    return parents;
   }
 
   /** Sorts the vertices by the length of the longest path that leads to each. */
   Buckets strata() {
-    int[] ranks = new int[size];
+    int[] ranks = paths(task -> 1);
     int count = 0;
     for (int vertex = 0; vertex < size; vertex++) {
-      for (int edge = firstEdge(vertex); edge < endEdge(vertex); edge++) {
-        ranks[vertex] = Math.max(ranks[vertex], ranks[needs[edge]] + 1);
-      }
-      count = Math.max(count, ranks[vertex] + 1);
+      count = Math.max(count, ranks[vertex]--);
     }
     return new Buckets(ranks, size, count);
   }
