@@ -1,6 +1,9 @@
 package io.flinktsp.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.TransactionalOperator;
@@ -93,6 +96,11 @@ class ExactlyOnceITCase {
     var serial = new Payments.SerialRun(payments);
     assertThat(serial.lines).anyMatch(line -> line.endsWith("REJECTED"));
     assertThat(values("outcomes")).isEqualTo(serial.lines.stream().sorted().toList());
+    assertThat(serial.histories.get("0")).containsNull();
+    assertThat(
+            broker.settled(topic("changes")).stream()
+                .collect(groupingBy(ConsumerRecord::key, mapping(ConsumerRecord::value, toList()))))
+        .isEqualTo(serial.histories);
     assertThat(values("dead"))
         .isEqualTo(
             IntStream.range(0, PARTS * PARTITIONS).mapToObj(n -> "junk " + n).sorted().toList());
@@ -126,6 +134,7 @@ class ExactlyOnceITCase {
     TransactionalOperator bank =
         TransactionalOperator.builder("bank")
             .tables(Payments.ACCOUNTS)
+            .changes(Payments.ACCOUNTS)
             .input(in.events(), pay)
             .build();
     output("outcomes")
@@ -136,6 +145,8 @@ class ExactlyOnceITCase {
               stage.pass(Place.SINK);
               return line.getBytes(UTF_8);
             });
+    output("changes")
+        .writeChanges(bank.changes(Payments.ACCOUNTS), Payments.text(), Payments.text());
     output("dead").writeDeadLetters(in.deadLetters());
     return CLUSTER.submit(env);
   }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -86,7 +87,14 @@ class TopicsITCase {
     assertThat(BROKER.settled("all-dead"))
         .extracting(ConsumerRecord::value)
         .containsExactly("{\"time\":", null, negative);
-    // BALANCES
+    Map<String, String> balances = new HashMap<>();
+    for (ConsumerRecord<String, String> record : BROKER.settled("all-balances")) {
+      JsonNode key = parse(record.key());
+      balances.put(
+          key.get("account").asText() + "/" + key.get("asset").asText(),
+          parse(record.value()).get("balance").textValue());
+    }
+    assertThat(balances).isEqualTo(serial.balances);
 
     run("all").assertOneLineError(1, "all-out is already in use");
   }
