@@ -63,13 +63,13 @@ record TopicJob(Brokers brokers, TopicOptions topics, LedgerOptions options) {
         .write(
             ledger.outcomes(transfer).map(OutcomeLine::of).union(invalid),
             line -> line.id().getBytes(UTF_8),
-            TopicJob::json);
+            line -> json(line));
     output(topics.deadLetters).writeDeadLetters(in.deadLetters());
     if (topics.balances != null) {
       output(topics.balances)
           .writeChanges(
               ledger.changes(Transfers.BALANCES),
-              TopicJob::json,
+              holding -> json(holding),
               balance -> json(Map.of("balance", Decimals.format(balance))));
     }
   }
@@ -108,6 +108,10 @@ record TopicJob(Brokers brokers, TopicOptions topics, LedgerOptions options) {
     return new OutcomeLine(entry.id(), OutcomeLine.INVALID, reason);
   }
 
+  /**
+   * Not for use as a method reference: Java deserializes two references to one method as the same
+   * lambda, with the first one's cast.
+   */
   private static byte[] json(Object value) {
     try {
       return JSON.writeValueAsBytes(value);
