@@ -34,6 +34,9 @@ class OptionsTest {
     "tsp.warn-after, 9 ms, 10 ms, 365 d, 366 d",
     "tsp.limits.keys, 0, 1, 10000000, 10000001",
     "tsp.limits.row-size, 1023 bytes, 1 kb, 1 gb, 1025 mb",
+    "tsp.hbm.urgent-reserve, -0.1, 0.0, 1.0, 1.1",
+    "tsp.hbm.urgent-reserve, NaN, 0.0, 1.0, Infinity",
+    "tsp.hbm.dram-bandwidth, 0 bytes, 1 mb, 10000 gb, 10001 gb",
     "tsp.metrics.hot-keys, -1, 0, 100, 101"
   })
   void aValueOutOfRangeIsRefusedWithItsKeyAndTheRange(
@@ -51,6 +54,8 @@ class OptionsTest {
   @ParameterizedTest
   @CsvSource({
     "tsp.order, random",
+    "tsp.hbm.nodes, 2-3",
+    "tsp.hbm.limit, half",
     "tsp.numa.pinning, yes",
     "tsp.numa.sharing, some",
     "tsp.quiet-wait, soon",

@@ -16,10 +16,14 @@ public final class Prerequisites {
     return file;
   }
 
+  public static boolean isCi() {
+    return Boolean.parseBoolean(System.getenv("CI"));
+  }
+
   /** Skips the test aloud if something is missing, or fails it where CI is true. */
   public static void require(boolean present, String what) {
     if (!present) {
-      if (Boolean.parseBoolean(System.getenv("CI"))) {
+      if (isCi()) {
         throw new AssertionError(what + " is missing");
       }
       System.err.println("SKIPPED: " + what + " is missing");

@@ -1,6 +1,7 @@
 package io.flinktsp.api;
 
 import java.time.Duration;
+import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
@@ -69,6 +70,39 @@ public final class TspOptions {
           .enumType(Pinning.class)
           .defaultValue(Pinning.AUTO)
           .withDescription("What the library's own threads are pinned to.");
+
+  /** The NUMA nodes that are high-bandwidth memory. Unless set, the firmware's figures decide. */
+  public static final ConfigOption<List<Integer>> HBM_NODES =
+      ConfigOptions.key("tsp.hbm.nodes")
+          .intType()
+          .asList()
+          .noDefaultValue()
+          .withDescription(
+              "The NUMA nodes that are high-bandwidth memory. Unless set, the firmware's figures decide.");
+
+  /** How much of each high-bandwidth node a job may hold on one TaskManager. Zero uses none. */
+  public static final ConfigOption<MemorySize> HBM_LIMIT =
+      ConfigOptions.key("tsp.hbm.limit")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription(
+              "How much of each high-bandwidth node a job may hold on one TaskManager. Zero uses none.");
+
+  /** The share of high-bandwidth memory that is kept for work that the output is waiting for. */
+  public static final ConfigOption<Double> HBM_URGENT_RESERVE =
+      ConfigOptions.key("tsp.hbm.urgent-reserve")
+          .doubleType()
+          .defaultValue(0.1)
+          .withDescription(
+              "The share of high-bandwidth memory, from 0 to 1, that is kept for work that the output is waiting for.");
+
+  /** How much traffic in a second saturates a node's DRAM. Unless set, the firmware says. */
+  public static final ConfigOption<MemorySize> HBM_DRAM_BANDWIDTH =
+      ConfigOptions.key("tsp.hbm.dram-bandwidth")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription(
+              "How much of the job's traffic in a second saturates a node's DRAM. Unless set, the firmware says.");
 
   /** Whether an exception in a function fails the job. An {@link Error} always does. */
   public static final ConfigOption<Boolean> FAIL_JOB_ON_EXCEPTION =

@@ -4,6 +4,7 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.numa.Machine;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -19,6 +20,7 @@ public record Settings(
     TspOptions.Schedule schedule,
     Graph graph,
     Numa numa,
+    Hbm hbm,
     boolean failJobOnException,
     int cacheRows,
     Time time,
@@ -34,6 +36,7 @@ public record Settings(
   private static final int MAX_KEYS = 10_000_000;
   private static final long MAX_ROW_BYTES = 1L << 30;
   private static final int MAX_HOT_KEYS = 100;
+  private static final MemorySize MAX_BANDWIDTH = new MemorySize(10_000L << 30);
   private static final Duration MIN_DURATION = Duration.ofMillis(10);
   private static final Duration MAX_DURATION = Duration.ofDays(365);
 
@@ -49,6 +52,14 @@ public record Settings(
             options.find(TspOptions.GRAPH_UNIT).orElse(null),
             options.find(TspOptions.GRAPH_ABORTS).orElse(null)),
         new Numa(options.get(TspOptions.NUMA_SHARING), options.get(TspOptions.NUMA_PINNING)),
+        new Hbm(
+            options.find(TspOptions.HBM_NODES).map(List::copyOf).orElse(null),
+            options.find(TspOptions.HBM_LIMIT).map(MemorySize::getBytes).orElse(null),
+            options.get(TspOptions.HBM_URGENT_RESERVE, 0.0, 1.0),
+            options
+                .find(TspOptions.HBM_DRAM_BANDWIDTH, MemorySize.ofMebiBytes(1), MAX_BANDWIDTH)
+                .map(MemorySize::getBytes)
+                .orElse(null)),
         options.get(TspOptions.FAIL_JOB_ON_EXCEPTION),
         options.get(TspOptions.CACHE_ROWS, 1, MAX_CACHE_ROWS),
         new Time(
@@ -97,6 +108,18 @@ public record Settings(
       implements Serializable {
     public static final Numa DEFAULT =
         new Numa(TspOptions.NUMA_SHARING.defaultValue(), TspOptions.NUMA_PINNING.defaultValue());
+  }
+
+  /** How high-bandwidth memory is found and shared. */
+  public record Hbm(
+      @Nullable List<Integer> nodes,
+      @Nullable Long limitBytes,
+      double urgentReserve,
+      @Nullable Long dramBytesPerSecond)
+      implements Serializable {
+    public long limitOrAll() {
+      return limitBytes != null ? limitBytes : Long.MAX_VALUE;
+    }
   }
 
   /** The options that bear on timestamps and watermarks. */

@@ -34,6 +34,11 @@ final class NativeFunction {
     return (int) checked(function.invokeInt(arguments));
   }
 
+  /** Calls a function that returns a {@code long} or a pointer, which is -1 if it fails. */
+  long callLong(Object... arguments) throws IOException {
+    return checked(function.invokeLong(arguments));
+  }
+
   private long checked(long result) throws IOException {
     if (result == -1) {
       throw new IOException(name + " failed with errno " + Native.getLastError());

@@ -1,17 +1,21 @@
 package io.flinktsp.internal.coprocessor;
 
+import static io.flinktsp.internal.coprocessor.ModelChecking.check;
+import static io.flinktsp.internal.coprocessor.ModelChecking.require;
+import static io.flinktsp.internal.coprocessor.ModelChecking.start;
+
 import io.flinktsp.api.TspOptions.Pinning;
 import io.flinktsp.api.TspOptions.Sharing;
+import io.flinktsp.internal.coprocessor.ModelChecking.Step;
 import io.flinktsp.internal.numa.LinuxAffinity;
 import io.flinktsp.internal.numa.Machine;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jetbrains.lincheck.Lincheck;
 import org.junit.jupiter.api.Test;
 
-/** Lincheck tries interleavings of the shipped classes, and reports a hang as it does a failure. */
+/** Lincheck tries interleavings of the shipped classes. */
 class CoprocessorModelTest {
-  private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 40);
+
   private static final Layout LAYOUT =
       new Layout(Machine.local(), Pinning.NONE, LinuxAffinity::new);
 
@@ -124,35 +128,6 @@ class CoprocessorModelTest {
       return false;
     } catch (IOException e) {
       return true;
-    }
-  }
-
-  /** Unlike AssertJ, gives the checker nothing more to interleave. */
-  private static void require(boolean holds, String otherwise) {
-    if (!holds) {
-      throw new AssertionError(otherwise);
-    }
-  }
-
-  private static Thread start(Step step) {
-    Thread thread = new Thread(step::runUnchecked);
-    thread.start();
-    return thread;
-  }
-
-  private static void check(Step scenario) {
-    Lincheck.runConcurrentTest(INTERLEAVINGS, scenario::runUnchecked);
-  }
-
-  private interface Step {
-    void run() throws Exception;
-
-    default void runUnchecked() {
-      try {
-        run();
-      } catch (Exception e) {
-        throw new AssertionError(e);
-      }
     }
   }
 }

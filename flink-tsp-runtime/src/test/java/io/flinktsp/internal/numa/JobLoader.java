@@ -24,8 +24,9 @@ public final class JobLoader extends URLClassLoader {
 
   /** Calls this loader's own copy of a class. */
   @SuppressWarnings("unchecked") // The copy has the same supertypes.
-  public <T> T call(Class<? extends Callable<T>> job) throws Exception {
-    return ((Callable<T>) loadClass(job.getName()).getConstructor().newInstance()).call();
+  public <T> T call(Class<? extends Callable<T>> job, Object... arguments) throws Exception {
+    return ((Callable<T>) loadClass(job.getName()).getConstructors()[0].newInstance(arguments))
+        .call();
   }
 
   public boolean askedForJna() {
