@@ -1,0 +1,125 @@
+package io.flinktsp.internal.flink.savepoint;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.format.ExpiringSerializer;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Expiring;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.Rows;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/** Goes between a table's typed rows and what a shard stores of them, for one thread. */
+final class TableCodec<K, V> {
+  /** A definition is checked only whole, and needs a function for that. */
+  private static final TransactionFunction<String, ?> NOTHING =
+      TransactionFunction.named("nothing", Types.STRING)
+          .preProcess((e, keys) -> {})
+          .procedure((e, tx) -> {});
+
+  private final Table<K, V> table;
+  private final Serializers serializers;
+  private final BoundTable bound;
+  private final TypeSerializer<Object> keys;
+  private final TypeSerializer<Object> values;
+
+  TableCodec(Table<K, V> table, Settings settings, SerializerConfig config) {
+    this.table = table;
+    serializers = new Serializers(new Definition("", List.of(table), List.of(), settings), config);
+    bound = serializers.catalog().get(0);
+    keys = serializers.keys(0);
+    values = ExpiringSerializer.storedValues(serializers, 0);
+  }
+
+  static Settings settingsOf(StreamExecutionEnvironment env) {
+    return Settings.of(new Configuration(), env.getConfiguration());
+  }
+
+  /** Throws if no operator could have the table. */
+  static void check(Table<?, ?> table, StreamExecutionEnvironment env) {
+    Definition.checked("", List.of(table), List.of(NOTHING), settingsOf(env));
+  }
+
+  static <K, V> TableCodec<K, V> of(Table<K, V> table, StreamExecutionEnvironment env) {
+    return new TableCodec<>(table, settingsOf(env), env.getConfig().getSerializerConfig());
+  }
+
+  Table<K, V> table() {
+    return table;
+  }
+
+  String name() {
+    return table.name();
+  }
+
+  boolean expires() {
+    return table.expiry().isPresent();
+  }
+
+  TypeSerializer<Object> keys() {
+    return keys;
+  }
+
+  /** Returns the serializer of what is stored for a row. */
+  TypeSerializer<Object> values() {
+    return values;
+  }
+
+  ValueStateDescriptor<Object> rows() {
+    return ShardStates.rows(serializers, 0, name());
+  }
+
+  ValueStateDescriptor<Rows> blocks() {
+    return ShardStates.blocks(serializers, 0, name());
+  }
+
+  RowKey encodeKey(K key) {
+    Object body = bound.bodyOf(key);
+    return new RowKey(RowKey.codeOf(key, body), body);
+  }
+
+  /** Returns what is stored for a row, or throws if no transaction could have written it. */
+  Object encodeValue(RowKey key, @Nullable V value, @Nullable Long deadline) {
+    if (value == null) {
+      throw refusal(key, "has no value");
+    }
+    Optional<String> violation = table.violation(value);
+    if (violation.isPresent()) {
+      throw refusal(key, "breaks an invariant: " + violation.get());
+    }
+    try {
+      bound.checkSize(value);
+    } catch (IllegalArgumentException e) {
+      throw refusal(key, "cannot be stored. " + e.getMessage());
+    }
+    if (!expires()) {
+      return value;
+    }
+    if (deadline == null) {
+      throw refusal(key, "has no deadline, which a table with expiry needs");
+    }
+    return new Expiring(value, deadline);
+  }
+
+  @SuppressWarnings("unchecked") // The stored types were checked against the table's.
+  <R> R decode(RowKey key, Object stored, TableReader.RowFactory<K, V, R> factory) {
+    return stored instanceof Expiring row
+        ? factory.create((K) bound.keyOf(key), (V) row.value(), row.deadline())
+        : factory.create((K) bound.keyOf(key), (V) stored, null);
+  }
+
+  IllegalArgumentException refusal(RowKey key, String problem) {
+    return new IllegalArgumentException("The row with " + bound.describe(key) + " " + problem);
+  }
+}

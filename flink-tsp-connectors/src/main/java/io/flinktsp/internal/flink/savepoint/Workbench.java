@@ -1,0 +1,140 @@
+package io.flinktsp.internal.flink.savepoint;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.format.Header;
+import io.flinktsp.internal.format.VarInts;
+import io.flinktsp.internal.row.RowKey;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.core.fs.CloseableRegistry;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.runtime.checkpoint.SavepointType;
+import org.apache.flink.runtime.state.CheckpointStorageLocation;
+import org.apache.flink.runtime.state.CheckpointStreamWithResultProvider;
+import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
+import org.apache.flink.runtime.state.CheckpointedStateScope;
+import org.apache.flink.runtime.state.FullSnapshotAsyncWriter;
+import org.apache.flink.runtime.state.FullSnapshotResources;
+import org.apache.flink.runtime.state.KeyedStateHandle;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
+
+/**
+ * A backend with a shard's old state and the new rows. Flink can neither delete a state nor change
+ * its type, so new tables are staged under other names, and {@link EditedState} sorts that out.
+ */
+final class Workbench implements AutoCloseable {
+  /** Zero is the lowest code in its group, and so that group's own key. */
+  private static final RowKey FIRST_HEADER = new RowKey(0, null);
+
+  private final Plan plan;
+  private final CheckpointableKeyedStateBackend<RowKey> backend;
+  private final Map<String, StateMetaInfoSnapshot> restored;
+  private final List<Staged> staged = new ArrayList<>();
+  private final DataInputDeserializer in = new DataInputDeserializer();
+
+  private record Staged(TableCodec<?, ?> codec, ValueState<Object> rows) {}
+
+  Workbench(
+      Plan plan,
+      CheckpointableKeyedStateBackend<RowKey> backend,
+      Map<String, StateMetaInfoSnapshot> restored) {
+    this.plan = plan;
+    this.backend = backend;
+    this.restored = restored;
+  }
+
+  void open() throws Exception {
+    updateHeaders();
+    for (Table<?, ?> table : plan.written()) {
+      TableCodec<?, ?> codec = plan.codecOf(table);
+      // It stays empty, but is where a restore finds the table's key type.
+      state(EditedState.staged(codec.blocks()));
+      staged.add(new Staged(codec, state(EditedState.staged(codec.rows()))));
+    }
+  }
+
+  /** Takes a row as {@link Load} encoded it. */
+  void put(byte[] row) throws IOException {
+    in.setBuffer(row);
+    Staged table = staged.get(VarInts.readInt(in));
+    RowKey key = Plan.KEYS.deserialize(in);
+    backend.setCurrentKey(key);
+    if (table.rows.value() != null) {
+      throw table.codec.refusal(key, "is given twice");
+    }
+    table.rows.update(table.codec.values().deserialize(in));
+  }
+
+  /** Writes one file of a canonical savepoint. */
+  KeyedStateHandle write(CloseableRegistry cancelables) throws Exception {
+    CheckpointStorageLocation location = plan.target().open();
+    FullSnapshotResources<RowKey> all = backend.savepoint().getSnapshotResources();
+    try {
+      // The heap backend writes its objects anew. Any other hands back the bytes that it restored,
+      // which only the stored serializers describe if a class has changed since.
+      boolean keepsBytes = backend.isSafeToReuseKVState();
+      var writer =
+          new FullSnapshotAsyncWriter<>(
+              SavepointType.savepoint(SavepointFormatType.CANONICAL),
+              () ->
+                  CheckpointStreamWithResultProvider.createSimpleStream(
+                      CheckpointedStateScope.EXCLUSIVE, location),
+              new EditedState(plan, all, keepsBytes ? restored : Map.of()));
+      return requireNonNull(writer.get(cancelables).getJobManagerOwnedSnapshot());
+    } finally {
+      all.release();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      backend.close();
+    } finally {
+      backend.dispose();
+    }
+  }
+
+  /** Parses each header even if it stays, so that a newer format is refused. */
+  private void updateHeaders() throws Exception {
+    ValueState<byte[]> state = state(ShardStates.header());
+    List<RowKey> keys;
+    try (Stream<RowKey> found =
+        backend.getKeys(ShardStates.header().getName(), VoidNamespace.INSTANCE)) {
+      keys = found.toList();
+    }
+    for (RowKey key : keys) {
+      backend.setCurrentKey(key);
+      state.update(edit(Header.fromBytes(state.value())).toBytes());
+    }
+    int firstGroup = new FlinkKeyGroups(plan.keyGroups()).groupOf(FIRST_HEADER.code());
+    if (restored.isEmpty() && backend.getKeyGroupRange().contains(firstGroup)) {
+      backend.setCurrentKey(FIRST_HEADER);
+      state.update(edit(Header.NONE).toBytes());
+    }
+  }
+
+  private Header edit(Header header) {
+    Long frontier = plan.frontier();
+    return frontier == null
+        ? header
+        : new Header(
+            frontier, header.frontierReset(), header.waitingInputs(), header.pendingReads());
+  }
+
+  private <T> ValueState<T> state(ValueStateDescriptor<T> descriptor) throws Exception {
+    return backend.getPartitionedState(
+        VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, descriptor);
+  }
+}

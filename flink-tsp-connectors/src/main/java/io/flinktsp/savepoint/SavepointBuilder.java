@@ -1,0 +1,104 @@
+package io.flinktsp.savepoint;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.flink.savepoint.Load;
+import io.flinktsp.internal.flink.savepoint.Rewrite;
+import io.flinktsp.internal.flink.savepoint.SavepointFiles;
+import java.io.IOException;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Describes a savepoint to write. Immutable: each method returns a new builder.
+ *
+ * <pre>{@code
+ * SavepointBuilder.create(env, "bank").add(accounts, openingBalances).write("s3://bank/opening");
+ * env.execute();
+ * }</pre>
+ *
+ * <p>Streams of rows must be bounded. A null, a key that comes twice, a value that breaks an
+ * invariant or is too large fails the job, with a message that names the table and the key. A job
+ * that fails leaves no savepoint.
+ */
+public final class SavepointBuilder {
+  private final Rewrite rewrite;
+
+  SavepointBuilder(Rewrite rewrite) {
+    this.rewrite = rewrite;
+  }
+
+  /**
+   * Starts a savepoint of an operator that has never run. It has the max parallelism of {@code
+   * env}, or 128, which must be that of the job that starts from it.
+   *
+   * @param operator the name given to {@link io.flinktsp.TransactionalOperator#builder}
+   */
+  public static SavepointBuilder create(StreamExecutionEnvironment env, String operator) {
+    return new SavepointBuilder(Rewrite.ofNew(env, operator, null));
+  }
+
+  /**
+   * The same for an operator that joins a job: the new savepoint also has all that is in the job's.
+   *
+   * @throws IllegalArgumentException if the job's savepoint has the operator already
+   */
+  public static SavepointBuilder createBeside(
+      StreamExecutionEnvironment env, String operator, String jobSavepoint) throws IOException {
+    return new SavepointBuilder(Rewrite.ofNew(env, operator, SavepointFiles.at(jobSavepoint)));
+  }
+
+  /**
+   * Adds a table.
+   *
+   * @throws IllegalArgumentException if there is one of the name already
+   */
+  public <K, V> SavepointBuilder add(Table<K, V> table, DataStream<StoredRow<K, V>> rows) {
+    return new SavepointBuilder(rewrite.add(load(table, rows)));
+  }
+
+  /**
+   * Puts a table in the place of the stored one of its name. Types and expiry may differ, but the
+   * job fails if the key type does and unreleased transactions have declared keys of the old one.
+   *
+   * @throws IllegalArgumentException if there is no such table
+   */
+  public <K, V> SavepointBuilder replace(Table<K, V> table, DataStream<StoredRow<K, V>> rows) {
+    return new SavepointBuilder(rewrite.replace(load(table, rows)));
+  }
+
+  /**
+   * Leaves a table out. The job fails if unreleased transactions need it.
+   *
+   * @throws IllegalArgumentException if there is no such table
+   */
+  public SavepointBuilder drop(String table) {
+    return new SavepointBuilder(rewrite.drop(table));
+  }
+
+  /**
+   * Sets the frontier: after a restore, new events at or below this timestamp are late, and later
+   * ones run. Unreleased transactions stay, and those at or below it run first.
+   */
+  public SavepointBuilder resetFrontier(long timestamp) {
+    return new SavepointBuilder(rewrite.withFrontier(timestamp));
+  }
+
+  /**
+   * Adds the writing to the job, which you then execute. The result is a canonical savepoint of
+   * this operator with copies of all other operators' state, and needs no file of the one it came
+   * from.
+   *
+   * @param path a new or empty folder, outside the savepoint that is read
+   * @throws IllegalArgumentException if the path is in use, or some state could not be kept
+   * @throws IllegalStateException if the job has checkpointing on
+   */
+  public void write(String path) throws IOException {
+    rewrite.writeTo(path);
+  }
+
+  private static <K, V> Load<K, V, StoredRow<K, V>> load(
+      Table<K, V> table, DataStream<StoredRow<K, V>> rows) {
+    return new Load<>(
+        table, rows, (row, sink) -> sink.accept(row.key(), row.value(), row.deadline()));
+  }
+}
