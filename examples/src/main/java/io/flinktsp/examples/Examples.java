@@ -1,5 +1,7 @@
 package io.flinktsp.examples;
 
+import io.flinktsp.examples.balances.ExportCommand;
+import io.flinktsp.examples.balances.LoadCommand;
 import io.flinktsp.examples.ledger.LedgerCommand;
 import io.flinktsp.examples.workloads.WorkloadCommand;
 import picocli.CommandLine;
@@ -15,6 +17,8 @@ import picocli.CommandLine.ScopeType;
     description = "Runs an example of flink-tsp.",
     subcommands = {
       LedgerCommand.class,
+      LoadCommand.class,
+      ExportCommand.class,
       WorkloadCommand.Ledger.class,
       WorkloadCommand.Grep.class,
       WorkloadCommand.Bidding.class,
