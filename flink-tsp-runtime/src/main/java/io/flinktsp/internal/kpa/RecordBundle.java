@@ -25,10 +25,10 @@ public final class RecordBundle {
   }
 
   /** Copies in records that are laid out as this bundle's are, and checks that they are whole. */
-  public void append(byte[] records, int length) {
+  public void append(byte[] records, int offset, int length) {
     Objects.checkFromIndexSize(bytes, length, capacityBytes);
     long from = address() + bytes;
-    OffHeap.copy(records, 0, from, length);
+    OffHeap.copy(records, offset, from, length);
     size += count(from, from + length);
     bytes += length;
     reportTraffic(length);

@@ -188,7 +188,7 @@ class KpaTest {
     byte[] bytes = Samples.bytesOf(tailed, List.of(new Row(1, 2, "abc")));
     RecordBundle bundle = new RecordBundle(allocator, tailed, 64, Impact.LOW);
     try (Kpa kpa = Samples.kpaOf(allocator, List.of(new Pair(1, 12345)))) {
-      assertThatThrownBy(() -> bundle.append(bytes, bytes.length - 1))
+      assertThatThrownBy(() -> bundle.append(bytes, 0, bytes.length - 1))
           .hasMessageContaining("whole");
       assertThatThrownBy(() -> kpa.extract(bundle, 2))
           .isInstanceOf(IndexOutOfBoundsException.class);

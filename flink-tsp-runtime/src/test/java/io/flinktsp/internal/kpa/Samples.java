@@ -47,7 +47,7 @@ final class Samples {
   static RecordBundle bundleOf(Allocator allocator, Layout layout, List<Row> rows) {
     byte[] bytes = bytesOf(layout, rows);
     RecordBundle bundle = new RecordBundle(allocator, layout, bytes.length, Impact.LOW);
-    bundle.append(bytes, bytes.length);
+    bundle.append(bytes, 0, bytes.length);
     return bundle;
   }
 

@@ -1,0 +1,26 @@
+package io.flinktsp.internal.window;
+
+import io.flinktsp.internal.kpa.Layout;
+
+/**
+ * What a row holds. Its first column is always the key's code, and its tail starts with the key's
+ * bytes if there are any.
+ */
+enum Content {
+  /** The low and the high half of a 128-bit sum, and a count. */
+  TOTALS(4),
+  /** One event's value. */
+  VALUE(2),
+  /** One serialized event, at the end of the tail. */
+  EVENT(1);
+
+  private final int columns;
+
+  Content(int columns) {
+    this.columns = columns;
+  }
+
+  Layout layout(boolean keysHaveBytes) {
+    return new Layout(columns, keysHaveBytes || this == EVENT);
+  }
+}

@@ -1,0 +1,78 @@
+package io.flinktsp.internal.window;
+
+import io.flinktsp.internal.kpa.Kpa;
+import io.flinktsp.internal.kpa.Layout;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+
+/** Reads keys and events back from rows, for one thread. */
+final class RowReader<K> {
+  private final KeyCoder<K> keys;
+  private final Layout layout;
+  private final List<TypeSerializer<?>> serializers;
+  private final List<Group> groups;
+  private final DataInputDeserializer in = new DataInputDeserializer();
+  private byte[] tail = {};
+
+  RowReader(Plan<K, ?> plan, SerializerConfig config) {
+    keys = new KeyCoder<>(plan.keyType(), config);
+    layout = plan.computation().content().layout(keys.hasBytes());
+    serializers =
+        plan.eventTypes().stream()
+            .<TypeSerializer<?>>map(type -> type.createSerializer(config))
+            .toList();
+    groups = serializers.stream().map(unused -> new Group(layout, keys)).toList();
+  }
+
+  Layout layout() {
+    return layout;
+  }
+
+  TypeSerializer<?> serializer(int side) {
+    return serializers.get(side);
+  }
+
+  Group group(int side) {
+    return groups.get(side);
+  }
+
+  <X extends Exception> void forEachKey(Kpa sorted, Visitor<X> visitor) throws X {
+    Group group = group(0);
+    sorted.reduceByKey(
+        (code, from, to) -> {
+          for (group.load(sorted, from, to); group.nextKey(); ) {
+            visitor.visit(group);
+          }
+        });
+  }
+
+  K key(Group group) throws IOException {
+    if (keys.hasBytes()) {
+      readTail(group.pointer(0), 0);
+    }
+    return keys.decode(group.code(), in);
+  }
+
+  /** Returns a new copy of one of the events in a side's group. */
+  Object event(int side, int index) throws IOException {
+    Group group = group(side);
+    readTail(group.pointer(index), keys.bytesOf(group.code()));
+    return serializer(side).deserialize(in);
+  }
+
+  private void readTail(long pointer, int from) {
+    int length = layout.tailBytes(pointer);
+    if (tail.length < length) {
+      tail = new byte[Math.max(length, 2 * tail.length)];
+    }
+    layout.copyTail(pointer, tail, 0);
+    in.setBuffer(tail, from, length - from);
+  }
+
+  interface Visitor<X extends Exception> {
+    void visit(Group group) throws X;
+  }
+}
