@@ -4,8 +4,10 @@ import io.flinktsp.benchmarks.backfill.BackfillCommand;
 import io.flinktsp.benchmarks.engine.EngineCommand;
 import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
+import io.flinktsp.benchmarks.sort.SortCommand;
 import io.flinktsp.benchmarks.trial.Case;
 import io.flinktsp.benchmarks.trial.Contender;
+import io.flinktsp.benchmarks.windows.WindowsCommand;
 import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,7 +24,9 @@ import picocli.CommandLine.TypeConversionException;
       LedgerCommand.class,
       LatencyCommand.class,
       EngineCommand.class,
-      BackfillCommand.class
+      BackfillCommand.class,
+      WindowsCommand.class,
+      SortCommand.class
     })
 public final class Benchmarks {
   @Option(
