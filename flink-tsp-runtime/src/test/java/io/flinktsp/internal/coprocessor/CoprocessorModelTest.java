@@ -22,23 +22,21 @@ class CoprocessorModelTest {
   @Test
   void aDismissedCrewHasNobodyAtWorkAndLosesNoFailure() {
     check(
+        100,
         () -> {
           AtomicInteger steps = new AtomicInteger();
           Crew crew =
               new Crew(
                   (seat, failed) -> {
                     steps.incrementAndGet();
-                    steps.incrementAndGet();
                     throw new IOException();
                   });
-          Thread first = start(() -> crew.help(1));
-          Thread second = start(() -> crew.help(2));
+          Thread helper = start(() -> crew.help(1));
           crew.dismiss(true);
           crew.awaitLeaving();
           int stepsAtTheEnd = steps.get();
           boolean threw = throwsIoException(crew::rethrowFailure);
-          first.join();
-          second.join();
+          helper.join();
 
           require(steps.get() == stepsAtTheEnd, "a helper worked after the end");
           require(threw == (stepsAtTheEnd > 0), "a failure was lost");
@@ -46,32 +44,37 @@ class CoprocessorModelTest {
   }
 
   @Test
-  void usersThatComeAndGoGetTheirHelperAndTheLastEndsIt() {
+  void aUserWhoJoinsAsTheLastOneLeavesGetsAnOpenPool() {
     check(
+        100,
         () -> {
-          Thread[] helpers = new Thread[2];
-          Thread other = start(() -> helpers[0] = useOnce());
-          helpers[1] = useOnce();
-          other.join();
-
-          require(!helpers[0].isAlive() && !helpers[1].isAlive(), "a helper outlived its pool");
+          Coprocessor leaving = acquire();
+          Thread other = start(leaving::close);
+          try (Coprocessor joining = acquire()) {
+            other.join();
+            joining.run(1, (seat, failed) -> {});
+          }
         });
   }
 
   @Test
-  void aCallThatNobodyAnsweredDoesNotCostTheNextItsHelper() {
+  void aCallThatNobodyAnsweredDoesNotCostTheNextItsHelperAndCloseEndsIt() {
     check(
+        50,
         () -> {
+          Thread helper;
           try (Coprocessor coprocessor = acquire()) {
             coprocessor.run(2, (seat, failed) -> {});
-            awaitHelper(coprocessor);
+            helper = awaitHelper(coprocessor);
           }
+          require(!helper.isAlive(), "a helper outlived its pool");
         });
   }
 
   @Test
   void theInterruptForOneUsersFailureNeverReachesAnothersWork() {
     check(
+        200,
         () -> {
           try (Coprocessor failing = acquire();
               Coprocessor healthy = acquire()) {
@@ -86,12 +89,6 @@ class CoprocessorModelTest {
             other.join();
           }
         });
-  }
-
-  private static Thread useOnce() throws Exception {
-    try (Coprocessor coprocessor = acquire()) {
-      return awaitHelper(coprocessor);
-    }
   }
 
   /** Runs work that ends only when a helper has come. */

@@ -125,6 +125,15 @@ class CoprocessorTest {
   }
 
   @Test
+  void aClosedPoolRefusesWork() {
+    Coprocessor coprocessor = Coprocessor.acquire("job", 1, loader);
+    coprocessor.close();
+
+    assertThatThrownBy(() -> coprocessor.run(2, (seat, failed) -> {}))
+        .hasMessageContaining("closed");
+  }
+
+  @Test
   void eachSeatHasTheSameThreadFromWaveToWave() throws Exception {
     try (Coprocessor coprocessor = Coprocessor.acquire("job", 3, loader)) {
       List<Thread> threads = Helpers.ask(coprocessor, 4, Thread::currentThread);

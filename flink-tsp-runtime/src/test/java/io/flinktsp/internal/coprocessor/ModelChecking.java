@@ -4,12 +4,13 @@ import org.jetbrains.lincheck.Lincheck;
 
 /** Has Lincheck try interleavings of a scenario's threads. It reports a hang as a failure. */
 public final class ModelChecking {
-  private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 60);
 
   private ModelChecking() {}
 
-  public static void check(Step scenario) {
-    Lincheck.runConcurrentTest(INTERLEAVINGS, scenario::runUnchecked);
+  /** Tries so many interleavings, unless the system property {@code interleavings} says more. */
+  public static void check(int interleavings, Step scenario) {
+    Lincheck.runConcurrentTest(
+        Math.max(interleavings, Integer.getInteger("interleavings", 0)), scenario::runUnchecked);
   }
 
   public static Thread start(Step step) {

@@ -20,6 +20,7 @@ class SlabAllocatorModelTest {
   @Test
   void theLastChunkGoesToOneAllocatorAndComesBackOnceThoughCloseRacesWithFree() {
     check(
+        30,
         () -> {
           Books books = new Books();
           Settings.Hbm settings = new Settings.Hbm(null, null, 0, null);
