@@ -1,5 +1,6 @@
 package io.flinktsp.window;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
@@ -41,6 +42,17 @@ class WindowsTest {
     assertRefused(
         "The keys of 'sum' hold java.lang.Object, which Flink serializes with Kryo",
         () -> WINDOWS.byKey(numbers, n -> n, Types.GENERIC(Object.class)).sum("sum", n -> n));
+  }
+
+  @Test
+  void noBarrierOvertakesTheRowsOnTheirWayToAStore() {
+    byKey.join("join", numbers, n -> n, Long::sum, Types.LONG);
+
+    assertThat(numbers.getExecutionEnvironment().getStreamGraph().getStreamNodes())
+        .filteredOn(node -> node.getOperatorName().equals("join"))
+        .flatExtracting(node -> node.getInEdges())
+        .hasSize(2)
+        .noneMatch(edge -> edge.supportsUnalignedCheckpoints());
   }
 
   private static void assertRefused(String message, ThrowingCallable call) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.benchmarks.sort.SortBenchmark.Grouping;
 import io.flinktsp.benchmarks.sort.SortBenchmark.Keys;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "sort",
     showDefaultValues = true,
-    description = "Compares the sort kernels with hashing under JMH, in nanoseconds for each pair.")
+    description = "Compares the sort kernels with hashing under JMH, in ns a pair (and spread).")
 public final class SortCommand implements Callable<Integer> {
   private static final int MOST_PAIRS = 1 << 24;
 
@@ -56,9 +57,11 @@ public final class SortCommand implements Callable<Integer> {
           command,
           "--iterations and --millis must be positive, and --pairs from 1 to " + MOST_PAIRS);
     }
-    PrintWriter out = command.getOut();
+    // The table comes last, since each JVM with the Vector API prints a warning.
+    StringWriter table = new StringWriter();
+    PrintWriter out = new PrintWriter(table);
     out.printf("%9s %-8s", "pairs", "keys");
-    groupings.forEach(grouping -> out.printf(" %15s", grouping + " (spread)"));
+    groupings.forEach(grouping -> out.printf(" %15s", grouping));
     out.println();
     for (int size : sizes) {
       for (Keys kind : keys) {
@@ -74,9 +77,10 @@ public final class SortCommand implements Callable<Integer> {
           out.printf(Locale.ROOT, " %8.1f (%3.0f%%)", median / size, 100 * spread);
         }
         out.println();
-        out.flush();
       }
     }
+    command.getOut().print(table);
+    command.getOut().flush();
     return 0;
   }
 
@@ -87,7 +91,9 @@ public final class SortCommand implements Callable<Integer> {
         .param("keys", kind.name())
         .param("grouping", grouping.name())
         .forks(1)
-        .jvmArgs("-Xmx4g", "--add-modules=jdk.incubator.vector")
+        .jvmArgs(
+            "-Xmx4g",
+            "--add-modules=" + (grouping == Grouping.VECTOR ? "jdk.incubator.vector" : "java.base"))
         .warmupIterations(iterations)
         .warmupTime(TimeValue.milliseconds(millis))
         .measurementIterations(iterations)

@@ -6,7 +6,6 @@ import io.flinktsp.window.Windowed;
 import io.flinktsp.window.Windows;
 import java.time.Duration;
 import java.util.List;
-import java.util.SplittableRandom;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -66,9 +65,12 @@ public final class Pipelines {
         .results();
   }
 
-  /** Returns 64 random bits that depend on the index alone: one step of SplitMix64. */
+  /** Returns 64 random bits that depend on the index alone, as SplitMix64 does. */
   public static long randomBits(long index) {
-    return new SplittableRandom(index).nextLong();
+    long bits = (index + 1) * 0x9E37_79B9_7F4A_7C15L;
+    bits = (bits ^ (bits >>> 30)) * 0xBF58_476D_1CE4_E5B9L;
+    bits = (bits ^ (bits >>> 27)) * 0x94D0_49BB_1331_11EBL;
+    return bits ^ (bits >>> 31);
   }
 
   private static KeyedWindows<Tuple2<Long, Long>, Long> byKey(

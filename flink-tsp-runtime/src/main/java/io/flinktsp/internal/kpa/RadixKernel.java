@@ -18,6 +18,9 @@ final class RadixKernel implements Kernel {
 
   private static final int MAX_PASSES = 3;
 
+  /** Pairs that fit the cache are split into a bucket each, which leaves insertion little to do. */
+  private static final int MAX_SPLIT_BITS = 14;
+
   /** Counts for each depth of splitting. A split uses up at least one bit. */
   private final int[] @Nullable [] counts = new int[Long.SIZE + 1][];
 
@@ -52,11 +55,15 @@ final class RadixKernel implements Kernel {
     long rangeMask = -1L >>> Long.numberOfLeadingZeros(max - min);
     boolean byRange = Long.bitCount(rangeMask) <= Long.bitCount(varying);
     long mask = byRange ? rangeMask : varying;
-    int bits = Math.min(MAX_DIGIT_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(size));
+    int sizeBits = Integer.SIZE - Integer.numberOfLeadingZeros(size);
+    int bits = Math.min(MAX_DIGIT_BITS, sizeBits);
     int passes = passes(mask, bits);
-    if (passes > MAX_PASSES) {
-      int shift = Long.bitCount(rangeMask) - bits;
-      splitByHighest(from, other, size, result, depth, min, shift, bits);
+    boolean fitsCache = sizeBits <= MAX_SPLIT_BITS;
+    if (passes > (fitsCache ? MAX_PASSES - 1 : MAX_PASSES)) {
+      int rangeBits = Long.bitCount(rangeMask);
+      int splitBits = Math.min(rangeBits, fitsCache ? sizeBits : MAX_DIGIT_BITS);
+      int shift = rangeBits - splitBits;
+      splitByHighest(from, other, size, result, depth, min, shift, splitBits);
       return;
     }
     while (bits > 1 && passes(mask, bits - 1) == passes) {
@@ -141,7 +148,7 @@ final class RadixKernel implements Kernel {
   private int[] counts(int depth) {
     int[] atDepth = counts[depth];
     if (atDepth == null) {
-      atDepth = new int[1 << MAX_DIGIT_BITS];
+      atDepth = new int[1 << MAX_SPLIT_BITS];
       counts[depth] = atDepth;
     }
     return atDepth;
