@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  * more than one slice's rows ahead of the shard that it lends to.
  */
 final class Inboxes {
-  private static final Map<UUID, BlockingQueue<LoopMessage>> OPEN = new ConcurrentHashMap<>();
+  private static final Map<UUID, Inbox> OPEN = new ConcurrentHashMap<>();
 
   private Inboxes() {}
 
-  static UUID register(BlockingQueue<LoopMessage> inbox) {
+  static UUID register(Inbox inbox) {
     UUID id = UUID.randomUUID();
     OPEN.put(id, inbox);
     return id;
   }
 
-  static @Nullable BlockingQueue<LoopMessage> find(UUID id) {
+  static @Nullable Inbox find(UUID id) {
     return OPEN.get(id);
   }
 

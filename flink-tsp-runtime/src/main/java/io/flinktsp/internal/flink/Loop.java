@@ -14,12 +14,14 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 final class Loop implements Post<LoopMessage>, AutoCloseable {
   private final Output<StreamRecord<Addressed<LoopMessage>>> output;
   private final Edge edge;
-  private final BlockingQueue<LoopMessage> inbox = new LinkedBlockingQueue<>();
-  private final UUID inboxId = Inboxes.register(inbox);
+  private final Inbox inbox;
+ private final UUID inboxId;
 
-  Loop(Output<StreamRecord<Addressed<LoopMessage>>> output, Edge edge) {
+  Loop(Output<StreamRecord<Addressed<LoopMessage>>> output, Edge edge, Runnable wake) {
     this.output = output;
     this.edge = edge;
+ inbox = new Inbox(wake);
+ inboxId = Inboxes.register(inbox);
   }
 
   void introduceTo(int ownTail) {
@@ -33,19 +35,26 @@ final class Loop implements Post<LoopMessage>, AutoCloseable {
   }
 
   /**
-   * Steps the shard, and passes it messages, until it is settled. It parks while there are none:
-   * yielding to the mailbox would run checkpoint actions in the middle of a slice. What it waits
-   * for is at or below its own frontier, which every other shard reaches without its help.
+   * Steps the shard, and passes it messages, until it is settled. What it waits for is at or below
+   * its own frontier, which every other shard reaches without its help.
+   *
+   * @param mayWait whether to park while there are none, or else to return false and wake the task
+   *     later. Yielding to the mailbox here would run checkpoint actions in the middle of a drain.
    */
-  void settle(Shard shard, SharedSupply supply) throws Exception {
+  boolean settle(Shard shard, SharedSupply supply, boolean mayWait) throws Exception {
     while (!shard.isSettled()) {
       LoopMessage message = inbox.poll();
+      if (message == null && !shard.step()) {
+        message = mayWait ? inbox.take() : inbox.pollOrWakeLater();
+        if (message == null) {
+          return false;
+        }
+      }
       if (message != null) {
         supply.receive(message);
-      } else if (!shard.step()) {
-        supply.receive(inbox.take());
       }
     }
+    return true;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.flink;
 
+import io.flinktsp.internal.shard.Intake;
+import io.flinktsp.internal.shard.ReadAhead;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
@@ -30,7 +32,7 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a {@link ShardOperator} that exist while its task runs, and their wiring. */
-final class RunningShard implements Overlap.Host, AutoCloseable {
+final class RunningShard implements Intake.Host, AutoCloseable {
   private final ShardOperator operator;
   private final Definition definition;
   private final TaskInfo task;
@@ -41,7 +43,7 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
   private final Engine engine;
   private final Backlog backlog;
   private final Shard shard;
-  private final Overlap overlap;
+  private final Intake intake;
   private final Lookout lookout;
 
   // Null with one shard.
@@ -77,7 +79,7 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
       loop = null;
       shared = null;
     } else {
-      loop = new Loop(output, tails);
+      loop = new Loop(output, tails, this::wake);
       shared =
           new SharedSupply(
               engine,
@@ -96,9 +98,8 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
             store,
             this);
     // In arrival order a router sizes its batches by how long they hold it up.
-    boolean overlaps =
-        shards == 1 && engine.workers() > 1 && scope.isOnHeap() && !settings.time().byArrival();
-    overlap = new Overlap(shard, backlog, overlaps, this);
+    boolean byArrival = settings.time().byArrival();
+    intake = shards > 1 && !byArrival ? new ReadAhead(shard, backlog, this) : new Overlap(shard, backlog, !byArrival && engine.workers() > 1 && scope.isOnHeap(), this);
     lookout =
         new Lookout(
             definition,
@@ -134,8 +135,7 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
     scheduleReport();
   }
 
-  Overlap overlap() {
-    return overlap;
+  Intake intake() { return intake;
   }
 
   Shard shard() {
@@ -160,7 +160,7 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
     long size = backlog.size();
     long start = System.nanoTime();
     if (loop != null) {
-      loop.settle(shard, requireNonNull(shared));
+      loop.settle(shard, requireNonNull(shared), true);
     }
     while (!shard.isSettled()) {
       shard.step();
@@ -169,9 +169,14 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
   }
 
   @Override
+  public boolean trySettle() throws Exception {
+    return requireNonNull(loop).settle(shard, requireNonNull(shared), false);
+  }
+
+  @Override
   public void wake() {
     try {
-      mailbox.execute(overlap::tryFinish, "emit outcomes");
+      mailbox.execute(intake::tryFinish, "emit outcomes");
     } catch (RejectedExecutionException closing) {
       // The task has failed or is cancelled, and wants no more output.
     }
@@ -179,7 +184,7 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(lookout, overlap, shard, loop);
+    IOUtils.closeAll(lookout, intake, shard, loop);
   }
 
   /** The first report also finishes the restore, which other shards wait for even with no input. */
@@ -196,9 +201,9 @@ final class RunningShard implements Overlap.Host, AutoCloseable {
             });
   }
 
-  /** While the runner has the shard, nothing is stored, so there is no horizon. */
+  /** While the shard is left unsettled, nothing is stored, so there is no horizon. */
   private void report() throws Exception {
-    long horizon = overlap.tryFinish() ? backlog.horizon(stride.transactions()) : Long.MAX_VALUE;
+    long horizon = intake.tryFinish() ? backlog.horizon(stride.transactions()) : Long.MAX_VALUE;
     lookout.post(
         new Report.OfShard(
             task.getIndexOfThisSubtask(),

@@ -73,23 +73,23 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
 
   @Override
   public void processElement(StreamRecord<Addressed<ShardInput>> record) throws Exception {
-    running().overlap().accept(record.getValue().message());
+    running().intake().accept(record.getValue().message());
   }
 
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
-    running().overlap().advance(watermark.getTimestamp());
+    running().intake().advance(watermark.getTimestamp());
   }
 
   /** Our barrier holds up what we send after it, so nobody may still be owed anything. */
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
-    running().overlap().finish();
+    running().intake().finish();
   }
 
   @Override
   public void endInput() throws Exception {
-    running().overlap().finish();
+    running().intake().finish();
   }
 
   @Override

@@ -20,7 +20,7 @@ final class TailOperator extends AbstractStreamOperator<Void>
   /** Other shards may be heard before our own has said where its inbox is. */
   private final List<LoopMessage> early = new ArrayList<>();
 
-  private transient @Nullable BlockingQueue<LoopMessage> inbox;
+  private transient @Nullable Inbox inbox;
 
   @Override
   public void processElement(StreamRecord<Addressed<LoopMessage>> record) {
@@ -34,7 +34,7 @@ final class TailOperator extends AbstractStreamOperator<Void>
             "The shard with this tail's index has stopped, or is not in this TaskManager. The"
                 + " scheduler must keep their co-location constraint.");
       }
-      inbox.addAll(early);
+      early.forEach(inbox::add);
       early.clear();
     } else {
       early.add(message);

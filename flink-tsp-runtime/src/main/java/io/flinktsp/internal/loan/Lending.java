@@ -143,7 +143,10 @@ public final class Lending {
     transactionsLeft -= wave.size();
   }
 
-  public boolean hasReady() {
+  public int readyCount() {
+ return ready.cardinality(); }
+
+public boolean hasReady() {
     return !ready.isEmpty();
   }
 

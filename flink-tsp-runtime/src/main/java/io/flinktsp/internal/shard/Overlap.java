@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * through a future; input that comes meanwhile is parked. It goes only for a short run that touches
  * no state backend, so the outcomes held are few, and only the task thread uses Flink's state.
  */
-public final class Overlap implements AutoCloseable {
+public final class Overlap implements Intake {
   private static final long MAX_RUN_NANOS = 20_000_000;
   private static final long MAX_RUN_TRANSACTIONS = 64 * 1024;
   private static final int MAX_PARKED = 256;
@@ -45,7 +45,7 @@ public final class Overlap implements AutoCloseable {
     this.host = host;
   }
 
-  public void accept(ShardInput input) throws Exception {
+  @Override public void accept(ShardInput input) throws Exception {
     if (run != null && parked.size() < MAX_PARKED) {
       parked.add(input);
     } else {
@@ -54,7 +54,7 @@ public final class Overlap implements AutoCloseable {
     }
   }
 
-  /** Runs what the watermark releases, now or soon, and then passes the watermark on. */
+  @Override
   public void advance(long watermark) throws Exception {
     Run last = takeBack();
 
@@ -74,13 +74,13 @@ public final class Overlap implements AutoCloseable {
     }
   }
 
-  /** Returns with the shard settled and back on this thread, and all its output emitted. */
+  @Override
   public void finish() throws Exception {
     emit(takeBack());
     acceptParked();
   }
 
-  /** Finishes if that means no wait, and tells whether it did. */
+  @Override
   public boolean tryFinish() throws Exception {
     if (run != null && !run.done.isDone()) {
       return false;
@@ -156,16 +156,7 @@ public final class Overlap implements AutoCloseable {
     return thread;
   }
 
-  /** What the task provides. All is called on its thread, but for {@link #wake}. */
-  public interface Host extends Emitter {
-    /** Steps the shard on this thread until it is settled. */
-    void settle() throws Exception;
-
-    void emitWatermark(long watermark) throws Exception;
-
-    /** Has the task thread call {@link #tryFinish} soon, as no more input need come. */
-    void wake();
-  }
+  
 
   private record Run(Future<?> done, HeldOutput output, long watermark) {}
 

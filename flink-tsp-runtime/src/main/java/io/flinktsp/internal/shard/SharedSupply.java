@@ -30,6 +30,9 @@ public final class SharedSupply implements WaveSupply {
   /** How long a wave may keep a row from another shard, for each worker that it has to feed. */
   private static final long HURRIED_NANOS_PER_WORKER = 250_000;
 
+  /** While much is ready here, much is ready elsewhere too, and each message costs all shards. */
+  private static final int WAVES_PER_READY_SET = 8;
+
   /** Keeps a large restored backlog from piling up in another shard's inbox. */
   private static final int MAX_STUBS_IN_FLIGHT = 32;
 
@@ -169,7 +172,7 @@ public final class SharedSupply implements WaveSupply {
   }
 
   private void runWave(Runner runner) throws Exception {
-    lending.takeWave(wave, hurriedSize);
+    lending.takeWave(wave, Math.max(hurriedSize, lending.readyCount() / WAVES_PER_READY_SET));
     long start = clockNanos.getAsLong();
     runner.run(wave);
     long nanos = Math.max(1, clockNanos.getAsLong() - start);
