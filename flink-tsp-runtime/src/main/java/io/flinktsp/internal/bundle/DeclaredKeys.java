@@ -1,5 +1,6 @@
 package io.flinktsp.internal.bundle;
 
+import io.flinktsp.internal.row.RowCache;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ public final class DeclaredKeys {
   private int[] uses;
 
   private int size;
+
+  /** What may be each key's slot, if somebody has looked already. */
+  private int @Nullable [] guesses;
 
   DeclaredKeys(int capacity) {
     codes = new long[capacity];
@@ -65,6 +69,18 @@ public final class DeclaredKeys {
 
   public void allowWrite(int key) {
     uses[key] |= 1;
+  }
+
+  /** Returns what may be each key's slot. The first call looks, and may be made by any thread. */
+  public int[] guessSlots(RowCache[] caches) {
+    if (guesses == null) {
+      int[] slots = new int[size];
+      for (int key = 0; key < size; key++) {
+        slots[key] = caches[table(key)].guess(codes[key]);
+      }
+      guesses = slots;
+    }
+    return guesses;
   }
 
   /** Forgets the keys from this one on. */

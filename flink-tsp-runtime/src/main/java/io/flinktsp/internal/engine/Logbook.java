@@ -11,11 +11,13 @@ import java.util.stream.Collectors;
  * they can.
  */
 public final class Logbook {
-  private final LongAdder abortNanos = new LongAdder();
+  private static final List<Plan> SERIAL = List.of(Plan.SERIAL);
+
+private final LongAdder abortNanos = new LongAdder();
   private final LongAdder splitTransactions = new LongAdder();
   private final LongAdder redoneOperations = new LongAdder();
 
-  private List<Plan> plans = List.of(Plan.SERIAL);
+  private List<Plan> plans = SERIAL;
   private long changes;
   private long work;
   private long criticalPaths;
@@ -81,7 +83,7 @@ public final class Logbook {
   void countSerial(long nanos, boolean wholeWave) {
     taskNanos += nanos;
     if (wholeWave) {
-      note(List.of(Plan.SERIAL));
+      note(SERIAL);
     }
   }
 

@@ -73,6 +73,13 @@ final class KeyedTable implements RowStore, BlockStore {
     }
   }
 
+  /** RocksDB sorts by key group and then by key. Keys that are counted up fit in the bits left. */
+  @Override
+  public long placeOf(long code) {
+    int groupBits = Integer.SIZE - Integer.numberOfLeadingZeros(scope.keyGroups().count());
+    return (long) scope.keyGroups().groupOf(code) << (Long.SIZE - 1 - groupBits) | (code << Integer.SIZE) >>> (1 + groupBits);
+  }
+
   @Override
   public Stream<RowKey> keys() {
     return scope.keysOf(rowsName);

@@ -58,7 +58,10 @@ public final class Lending {
   /** Rows that leave once the transactions already taken have run. A row is here at most once. */
   private int[] leaving = {};
 
-  private int leavingCount;
+  /** The rows that this shard owns. */
+ private int[] own = {};
+
+private int leavingCount;
   private int transactionsLeft;
   private int rowsLent;
   private long loans;
@@ -87,13 +90,16 @@ public final class Lending {
     for (int position = 0; position < slice.size(); position++) {
       admit(slice, position);
     }
+    int ownRows = 0;
     for (int row = 0; row < chains.rows(); row++) {
       owners[row] = placement.ownerOf(chains.code(row));
       usesLeft[row] = 0;
-      if (owners[row] == self) {
-        slots[row] = caches[chains.table(row)].slot(chains.code(row), chains.body(row));
-        pass(row);
-      }
+      own[ownRows] = row;
+      ownRows += owners[row] == self ? 1 : 0;
+    }
+    findSlots(ownRows);
+    for (int i = 0; i < ownRows; i++) {
+      pass(own[i]);
     }
     List<Carried> earlier = carried;
     carried = new ArrayList<>();
@@ -190,6 +196,20 @@ public boolean hasReady() {
     return true;
   }
 
+  /** Each step is a plain loop of its own, which lets the cache misses overlap. */
+  private void findSlots(int ownRows) throws Exception {
+    for (int i = 0; i < ownRows; i++) {
+      slots[own[i]] = caches[chains.table(own[i])].guess(chains.code(own[i]));
+    }
+    for (int i = 0; i < ownRows; i++) {
+      int row = own[i];
+      slots[row] = caches[chains.table(row)].reserve(chains.code(row), chains.body(row), slots[row]);
+    }
+    for (RowCache cache : caches) {
+      cache.loadReserved();
+    }
+  }
+
   private void admit(Wave slice, int position) {
     homes[position] =
         slice.bundle(position).event(slice.index(position)) instanceof Stub stub
@@ -275,6 +295,7 @@ public boolean hasReady() {
       tickets = new int[2 * rows];
       usesLeft = new int[2 * rows];
       leaving = new int[2 * rows];
+ own = new int[2 * rows];
     }
   }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Guests {
   private Rows rows;
-  private boolean[] changed = {};
+  
 
   Guests(boolean packed) {
     rows = new Rows(packed, 0);
@@ -19,15 +19,14 @@ public final class Guests {
   public int add(@Nullable Object value, boolean isChanged) {
     int slot = rows.add(0, null);
     rows.set(slot, value);
-    if (slot == changed.length) {
-      changed = Arrays.copyOf(changed, 2 * slot + 16);
-    }
-    changed[slot] = isChanged;
+    if (!isChanged) {
+ rows.take(slot, Rows.DIRTY);
+ }
     return ~slot;
   }
 
   public boolean isChanged(int slot) {
-    return changed[~slot];
+    return rows.has(~slot, Rows.DIRTY);
   }
 
   public void clear() {
@@ -39,7 +38,5 @@ public final class Guests {
     return rows;
   }
 
-  void markChanged(int slot) {
-    changed[~slot] = true;
-  }
+  
 }

@@ -72,9 +72,9 @@ public final class ResidentCache extends RowCache {
   }
 
   @Override
-  @Nullable Object load(long code, @Nullable Object body) {
-    return null;
-  }
+  void load(int from, int to) {
+ // A row that has no slot does not exist.
+ }
 
   private List<Rows> blocksOf(Rows rows) {
     short[] groups = new short[rows.size()];

@@ -14,17 +14,15 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class RowCache implements AutoCloseable
     permits ResidentCache, WriteBackCache {
-  private static final int MIN_INDEX_SIZE = 1024;
-
-  private static final byte DIRTY = 1;
-  private static final byte USED = 2;
+  private static final int FIRST_CAPACITY = 512;
 
   private final Guests guests;
   private Rows rows;
-  private byte[] flags = new byte[MIN_INDEX_SIZE / 2];
+  private final SlotIndex index = new SlotIndex();
 
-  /** Open addressing, at most half full. Holds slot + 1, so that 0 is free. */
-  private int[] index = new int[MIN_INDEX_SIZE];
+  /** The slots from this one on are reserved, and have yet to be loaded. */
+  private int loaded;
+
 
   private @Nullable Predicate<Object> expiry;
   private long lookups;
@@ -32,20 +30,38 @@ public abstract sealed class RowCache implements AutoCloseable
 
   RowCache(boolean packed) {
     guests = new Guests(packed);
-    rows = new Rows(packed, MIN_INDEX_SIZE / 2);
+    rows = new Rows(packed, FIRST_CAPACITY);
   }
 
   /** Returns the slot of a row, which is loaded first if need be. A missing row has a slot too. */
   public final int slot(long code, @Nullable Object body) throws Exception {
-    lookups++;
-    int slot = find(code, body);
-    if (slot < 0) {
-      misses++;
-      slot = add(code, body);
-      rows.set(slot, load(code, body));
-    }
-    flags[slot] |= USED;
+    int slot = reserve(code, body, SlotIndex.NONE);
+    loadReserved();
     return slot;
+  }
+
+  /** Returns what may well be a row's slot. Any thread may call this at any time. */
+  public final int guess(long code) {
+    return index.guess(code);
+  }
+
+  /**
+   * Returns the slot of a row, which cannot be used until {@link #loadReserved}. In a tight loop
+   * with guesses made beforehand, no call waits for the memory that the last one has asked for.
+   */
+  public final int reserve(long code, @Nullable Object body, int guess) {
+    lookups++;
+    int slot = guess >= 0 && guess < rows.size() && rows.hasKey(guess, code, body) ? guess : findOrAdd(code, body);
+    rows.mark(slot, Rows.USED);
+    return slot;
+  }
+
+  /** Loads, in one batch, the rows that were reserved and not at hand. */
+  public final void loadReserved() throws Exception {
+    if (loaded < rows.size()) {
+      load(loaded, rows.size());
+      loaded = rows.size();
+    }
   }
 
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
@@ -55,13 +71,7 @@ public abstract sealed class RowCache implements AutoCloseable
 
   /** Commits a value, or with null a deletion. */
   public final void write(int slot, @Nullable Object value) {
-    if (slot < 0) {
-      guests.rows().set(~slot, value);
-      guests.markChanged(slot);
-    } else {
-      rows.set(slot, value);
-      flags[slot] |= DIRTY;
-    }
+    if (slot < 0) { guests.rows().set(~slot, value); } else { rows.set(slot, value); }
   }
 
   /** Tells whether the row exists and is packed, so that {@link #number} gives its value. */
@@ -75,13 +85,7 @@ public abstract sealed class RowCache implements AutoCloseable
 
   /** Commits a {@code Long} without a box. */
   public final void writeNumber(int slot, long number) {
-    if (slot < 0) {
-      guests.rows().setNumber(~slot, number);
-      guests.markChanged(slot);
-    } else {
-      rows.setNumber(slot, number);
-      flags[slot] |= DIRTY;
-    }
+    if (slot < 0) { guests.rows().setNumber(~slot, number); } else { rows.setNumber(slot, number); }
   }
 
   public final Guests guests() {
@@ -122,7 +126,8 @@ public abstract sealed class RowCache implements AutoCloseable
     return expiry != null && value != null && expiry.test(value);
   }
 
-  abstract @Nullable Object load(long code, @Nullable Object body) throws Exception;
+  /** Gives a range of new slots their stored values, and leaves them clean. */
+ abstract void load(int from, int to) throws Exception;
 
   final Rows rows() {
     return rows;
@@ -130,12 +135,12 @@ public abstract sealed class RowCache implements AutoCloseable
 
   /** Tells whether the slot was written since this was last asked. */
   final boolean takeDirty(int slot) {
-    return take(slot, DIRTY);
+    return rows.take(slot, Rows.DIRTY);
   }
 
   /** Tells whether the slot was looked up since this was last asked. */
   final boolean takeUsed(int slot) {
-    return take(slot, USED);
+    return rows.take(slot, Rows.USED);
   }
 
   /** Drops the slots that fail the test, which sees each once and in order. */
@@ -143,58 +148,26 @@ public abstract sealed class RowCache implements AutoCloseable
     Rows kept = new Rows(rows.isPacked(), rows.size());
     for (int slot = 0; slot < rows.size(); slot++) {
       if (keep.test(slot)) {
-        flags[kept.add(rows, slot)] = flags[slot];
+        kept.add(rows, slot);
       }
     }
     rows = kept;
-    reindex(index.length);
-  }
-
-  private boolean take(int slot, byte flag) {
-    boolean wasSet = (flags[slot] & flag) != 0;
-    flags[slot] &= (byte) ~flag;
-    return wasSet;
+    loaded = rows.size();
+    index.rebuild(rows);
   }
 
   final int find(long code, @Nullable Object body) {
-    int[] index = this.index;
-    for (int at = start(code, index); ; at = (at + 1) & (index.length - 1)) {
-      int slot = index[at] - 1;
-      if (slot < 0 || rows.hasKey(slot, code, body)) {
-        return slot;
-      }
-    }
+    return index.find(rows, code, body);
   }
 
-  private int add(long code, @Nullable Object body) {
-    int slot = rows.add(code, body);
-    if (slot == flags.length) {
-      flags = Arrays.copyOf(flags, 2 * slot);
-      reindex(4 * slot);
-    } else {
-      enter(slot);
+  private int findOrAdd(long code, @Nullable Object body) {
+    int slot = find(code, body);
+    if (slot == SlotIndex.NONE) {
+      misses++;
+      slot = rows.add(code, body);
+      index.enterLast(rows);
     }
-    flags[slot] = 0;
     return slot;
-  }
-
-  private void reindex(int size) {
-    index = new int[size];
-    for (int slot = 0; slot < rows.size(); slot++) {
-      enter(slot);
-    }
-  }
-
-  private void enter(int slot) {
-    int at = start(rows.code(slot), index);
-    while (index[at] != 0) {
-      at = (at + 1) & (index.length - 1);
-    }
-    index[at] = slot + 1;
-  }
-
-  private static int start(long code, int[] index) {
-    return RowKey.hash(code) >>> (Integer.numberOfLeadingZeros(index.length) + 1);
   }
 
   /** Looks at a table's rows. */

@@ -9,6 +9,11 @@ public interface RowStore {
 
   void write(RowKey key, @Nullable Object value) throws Exception;
 
+  /** Returns a number whose high bits tell roughly where a row is stored. It decides only speed. */
+  default long placeOf(long code) {
+    return 0;
+  }
+
   /** Returns the keys of the rows that are stored now. Rows may be written while it is open. */
   Stream<RowKey> keys();
 }

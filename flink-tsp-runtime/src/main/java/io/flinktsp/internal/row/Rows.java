@@ -12,9 +12,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Threads may read and write the values of different slots at once, while nothing is added.
  */
 public final class Rows {
-  private static final int MAX_ROWS = 1 << 29;
+  static final int MAX_ROWS = 1 << 29;
 
   private static final Object[] NO_OBJECTS = {};
+
+  // A slot's marks. They share a byte, so that a row is in two cache lines at most.
+  private static final byte PRESENT = 1;
+  static final byte DIRTY = 2;
+  static final byte USED = 4;
 
   private final boolean packed;
 
@@ -25,7 +30,7 @@ public final class Rows {
   private @Nullable Object[] bodies = NO_OBJECTS;
 
   private @Nullable Object[] objects;
-  private boolean[] present;
+  private byte[] marks;
   private int size;
 
   public Rows(boolean packed, int capacity) {
@@ -33,7 +38,7 @@ public final class Rows {
     shift = packed ? 1 : 0;
     words = new long[capacity << shift];
     objects = packed ? NO_OBJECTS : new Object[capacity];
-    present = new boolean[capacity];
+    marks = new byte[capacity];
   }
 
   public int size() {
@@ -46,13 +51,13 @@ public final class Rows {
 
   /** Adds a slot for a row that is missing so far. */
   public int add(long code, @Nullable Object body) {
-    if (size == present.length) {
+    if (size == marks.length) {
       grow();
     }
     words[size << shift] = code;
     if (body != null) {
       if (bodies.length == 0) {
-        bodies = new Object[present.length];
+        bodies = new Object[marks.length];
       }
       bodies[size] = body;
     }
@@ -62,7 +67,7 @@ public final class Rows {
   /** Adds a row of the same table, sharing its value. */
   public int add(Rows from, int slot) {
     int added = add(from.words[slot << shift], from.body(slot));
-    present[added] = from.present[slot];
+    marks[added] = from.marks[slot];
     if (packed) {
       words[2 * added + 1] = from.words[2 * slot + 1];
     } else {
@@ -84,19 +89,19 @@ public final class Rows {
   }
 
   public boolean isPresent(int slot) {
-    return present[slot];
+    return has(slot, PRESENT);
   }
 
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
   public @Nullable Object value(int slot) {
-    if (!present[slot]) {
+    if (!isPresent(slot)) {
       return null;
     }
     return packed ? Long.valueOf(words[2 * slot + 1]) : objects[slot];
   }
 
   boolean hasNumber(int slot) {
-    return packed && present[slot];
+    return packed && isPresent(slot);
   }
 
   long number(int slot) {
@@ -105,21 +110,36 @@ public final class Rows {
 
   void setNumber(int slot, long number) {
     if (packed) {
-      present[slot] = true;
+      marks[slot] |= PRESENT | DIRTY;
       words[2 * slot + 1] = number;
     } else {
       set(slot, number);
     }
   }
 
-  /** Sets a value, or makes the row missing. */
+  /** Sets a value, or makes the row missing, and marks it as dirty. */
   public void set(int slot, @Nullable Object value) {
-    present[slot] = value != null;
+    marks[slot] = (byte) ((marks[slot] & USED) | DIRTY | (value == null ? 0 : PRESENT));
     if (!packed) {
       objects[slot] = value;
     } else if (value != null) {
       words[2 * slot + 1] = (Long) value;
     }
+  }
+
+  boolean has(int slot, byte mark) {
+    return (marks[slot] & mark) != 0;
+  }
+
+  void mark(int slot, byte mark) {
+    marks[slot] |= mark;
+  }
+
+  /** Clears a mark, and tells whether it was set. */
+  boolean take(int slot, byte mark) {
+    boolean wasSet = has(slot, mark);
+    marks[slot] &= (byte) ~mark;
+    return wasSet;
   }
 
   boolean hasKey(int slot, long code, @Nullable Object body) {
@@ -134,7 +154,7 @@ public final class Rows {
     }
     int capacity = Math.min(MAX_ROWS, size + size / 2 + 16);
     words = Arrays.copyOf(words, capacity << shift);
-    present = Arrays.copyOf(present, capacity);
+    marks = Arrays.copyOf(marks, capacity);
     if (bodies.length > 0) {
       bodies = Arrays.copyOf(bodies, capacity);
     }

@@ -1,5 +1,8 @@
 package io.flinktsp.internal.row;
 
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.Arrays;
 import static java.util.Objects.requireNonNull;
 
 import java.util.BitSet;
@@ -10,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A bounded cache in front of a store that keeps each row apart, as RocksDB does. */
 public final class WriteBackCache extends RowCache {
-  private final RowStore store;
+  private static final long SLOT_MASK = Rows.MAX_ROWS - 1;
+
+private final RowStore store;
   private final int capacity;
 
   // The search for expired rows goes round and round the store, a little at a time.
@@ -27,12 +32,7 @@ public final class WriteBackCache extends RowCache {
 
   @Override
   public void save() throws Exception {
-    Rows rows = rows();
-    for (int slot = 0; slot < rows.size(); slot++) {
-      if (takeDirty(slot)) {
-        writeBack(slot);
-      }
-    }
+    writeBack(slot -> true);
   }
 
   /**
@@ -51,13 +51,8 @@ public final class WriteBackCache extends RowCache {
     BitSet kept = new BitSet(rows.size());
     int room = capacity / 2;
     for (int slot = 0; slot < rows.size(); slot++) {
-      if (takeUsed(slot) && room > 0) {
-        kept.set(slot);
-        room--;
-      } else if (takeDirty(slot)) {
-        writeBack(slot);
-      }
-    }
+      if (takeUsed(slot) && room > 0) { kept.set(slot); room--; } }
+ writeBack(slot -> !kept.get(slot));
     retain(kept::get);
   }
 
@@ -80,9 +75,21 @@ public final class WriteBackCache extends RowCache {
     sweep.close();
   }
 
-  private void writeBack(int slot) throws Exception {
-    store.write(rows().key(slot), rows().value(slot));
-    sweepDebt += 2;
+  private void writeBack(IntPredicate chosen) throws Exception {
+    int[] dirty = IntStream.range(0, rows().size()).filter(slot -> chosen.test(slot) && takeDirty(slot)).toArray();
+    for (int slot : inStoreOrder(dirty)) {
+      store.write(rows().key(slot), rows().value(slot));
+    }
+    sweepDebt += 2L * dirty.length;
+  }
+
+  /** Neighbours in the store share its index blocks, and their way through its write buffer. */
+  private int[] inStoreOrder(int[] slots) {
+    long[] places = new long[slots.length];
+    Arrays.setAll(places, i -> (store.placeOf(rows().code(slots[i])) & ~SLOT_MASK) | slots[i]);
+    Arrays.sort(places);
+    Arrays.setAll(slots, i -> (int) (places[i] & SLOT_MASK));
+    return slots;
   }
 
   /**
@@ -104,7 +111,10 @@ public final class WriteBackCache extends RowCache {
   }
 
   @Override
-  @Nullable Object load(long code, @Nullable Object body) throws Exception {
-    return store.read(new RowKey(code, body));
+  void load(int from, int to) throws Exception {
+    for (int slot : inStoreOrder(IntStream.range(from, to).toArray())) {
+      rows().set(slot, store.read(rows().key(slot)));
+      takeDirty(slot);
+    }
   }
 }

@@ -47,7 +47,8 @@ public final class Overlap implements Intake {
 
   @Override public void accept(ShardInput input) throws Exception {
     if (run != null && parked.size() < MAX_PARKED) {
-      parked.add(input);
+      shard.prepare(input);
+parked.add(input);
     } else {
       finish();
       shard.accept(input);

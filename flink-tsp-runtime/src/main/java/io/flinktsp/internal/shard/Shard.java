@@ -101,6 +101,13 @@ public final class Shard implements AutoCloseable {
     backlog.add(bundle, late);
   }
 
+  /** Does some of the work on input that is yet to be accepted, while another thread steps. */
+  void prepare(ShardInput input) {
+    if (input instanceof Bundle bundle) {
+      bundle.keys().guessSlots(engine.caches());
+    }
+  }
+
   /** Moves the frontier up to a watermark. */
   public void advance(long watermark) {
     checkSettled();

@@ -68,10 +68,10 @@ public final class SoleSupply implements WaveSupply {
       Bundle bundle = wave.bundle(from);
       to = wave.endOfRun(from);
       DeclaredKeys keys = bundle.keys();
-      int key = bundle.firstKey(wave.index(from));
+      int[] guesses = keys.guessSlots(caches);
+int key = bundle.firstKey(wave.index(from));
       for (int access = wave.firstAccess(from); access < wave.firstAccess(to); access++, key++) {
-        wave.setSlot(access, caches[keys.table(key)].slot(keys.code(key), keys.body(key)));
-      }
-    }
+        wave.setSlot(access, caches[keys.table(key)].reserve(keys.code(key), keys.body(key), guesses[key])); } }
+ for (RowCache cache : caches) { cache.loadReserved(); }
   }
 }
