@@ -9,6 +9,7 @@ import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.engine.Logbook;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.router.Router;
 import io.flinktsp.internal.row.ResidentCache;
@@ -32,23 +33,30 @@ import org.jspecify.annotations.Nullable;
 
 /** A router and a shard with no Flink around them, fed from events that were made beforehand. */
 final class Rig<E extends Workload.Event> implements AutoCloseable {
-  /** The events from one watermark to the next. */
+  /** The events from one watermark to the next, unless the knobs say otherwise. */
   static final int BATCH = 10_240;
 
   private static final int BATCHES = 8;
 
   private final Workload<E> workload;
+  private final int batch;
   private final List<E> events;
   private final Digest digest = new Digest();
   private final Queue<ShardInput> routed = new ArrayDeque<>();
   private final Router router;
+  private final Engine engine;
   private final Shard shard;
   private long sent;
 
   Rig(Workload<E> workload, Workload.Style style, Scheme scheme, int workers) throws Exception {
+    this(workload, style, scheme, new Configuration().set(TspOptions.WORKERS, workers));
+  }
+
+  Rig(Workload<E> workload, Workload.Style style, Scheme scheme, Configuration options)
+      throws Exception {
     this.workload = workload;
-    events = LongStream.range(0, BATCH * BATCHES).mapToObj(workload::event).toList();
-    Configuration options = new Configuration().set(TspOptions.WORKERS, workers);
+    batch = workload.knobs().punctuationInterval();
+    events = LongStream.range(0, (long) batch * BATCHES).mapToObj(workload::event).toList();
     Definition definition =
         Definition.checked(
             "engine",
@@ -58,7 +66,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
     SerializerConfig config = new ExecutionConfig().getSerializerConfig();
     Serializers serializers = new Serializers(definition, config);
     HeapStore store = new HeapStore(serializers);
-    Engine engine =
+    engine =
         new Engine(
             definition,
             config,
@@ -77,16 +85,20 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
   /** Routes, runs and emits one batch. */
   void runBatch() throws Exception {
     int first = (int) (sent % events.size());
-    for (int i = 0; i < BATCH; i++) {
+    for (int i = 0; i < batch; i++) {
       router.accept(events.get(first + i), sent + i);
     }
-    sent += BATCH;
+    sent += batch;
     router.advance(sent - 1);
     while (!routed.isEmpty()) {
       shard.accept(routed.remove());
     }
     shard.advance(sent - 1);
     settle();
+  }
+
+  Logbook logbook() {
+    return engine.logbook();
   }
 
   private void settle() throws Exception {

@@ -17,7 +17,9 @@ final class Launcher {
   /** How much longer than its warm-up and measurement a trial may take before it counts as hung. */
   private static final Duration GRACE = Duration.ofMinutes(5);
 
-  private final List<String> extraJvmArguments;
+  private static final long SLOWEST_FILL_PER_SECOND = 10_000;
+
+private final List<String> extraJvmArguments;
 
   Launcher(List<String> extraJvmArguments) {
     this.extraJvmArguments = extraJvmArguments;
@@ -47,11 +49,11 @@ final class Launcher {
               .replace("{case}", trial.ledgerCase().toString())
               .replace("{system}", trial.system().toString()));
     }
-    return new FreshJvm("2g", flags, folder)
+    return new FreshJvm(trial.ledgerCase().heap(), flags, folder)
         .run(
             TrialRunner.class,
             List.of(input.toString(), String.valueOf(redisPort)),
-            trial.warmUp().plus(trial.measured()).plus(GRACE),
+            trial.warmUp().plus(trial.measured()).plus(GRACE).plusSeconds(trial.ledgerCase().fill() / SLOWEST_FILL_PER_SECOND),
             Measurement.class);
   }
 }

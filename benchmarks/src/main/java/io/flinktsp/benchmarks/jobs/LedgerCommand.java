@@ -52,7 +52,7 @@ public final class LedgerCommand implements Callable<Integer> {
     if (!options.cases.isEmpty()) {
       return options.cases;
     }
-    return options.quick ? EnumSet.of(Case.CHEAP) : EnumSet.allOf(Case.class);
+    return options.quick ? EnumSet.of(Case.CHEAP) : EnumSet.complementOf(EnumSet.of(Case.LARGE));
   }
 
   /** Leaves out what would make a whole run long and tell little. */
@@ -65,7 +65,7 @@ public final class LedgerCommand implements Callable<Integer> {
       case WIDE ->
           EnumSet.of(
               Contender.TSP, Contender.TSP_2_SHARDS, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
-      case ROCKSDB -> EnumSet.of(Contender.TSP, Contender.HAND_WRITTEN);
+      case ROCKSDB, LARGE -> EnumSet.of(Contender.TSP, Contender.HAND_WRITTEN);
       case COSTLY ->
           EnumSet.of(
               Contender.TSP, Contender.TSP_2_SHARDS, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);

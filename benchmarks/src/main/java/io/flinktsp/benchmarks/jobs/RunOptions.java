@@ -26,8 +26,7 @@ import picocli.CommandLine.Spec;
 final class RunOptions {
   private static final int MAX_SECONDS = 3_600;
 
-  /** On two cores, the compiler is still busy with Flink after three. */
-  private static final double WARM_UP_SECONDS = 6;
+  private static final double WARM_UP_SECONDS = 30;
 
   @Spec(Spec.Target.MIXEE)
   @Nullable CommandSpec spec;
@@ -50,7 +49,7 @@ final class RunOptions {
   @Option(names = "--repeats", paramLabel = "N", description = "Runs of each system (default: 3).")
   @Nullable Integer repeats;
 
-  @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Not measured (default: 6).")
+  @Option(names = "--warm-up", paramLabel = "SECONDS", description = "The most to wait for the JVM to have done compiling (default: 30).")
   @Nullable Double warmUpSeconds;
 
   @Option(

@@ -12,7 +12,8 @@ public enum Case {
   HOT(10_000, 0.99),
   WIDE(1_000_000, 0),
   ROCKSDB(10_000, 0.6),
-  COSTLY(10_000, 0.6);
+  COSTLY(10_000, 0.6),
+ LARGE(10_000_000, 0);
 
   private final int keys;
   private final double skew;
@@ -28,13 +29,22 @@ public enum Case {
   }
 
   String stateBackend() {
-    return this == ROCKSDB ? "rocksdb" : "hashmap";
+    return this == ROCKSDB || this == LARGE ? "rocksdb" : "hashmap"; }
+
+  /** Returns the size of the heap, as {@code -Xmx} takes it. */
+  public String heap() {
+    return this == LARGE ? "512m" : "2g";
+  }
+
+  /** Returns how many events fill the tables before the warm-up. */
+  public long fill() {
+    // By chance alone, a slow system would touch only part of a wide table in its time.
+    return this == WIDE || this == LARGE ? keys : 0;
   }
 
   Requests requests(Cost cost) {
     var knobs = Workloads.STREAMING_LEDGER.defaults().keys(keys).skew(skew).cost(cost).build();
-    // By chance alone, a slow system would touch only part of a wide table in its time.
-    return new Requests(new StreamingLedger(knobs), this == WIDE ? keys : 0);
+    return new Requests(new StreamingLedger(knobs), fill());
   }
 
   @JsonValue

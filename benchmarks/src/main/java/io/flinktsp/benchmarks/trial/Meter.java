@@ -1,5 +1,6 @@
 package io.flinktsp.benchmarks.trial;
 
+import java.util.function.LongSupplier;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.examples.workloads.Digest;
@@ -16,10 +17,16 @@ import org.jspecify.annotations.Nullable;
  * Both fall while the source is sending, so work in flight at one end cancels that at the other.
  */
 final class Meter {
+  private static final long LOOK_NANOS = 2_000_000_000;
+
+  /** The JVM is warm when it compiles for less than this share of the time between two looks. */
+  private static final double CALM_SHARE = 0.1;
+
   private static volatile @Nullable Meter current;
 
   private final Trial trial;
   private final long fill;
+ private final LongSupplier compilingMillis;
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
   private final CompletableFuture<Void> released = new CompletableFuture<>();
   private volatile @Nullable Timetable timetable;
@@ -28,7 +35,9 @@ final class Meter {
   private final Digest digest = new Digest();
   private final Latencies latencies = new Latencies();
   private final long[] doneBySink;
-  private @Nullable Long warmNanos;
+  private @Nullable Long filledNanos;
+ private long lookNanos;
+ private long compiledMillis;
   private @Nullable Mark start;
   private @Nullable Mark end;
   private long done;
@@ -37,7 +46,8 @@ final class Meter {
   /** The moment at which the first {@code events} events were done. */
   private record Mark(long events, long nanos) {}
 
-  Meter(Trial trial, long fill, int sinks) {
+  Meter(Trial trial, long fill, int sinks, LongSupplier compilingMillis) {
+ this.compilingMillis = compilingMillis;
     this.trial = trial;
     this.fill = fill;
     this.doneBySink = new long[sinks];
@@ -58,9 +68,8 @@ final class Meter {
 
   /** The source is about to send more. The warm-up starts once the tables are filled. */
   synchronized void sending(long sent, long nowNanos) {
-    if (warmNanos == null && sent >= fill) {
-      warmNanos = nowNanos + trial.warmUp().toNanos();
-    }
+    if (filledNanos == null && sent >= fill) { filledNanos = nowNanos;
+ lookNanos = nowNanos; }
   }
 
   /** A sink has had all its outcomes of the first {@code events} events. */
@@ -72,7 +81,7 @@ final class Meter {
     }
     done = least;
     if (start == null) {
-      if (warmNanos != null && nowNanos - warmNanos >= 0 && done >= fill) {
+      if (filledNanos != null && done >= fill && hasWarmedUp(nowNanos, filledNanos)) {
         start = new Mark(done, nowNanos);
       }
     } else if (end == null && nowNanos - start.nanos >= trial.measured().toNanos()) {
@@ -81,6 +90,21 @@ final class Meter {
     if (done >= total) {
       drained.complete(null);
     }
+  }
+
+  /** On two cores the compiler takes one for long, which costs a system with threads the most. */
+  private boolean hasWarmedUp(long nowNanos, long sinceNanos) {
+    if (nowNanos - sinceNanos >= trial.warmUp().toNanos()) {
+      return true;
+    }
+    if (nowNanos - lookNanos < LOOK_NANOS) {
+      return false;
+    }
+    long compiled = compilingMillis.getAsLong();
+    boolean calm = 1e6 * (double) (compiled - compiledMillis) < CALM_SHARE * (double) (nowNanos - lookNanos);
+    compiledMillis = compiled;
+    lookNanos = nowNanos;
+    return calm;
   }
 
   synchronized boolean isWarm() {

@@ -21,9 +21,28 @@ class MeterTest {
           0,
           Map.of());
 
+  private long compilingMillis;
+
+  @Test
+  void theWarmUpEndsEarlyOnceTheCompilerIsCalm() {
+    Trial patient = new Trial(Case.CHEAP, Contender.TSP, 1, Cost.NONE, Duration.ofSeconds(30), Duration.ZERO, 0, Map.of());
+    Meter meter = new Meter(patient, 0, 1, () -> compilingMillis);
+    meter.sending(0, 0);
+
+    compilingMillis = 1_500;
+    meter.reached(0, 100, 2_000 * MILLI);
+    compilingMillis = 1_800;
+    meter.reached(0, 200, 4_000 * MILLI);
+    assertThat(meter.isWarm()).isFalse();
+    compilingMillis = 1_900;
+    meter.reached(0, 300, 6_000 * MILLI);
+
+    assertThat(meter.isWarm()).isTrue();
+  }
+
   @Test
   void theRateIsExactWhenFewSlowBatchesFitAndLeavesOutTheWarmUp() {
-    Meter meter = new Meter(TRIAL, 0, 1);
+    Meter meter = new Meter(TRIAL, 0, 1, () -> compilingMillis += 10_000);
     meter.sending(0, 0);
     meter.reached(0, 10_000, 1_900 * MILLI);
     meter.reached(0, 20_000, 3_700 * MILLI);
@@ -38,7 +57,7 @@ class MeterTest {
 
   @Test
   void eventsAreDoneOnlyWhenTheSlowestSinkSaysSo() {
-    Meter meter = new Meter(TRIAL, 0, 2);
+    Meter meter = new Meter(TRIAL, 0, 2, () -> compilingMillis += 10_000);
     meter.sending(0, 0);
     meter.reached(0, 900, 2_000 * MILLI);
     meter.reached(1, 100, 3_000 * MILLI);
@@ -53,7 +72,7 @@ class MeterTest {
 
   @Test
   void theWarmUpStartsWhenTheTablesAreFull() {
-    Meter meter = new Meter(TRIAL, 1_000, 1);
+    Meter meter = new Meter(TRIAL, 1_000, 1, () -> compilingMillis += 10_000);
     meter.sending(0, 0);
     meter.reached(0, 500, 5_000 * MILLI);
     meter.sending(1_000, 9_000 * MILLI);
