@@ -50,10 +50,7 @@ public record Definition(
       throw new IllegalArgumentException("'" + name + "' needs at least one table");
     }
     checkNames(name, "function", functions.stream().map(TransactionFunction::name).toList());
-    for (Table<?, ?> table : tables) {
-      KeyTypes.check(table);
-      Closures.tablesIn(table, "An invariant of table '" + table.name() + "'");
-    }
+    tables.forEach(Definition::checkTable);
     for (TransactionFunction<?, ?> function : functions) {
       checkTablesOf(function, "Function '" + function.name() + "'", tables);
     }
@@ -65,6 +62,12 @@ public record Definition(
     }
     checkNames(name, "table", all.stream().map(Table::name).toList());
     return new Definition(name, List.copyOf(all), List.copyOf(functions), settings);
+  }
+
+  /** Throws if no operator can have the table. */
+  public static void checkTable(Table<?, ?> table) {
+    KeyTypes.check(table);
+    Closures.tablesIn(table, "An invariant of table '" + table.name() + "'");
   }
 
   /**

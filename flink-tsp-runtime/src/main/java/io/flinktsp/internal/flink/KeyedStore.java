@@ -6,7 +6,6 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
-import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.shard.ShardStore;
 import java.util.ArrayDeque;
@@ -16,11 +15,7 @@ import java.util.Queue;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeutils.base.LongSerializer;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,15 +42,10 @@ final class KeyedStore implements ShardStore {
     tableNames = definition.tableNames();
     eventCopiers = serializers.eventCopiers();
     bundleCounts = new long[definition.functions().size()];
-    header =
-        scope.state(new ValueStateDescriptor<>("header", BytePrimitiveArraySerializer.INSTANCE));
+    header = scope.state(ShardStates.header());
     for (int input = 0; input < bundleCounts.length; input++) {
       unreleased.add(
-          scope.state(
-              new MapStateDescriptor<>(
-                  "unreleased/" + inputName(input),
-                  LongSerializer.INSTANCE,
-                  new StoredBundleSerializer(serializers.events(input)))));
+          scope.state(ShardStates.unreleased(inputName(input), serializers.events(input))));
     }
   }
 

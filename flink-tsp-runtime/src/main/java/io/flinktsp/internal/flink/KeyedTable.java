@@ -1,8 +1,6 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.format.BlockSerializer;
-import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.row.BlockStore;
 import io.flinktsp.internal.row.ResidentCache;
 import io.flinktsp.internal.row.RowCache;
@@ -14,8 +12,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +28,9 @@ final class KeyedTable implements RowStore, BlockStore {
   KeyedTable(KeyedScope scope, String name, int table, Serializers serializers) throws Exception {
     this.scope = scope;
     packed = serializers.isPacked(table);
-    rowsName = "rows/" + name;
-    TypeSerializer<Object> values = ExpiringSerializer.storedValues(serializers, table);
-    blocks =
-        scope.state(
-            new ValueStateDescriptor<>(
-                "blocks/" + name, new BlockSerializer(name, serializers.keys(table), values)));
-    rows = scope.state(new ValueStateDescriptor<>(rowsName, values.duplicate()));
+    rowsName = ShardStates.rowsName(name);
+    blocks = scope.state(ShardStates.blocks(serializers, table, name));
+    rows = scope.state(ShardStates.rows(serializers, table, name));
   }
 
   RowCache open(int cacheRows) throws Exception {

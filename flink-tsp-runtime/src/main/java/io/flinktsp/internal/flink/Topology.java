@@ -5,7 +5,6 @@ import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.format.LoopSerializer;
 import io.flinktsp.internal.format.MergerInputSerializer;
-import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.merge.MergerInput;
@@ -15,7 +14,6 @@ import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.PipelineOptions;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -34,10 +32,7 @@ public final class Topology {
   private Topology(Definition definition, StreamExecutionEnvironment env) {
     this.definition = definition;
     this.env = env;
-    keyGroups =
-        env.getMaxParallelism() > 0
-            ? env.getMaxParallelism()
-            : KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM;
+    keyGroups = ShardStates.keyGroupsIn(env);
     shards = definition.settings().shards();
     if (shards > keyGroups) {
       throw new IllegalArgumentException(
@@ -132,7 +127,7 @@ public final class Topology {
                 definition.name() + ": shard",
                 Addressed.type(c -> LoopSerializer.of(shipped, c)),
                 operator)
-            .uid(uid("shard"))
+            .uid(ShardStates.uid(definition.name()))
             .setParallelism(shards)
             .setMaxParallelism(keyGroups);
     OneInputTransformation<Addressed<ShardInput>, Addressed<LoopMessage>> transformation =
@@ -140,7 +135,7 @@ public final class Topology {
     transformation.setChainingStrategy(ChainingStrategy.ALWAYS);
     // These two give the operator keyed state. The selector is never called.
     transformation.setStateKeySelector(record -> new RowKey(0, null));
-    transformation.setStateKeyType(new InternalType<>(RowKey.class, c -> new RowKeySerializer()));
+    transformation.setStateKeyType(ShardStates.keyType());
     return shard;
   }
 

@@ -34,6 +34,10 @@ public record Header(
     this(frontier, frontierReset, waitingInputs, List.of());
   }
 
+  public Header withFrontier(long other) {
+    return new Header(other, frontierReset, waitingInputs, pendingReads);
+  }
+
   /** Returns the frontier to go on from. A reset acts once, and not again at each fail-over. */
   public long frontierAfter(@Nullable Long reset) {
     return reset == null || reset.equals(frontierReset) ? frontier : Math.min(frontier, reset);

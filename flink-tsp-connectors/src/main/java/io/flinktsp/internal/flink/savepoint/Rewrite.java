@@ -3,7 +3,9 @@ package io.flinktsp.internal.flink.savepoint;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.flink.ShardStates;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -58,7 +60,7 @@ public final class Rewrite {
           "%s has '%s' already, whose state would be lost. Open it and rewrite it instead."
               .formatted(beside.folder(), operator));
     }
-    int keyGroups = env.getMaxParallelism() > 0 ? env.getMaxParallelism() : 128;
+    int keyGroups = ShardStates.keyGroupsIn(env);
     return new Rewrite(
         new Base(env, operator, keyGroups, beside, null), List.of(), List.of(), null);
   }
@@ -70,7 +72,7 @@ public final class Rewrite {
           "'%s' has a table '%s' already, whose rows would be lost. Use replace if that is meant."
               .formatted(base.operator, name));
     }
-    TableCodec.check(load.table(), base.env);
+    Definition.checkTable(load.table());
     if (load.rows().getExecutionEnvironment() != base.env) {
       throw new IllegalArgumentException(
           "The rows of table '" + name + "' belong to another execution environment");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.Rows;

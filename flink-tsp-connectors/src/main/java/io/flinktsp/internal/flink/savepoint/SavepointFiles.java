@@ -1,5 +1,6 @@
 package io.flinktsp.internal.flink.savepoint;
 
+import io.flinktsp.internal.flink.ShardStates;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;

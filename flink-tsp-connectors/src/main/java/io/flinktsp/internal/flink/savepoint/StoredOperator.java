@@ -2,6 +2,7 @@ package io.flinktsp.internal.flink.savepoint;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.ExpiringSerializer;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package io.flinktsp.internal.flink.savepoint;
 
 import io.flinktsp.api.Table;
-import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Expiring;
@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -22,11 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Goes between a table's typed rows and what a shard stores of them, for one thread. */
 final class TableCodec<K, V> {
-  /** A definition is checked only whole, and needs a function for that. */
-  private static final TransactionFunction<String, ?> NOTHING =
-      TransactionFunction.named("nothing", Types.STRING)
-          .preProcess((e, keys) -> {})
-          .procedure((e, tx) -> {});
 
   private final Table<K, V> table;
   private final Serializers serializers;
@@ -44,11 +38,6 @@ final class TableCodec<K, V> {
 
   static Settings settingsOf(StreamExecutionEnvironment env) {
     return Settings.of(new Configuration(), env.getConfiguration());
-  }
-
-  /** Throws if no operator could have the table. */
-  static void check(Table<?, ?> table, StreamExecutionEnvironment env) {
-    Definition.checked("", List.of(table), List.of(NOTHING), settingsOf(env));
   }
 
   static <K, V> TableCodec<K, V> of(Table<K, V> table, StreamExecutionEnvironment env) {

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.flink.savepoint;
 
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.row.RowKey;
 import java.io.IOException;
@@ -91,7 +92,8 @@ public final class TableReader<K, V, R> {
     String path = stored.files().folder().toString();
     DataStream<T> found =
         SavepointReader.read(env, path, Backends.pick(env.getConfiguration(), stored))
-            .readKeyedState(SavepointFiles.idOf(stored.name()), reader, new RowKeyType(), type);
+            .readKeyedState(
+                SavepointFiles.idOf(stored.name()), reader, ShardStates.keyType(), type);
     // When this source's task fails just after it opened a split, Flink may report a lost message
     // and not the cause. So whatever checks the rows runs in another task.
     return ((SingleOutputStreamOperator<T>) found).name(name).disableChaining();

@@ -3,6 +3,7 @@ package io.flinktsp.internal.flink.savepoint;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.StoredBundle;
 import java.io.IOException;
 import java.util.HashMap;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.VarInts;
 import io.flinktsp.internal.row.RowKey;
@@ -127,10 +128,7 @@ final class Workbench implements AutoCloseable {
 
   private Header edit(Header header) {
     Long frontier = plan.frontier();
-    return frontier == null
-        ? header
-        : new Header(
-            frontier, header.frontierReset(), header.waitingInputs(), header.pendingReads());
+    return frontier == null ? header : header.withFrontier(frontier);
   }
 
   private <T> ValueState<T> state(ValueStateDescriptor<T> descriptor) throws Exception {

@@ -1,0 +1,98 @@
+package io.flinktsp.internal.flink;
+
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.format.BlockSerializer;
+import io.flinktsp.internal.format.ExpiringSerializer;
+import io.flinktsp.internal.format.RowKeySerializer;
+import io.flinktsp.internal.format.StoredBundle;
+import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.Rows;
+import java.util.Optional;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The names and types of a shard's keyed state, for the shard and for whatever opens a savepoint.
+ */
+public final class ShardStates {
+  private static final String OPERATOR = "tsp/";
+  private static final String SHARD = "/shard";
+  private static final String BLOCKS = "blocks/";
+  private static final String UNRELEASED = "unreleased/";
+
+  private ShardStates() {}
+
+  public static String uid(String operator) {
+    return OPERATOR + operator + SHARD;
+  }
+
+  /** Returns the number of key groups that a job gives its shards. */
+  public static int keyGroupsIn(StreamExecutionEnvironment env) {
+    return env.getMaxParallelism() > 0
+        ? env.getMaxParallelism()
+        : KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM;
+  }
+
+  public static TypeInformation<RowKey> keyType() {
+    return new InternalType<>(RowKey.class, config -> new RowKeySerializer());
+  }
+
+  public static ValueStateDescriptor<byte[]> header() {
+    return new ValueStateDescriptor<>("header", BytePrimitiveArraySerializer.INSTANCE);
+  }
+
+  public static ValueStateDescriptor<Object> rows(Serializers serializers, int table, String name) {
+    return new ValueStateDescriptor<>(
+        rowsName(name), ExpiringSerializer.storedValues(serializers, table));
+  }
+
+  public static ValueStateDescriptor<Rows> blocks(Serializers serializers, int table, String name) {
+    return new ValueStateDescriptor<>(
+        blocksName(name),
+        new BlockSerializer(
+            name, serializers.keys(table), ExpiringSerializer.storedValues(serializers, table)));
+  }
+
+  static MapStateDescriptor<Long, StoredBundle> unreleased(
+      String function, TypeSerializer<Object> events) {
+    return new MapStateDescriptor<>(
+        UNRELEASED + function, LongSerializer.INSTANCE, new StoredBundleSerializer(events));
+  }
+
+  public static String rowsName(String table) {
+    return "rows/" + table;
+  }
+
+  public static String blocksName(String table) {
+    return BLOCKS + table;
+  }
+
+  /** Returns the operator whose shard has this uid, if it is a shard's. */
+  public static Optional<String> operatorOf(String uid) {
+    return between(OPERATOR, uid, SHARD);
+  }
+
+  /** Returns the table whose blocks a state holds, if it holds any. */
+  public static Optional<String> tableOf(String state) {
+    return between(BLOCKS, state, "");
+  }
+
+  /** Returns the function whose unreleased transactions a state holds, if it holds any. */
+  public static Optional<String> functionOf(String state) {
+    return between(UNRELEASED, state, "");
+  }
+
+  private static Optional<String> between(String prefix, String text, String suffix) {
+    int end = text.length() - suffix.length();
+    return end > prefix.length() && text.startsWith(prefix) && text.endsWith(suffix)
+        ? Optional.of(text.substring(prefix.length(), end))
+        : Optional.empty();
+  }
+}
