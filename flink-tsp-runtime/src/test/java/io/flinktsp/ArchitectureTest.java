@@ -49,7 +49,14 @@ class ArchitectureTest {
   void theEngineImportsNothingFromFlink() {
     noClasses()
         .that()
-        .resideInAnyPackage("..internal.engine", "..internal.coprocessor", "..internal.loan")
+        .resideInAnyPackage(
+            "..internal.engine",
+            "..internal.coprocessor",
+            "..internal.loan",
+            "..internal.graph",
+            "..internal.kpa",
+            "..internal.numa",
+            "..internal.hybrid")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.flink..")

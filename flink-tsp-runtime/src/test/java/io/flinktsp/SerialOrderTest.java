@@ -232,6 +232,7 @@ class SerialOrderTest {
             .set(TspOptions.WORKERS, settings.workers())
             .set(TspOptions.SCHEDULE, settings.schedule())
             .set(TspOptions.CACHE_ROWS, settings.cacheRows())
+            .set(TspOptions.GROUPING, List.of(TspOptions.Grouping.values()).get(script.size() % 3))
             .build()) {
       int stop = script.size() / (settings.restores() + 1) + 1;
       for (int at = 0; at < script.size(); at++) {

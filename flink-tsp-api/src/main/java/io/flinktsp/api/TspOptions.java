@@ -104,6 +104,13 @@ public final class TspOptions {
           .withDescription(
               "How much of the job's traffic in a second saturates a node's DRAM. Unless set, the firmware says.");
 
+  /** How a wave is put in order, and its accesses into chains. The results are the same. */
+  public static final ConfigOption<Grouping> GROUPING =
+      ConfigOptions.key("tsp.grouping")
+          .enumType(Grouping.class)
+          .defaultValue(Grouping.AUTO)
+          .withDescription("How a wave is put in order, and its accesses into chains.");
+
   /** Whether an exception in a function fails the job. An {@link Error} always does. */
   public static final ConfigOption<Boolean> FAIL_JOB_ON_EXCEPTION =
       ConfigOptions.key("tsp.fail-job-on-exception")
@@ -236,6 +243,18 @@ public final class TspOptions {
     SERIAL,
     /** Always on all workers, along the graph of the wave's dependencies. */
     GRAPH
+  }
+
+  /** The values of {@link #GROUPING}. */
+  public enum Grouping {
+    /** By whichever of the two is measured to be faster. */
+    AUTO,
+    /** By a priority queue and a hash table, on the heap. */
+    HASH,
+    /**
+     * By sorting key pointer arrays, off the heap and in high-bandwidth memory if there is some.
+     */
+    KPA
   }
 
   /** The values of {@link #GRAPH_EXPLORATION}. */

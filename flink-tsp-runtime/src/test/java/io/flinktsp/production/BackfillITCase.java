@@ -65,7 +65,7 @@ class BackfillITCase {
         new Run(
             CLUSTER,
             setup,
-            outcomes -> outcomes.map(new Witness(failures), outcomes.getType()),
+            outcomes -> outcomes.map(new Witness(failures), outcomes.getType()).setParallelism(1),
             behind,
             ahead)) {
       run.awaitSources();
@@ -75,6 +75,12 @@ class BackfillITCase {
           .allMatch(bytes -> (long) bytes > 10 * BUDGET.getBytes());
       assertThat(run.sum("unreleasedSpilled")).isGreaterThan(run.sum("unreleased") * 9 / 10);
 
+      // News of a backlog takes up to a second. What came in that time would run in one step.
+      run.job.await(
+          "the router to hear of the backlog",
+          () ->
+              run.metric("input.behind.horizon").stream()
+                  .allMatch(at -> (long) at < DAY + PAYMENTS));
       behind.watermark(2 * DAY);
       run.job.await("a checkpoint of a part of the drain", () -> cutByCheckpoint);
       run.job.checkpoint();

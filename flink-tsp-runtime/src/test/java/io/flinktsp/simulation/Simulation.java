@@ -50,7 +50,12 @@ final class Simulation {
             workload.functions(),
             workload.observation,
             dice.among(MAX_SHARDS, 7, 16, 128),
-            timing.options().set(TspOptions.CACHE_ROWS, dice.among(1, 2, 5, 1000)));
+            timing
+                .options()
+                .set(TspOptions.CACHE_ROWS, dice.among(1, 2, 5, 1000))
+                .set(
+                    TspOptions.GROUPING,
+                    dice.oneIn(3) ? TspOptions.Grouping.KPA : TspOptions.Grouping.HASH));
     completed = new Checkpoint(workload);
     stepsPerFault = dice.among(15, 50, 150);
     faultsLeft = dice.among(0, 10, 30, 30, 60);

@@ -19,7 +19,7 @@ final class Launcher {
 
   private static final long SLOWEST_FILL_PER_SECOND = 10_000;
 
-private final List<String> extraJvmArguments;
+  private final List<String> extraJvmArguments;
 
   Launcher(List<String> extraJvmArguments) {
     this.extraJvmArguments = extraJvmArguments;
@@ -53,7 +53,11 @@ private final List<String> extraJvmArguments;
         .run(
             TrialRunner.class,
             List.of(input.toString(), String.valueOf(redisPort)),
-            trial.warmUp().plus(trial.measured()).plus(GRACE).plusSeconds(trial.ledgerCase().fill() / SLOWEST_FILL_PER_SECOND),
+            trial
+                .warmUp()
+                .plus(trial.measured())
+                .plus(GRACE)
+                .plusSeconds(trial.ledgerCase().fill() / SLOWEST_FILL_PER_SECOND),
             Measurement.class);
   }
 }

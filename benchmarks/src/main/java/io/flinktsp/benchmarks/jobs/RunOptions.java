@@ -49,7 +49,10 @@ final class RunOptions {
   @Option(names = "--repeats", paramLabel = "N", description = "Runs of each system (default: 3).")
   @Nullable Integer repeats;
 
-  @Option(names = "--warm-up", paramLabel = "SECONDS", description = "The most to wait for the JVM to have done compiling (default: 30).")
+  @Option(
+      names = "--warm-up",
+      paramLabel = "SECONDS",
+      description = "The most to wait for the JVM to have done compiling (default: 30).")
   @Nullable Double warmUpSeconds;
 
   @Option(

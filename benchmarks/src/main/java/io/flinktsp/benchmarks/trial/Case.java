@@ -13,7 +13,7 @@ public enum Case {
   WIDE(1_000_000, 0),
   ROCKSDB(10_000, 0.6),
   COSTLY(10_000, 0.6),
- LARGE(10_000_000, 0);
+  LARGE(10_000_000, 0);
 
   private final int keys;
   private final double skew;
@@ -29,7 +29,8 @@ public enum Case {
   }
 
   String stateBackend() {
-    return this == ROCKSDB || this == LARGE ? "rocksdb" : "hashmap"; }
+    return this == ROCKSDB || this == LARGE ? "rocksdb" : "hashmap";
+  }
 
   /** Returns the size of the heap, as {@code -Xmx} takes it. */
   public String heap() {

@@ -1,11 +1,11 @@
 package io.flinktsp.benchmarks.trial;
 
-import java.util.function.LongSupplier;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.examples.workloads.Digest;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,7 @@ final class Meter {
 
   private final Trial trial;
   private final long fill;
- private final LongSupplier compilingMillis;
+  private final LongSupplier compilingMillis;
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
   private final CompletableFuture<Void> released = new CompletableFuture<>();
   private volatile @Nullable Timetable timetable;
@@ -36,8 +36,8 @@ final class Meter {
   private final Latencies latencies = new Latencies();
   private final long[] doneBySink;
   private @Nullable Long filledNanos;
- private long lookNanos;
- private long compiledMillis;
+  private long lookNanos;
+  private long compiledMillis;
   private @Nullable Mark start;
   private @Nullable Mark end;
   private long done;
@@ -47,7 +47,7 @@ final class Meter {
   private record Mark(long events, long nanos) {}
 
   Meter(Trial trial, long fill, int sinks, LongSupplier compilingMillis) {
- this.compilingMillis = compilingMillis;
+    this.compilingMillis = compilingMillis;
     this.trial = trial;
     this.fill = fill;
     this.doneBySink = new long[sinks];
@@ -68,8 +68,10 @@ final class Meter {
 
   /** The source is about to send more. The warm-up starts once the tables are filled. */
   synchronized void sending(long sent, long nowNanos) {
-    if (filledNanos == null && sent >= fill) { filledNanos = nowNanos;
- lookNanos = nowNanos; }
+    if (filledNanos == null && sent >= fill) {
+      filledNanos = nowNanos;
+      lookNanos = nowNanos;
+    }
   }
 
   /** A sink has had all its outcomes of the first {@code events} events. */
@@ -101,7 +103,8 @@ final class Meter {
       return false;
     }
     long compiled = compilingMillis.getAsLong();
-    boolean calm = 1e6 * (double) (compiled - compiledMillis) < CALM_SHARE * (double) (nowNanos - lookNanos);
+    boolean calm =
+        1e6 * (double) (compiled - compiledMillis) < CALM_SHARE * (double) (nowNanos - lookNanos);
     compiledMillis = compiled;
     lookNanos = nowNanos;
     return calm;

@@ -41,7 +41,12 @@ public final class TrialRunner {
     Configuration config = configuration(trial, checkpointFolder);
     Requests requests = trial.ledgerCase().requests(trial.cost());
     JobGraph job = job(trial, requests, config, redisPort);
-    Meter meter = new Meter(trial, requests.fill(), trial.parallelism(), ManagementFactory.getCompilationMXBean()::getTotalCompilationTime);
+    Meter meter =
+        new Meter(
+            trial,
+            requests.fill(),
+            trial.parallelism(),
+            ManagementFactory.getCompilationMXBean()::getTotalCompilationTime);
     meter.makeCurrent();
     long checkpoints;
     long liveHeapBytes;
@@ -87,7 +92,7 @@ public final class TrialRunner {
     // What a user of RocksDB would set: room for its caches, filters, and timers on the heap.
     config.setString("taskmanager.memory.managed.size", "512 mb");
     config.setString("state.backend.rocksdb.timer-service.factory", "HEAP");
- config.setString("state.backend.rocksdb.use-bloom-filter", "true");
+    config.setString("state.backend.rocksdb.use-bloom-filter", "true");
     trial.system().settings().forEach(config::setString);
     trial.settings().forEach(config::setString);
     return config;

@@ -25,7 +25,16 @@ class MeterTest {
 
   @Test
   void theWarmUpEndsEarlyOnceTheCompilerIsCalm() {
-    Trial patient = new Trial(Case.CHEAP, Contender.TSP, 1, Cost.NONE, Duration.ofSeconds(30), Duration.ZERO, 0, Map.of());
+    Trial patient =
+        new Trial(
+            Case.CHEAP,
+            Contender.TSP,
+            1,
+            Cost.NONE,
+            Duration.ofSeconds(30),
+            Duration.ZERO,
+            0,
+            Map.of());
     Meter meter = new Meter(patient, 0, 1, () -> compilingMillis);
     meter.sending(0, 0);
 

@@ -19,6 +19,7 @@ public record Settings(
     @Nullable Integer workers,
     TspOptions.Schedule schedule,
     Graph graph,
+    TspOptions.Grouping grouping,
     Numa numa,
     Hbm hbm,
     boolean failJobOnException,
@@ -51,6 +52,7 @@ public record Settings(
             options.find(TspOptions.GRAPH_EXPLORATION).orElse(null),
             options.find(TspOptions.GRAPH_UNIT).orElse(null),
             options.find(TspOptions.GRAPH_ABORTS).orElse(null)),
+        options.get(TspOptions.GROUPING),
         new Numa(options.get(TspOptions.NUMA_SHARING), options.get(TspOptions.NUMA_PINNING)),
         new Hbm(
             options.find(TspOptions.HBM_NODES).map(List::copyOf).orElse(null),

@@ -52,6 +52,11 @@ final class AdaptiveSchedule implements Schedule {
     return graphs.logbook();
   }
 
+  @Override
+  public void close() {
+    graphs.close();
+  }
+
   /** Counts transactions and their rows, as each adds to the cost of a graph. */
   private static int stepsIn(Wave wave, int from, int to) {
     return to - from + wave.firstAccess(to) - wave.firstAccess(from);

@@ -5,8 +5,8 @@ import io.flinktsp.internal.row.RowKey;
 
 /**
  * A wave restructured by row. The accesses to one row form a chain, in which a write follows all
- * that came before it and a read follows the last write. These are the temporal dependencies. Rows
- * are numbered as they are met. Immutable.
+ * that came before it and a read follows the last write. These are the temporal dependencies.
+ * Immutable.
  */
 final class Chains {
   private final Wave wave;
@@ -18,10 +18,10 @@ final class Chains {
   private final Dag transactions = new Dag();
 
   /** Takes the wave's transactions from {@code from} on. */
-  Chains(Wave wave, int from) {
+  Chains(Wave wave, int from, Sorting sorting) {
     this.wave = wave;
     this.from = from;
-    rows = RowNumbers.byHashing(wave, from);
+    rows = RowNumbers.of(wave, from, sorting);
     lengths = new int[rows.count()];
     for (int access = wave.firstAccess(from); access < wave.accesses(); access++) {
       lengths[rows.of(access)]++;

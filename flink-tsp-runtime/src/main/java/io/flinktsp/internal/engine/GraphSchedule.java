@@ -26,6 +26,7 @@ final class GraphSchedule implements Schedule {
   private final Coprocessor coprocessor;
   private final DecisionModel contendedModel;
   private final DecisionModel restModel;
+  private final Sorting sorting;
   private final Logbook logbook = new Logbook();
 
   /** How long it last took to split a transaction. */
@@ -37,6 +38,7 @@ final class GraphSchedule implements Schedule {
   GraphSchedule(Settings settings, List<Worker> workers, Coprocessor coprocessor) {
     this.workers = workers;
     this.coprocessor = coprocessor;
+    sorting = new Sorting(settings);
     contendedModel = new DecisionModel(settings, workers.size());
     restModel = new DecisionModel(settings, workers.size());
   }
@@ -51,13 +53,18 @@ final class GraphSchedule implements Schedule {
     return logbook;
   }
 
+  @Override
+  public void close() {
+    sorting.close();
+  }
+
   /** Runs the rest of a wave, whose transactions before {@code from} took so long per access. */
   void run(Wave wave, int from, double sampledNanos) throws Exception {
     if (from == wave.size()) {
       return;
     }
     long start = System.nanoTime();
-    Chains chains = new Chains(wave, from);
+    Chains chains = new Chains(wave, from, sorting);
     List<Group> groups = Group.of(chains, workers.size(), workers.get(0)::canSplit);
     int work = 0;
     for (Group group : groups) {

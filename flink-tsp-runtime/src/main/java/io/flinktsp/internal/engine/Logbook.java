@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 public final class Logbook {
   private static final List<Plan> SERIAL = List.of(Plan.SERIAL);
 
-private final LongAdder abortNanos = new LongAdder();
+  private final LongAdder abortNanos = new LongAdder();
   private final LongAdder splitTransactions = new LongAdder();
   private final LongAdder redoneOperations = new LongAdder();
 

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.engine;
 
 import io.flinktsp.internal.bundle.DeclaredKeys;
+import io.flinktsp.internal.kpa.Kpa;
 import io.flinktsp.internal.row.RowKey;
 
 /** Gives the rows that a wave's accesses go to the numbers from 0. */
@@ -14,7 +15,45 @@ final class RowNumbers {
     codes = new long[wave.accesses()];
   }
 
-  static RowNumbers byHashing(Wave wave, int from) {
+  /** Takes the accesses of the transactions from {@code from} on. */
+  static RowNumbers of(Wave wave, int from, Sorting sorting) {
+    int accesses = wave.accesses() - wave.firstAccess(from);
+    boolean byKpa = sorting.isChosen(accesses);
+    long start = System.nanoTime();
+    RowNumbers numbers = byKpa ? bySorting(wave, from, sorting) : byHashing(wave, from);
+    sorting.count(byKpa, accesses, System.nanoTime() - start);
+    return numbers;
+  }
+
+  private static RowNumbers bySorting(Wave wave, int from, Sorting sorting) {
+    Kpa sorted =
+        sorting.sort(
+            kpa -> {
+              for (int position = from; position < wave.size(); position++) {
+                for (int access = wave.firstAccess(position);
+                    access < wave.firstAccess(position + 1);
+                    access++) {
+                  kpa.add(
+                      identityOf(wave.tableOf(position, access), wave.slot(access)),
+                      (long) position << Integer.SIZE | access);
+                }
+              }
+            });
+    RowNumbers numbers = new RowNumbers(wave);
+    sorted.reduceByKey(
+        (identity, first, end) -> {
+          int position = (int) (sorted.pointer(first) >>> Integer.SIZE);
+          numbers.codes[numbers.count] =
+              wave.bundle(position).keys().code(wave.keyOf(position, (int) sorted.pointer(first)));
+          for (int at = first; at < end; at++) {
+            numbers.rowOfAccess[(int) sorted.pointer(at)] = numbers.count;
+          }
+          numbers.count++;
+        });
+    return numbers;
+  }
+
+  private static RowNumbers byHashing(Wave wave, int from) {
     RowNumbers numbers = new RowNumbers(wave);
     // Open addressing, under half full. A cell holds a row's number plus one, so that 0 is free.
     int bits = Integer.SIZE + 1 - Integer.numberOfLeadingZeros(wave.accesses());

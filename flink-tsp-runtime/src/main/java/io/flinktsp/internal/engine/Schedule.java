@@ -5,7 +5,7 @@ import io.flinktsp.internal.definition.Settings;
 import java.util.List;
 
 /** A way to spread a wave over workers. Every schedule gives the result of the serial one. */
-public interface Schedule {
+public interface Schedule extends AutoCloseable {
   /** Runs all of the wave, and returns when each transaction has its output. */
   void run(Wave wave) throws Exception;
 
@@ -13,6 +13,9 @@ public interface Schedule {
   default Logbook logbook() {
     return new Logbook();
   }
+
+  @Override
+  default void close() {}
 
   /** Returns the plain loop. */
   static Schedule serial(Worker worker) {

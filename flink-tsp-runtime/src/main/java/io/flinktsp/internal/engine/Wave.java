@@ -55,6 +55,15 @@ public final class Wave {
     limit = (int) Math.min(transactions, capacity);
   }
 
+  /** Returns how many more transactions fit. */
+  public int room() {
+    return bundles.length - size;
+  }
+
+  public boolean hasRoom(int maxAccesses) {
+    return !isFull() && accesses() < maxAccesses;
+  }
+
   public boolean isFull() {
     return size == bundles.length;
   }

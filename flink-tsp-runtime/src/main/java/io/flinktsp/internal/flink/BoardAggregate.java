@@ -19,8 +19,13 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
   static View exchange(GlobalAggregateManager manager, String operator, Report report)
       throws IOException {
     long[] view =
-        manager.updateGlobalAggregate("tsp/" + operator, pack(report), new BoardAggregate());
+        manager.updateGlobalAggregate(nameOf(operator), pack(report), new BoardAggregate());
     return new View((int) view[0], view[1], view[2], view[3], view[4] != 0, view[5], view[6] != 0);
+  }
+
+  /** Blocks for a round trip. */
+  static void forgetShards(GlobalAggregateManager manager, String operator) throws IOException {
+    var unused = manager.updateGlobalAggregate(nameOf(operator), new long[0], new BoardAggregate());
   }
 
   @Override
@@ -30,6 +35,10 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
 
   @Override
   public Board add(long[] report, Board board) {
+    if (report.length == 0) {
+      board.forgetShards();
+      return board;
+    }
     int group = (int) report[0];
     int subtask = (int) report[1];
     int parallelism = (int) report[2];
@@ -57,6 +66,10 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
   @Override
   public Board merge(Board first, Board second) {
     throw new UnsupportedOperationException("Global aggregates are never merged");
+  }
+
+  private static String nameOf(String operator) {
+    return "tsp/" + operator;
   }
 
   private static long[] pack(Report report) {

@@ -6,6 +6,7 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -30,16 +31,19 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
     pacer = new Pacer(definition.settings().time().quietWaitMillis(), context.isRestored());
+    if (context.isRestored()) {
+      BoardAggregate.forgetShards(
+          getRuntimeContext().getGlobalAggregateManager(), definition.name());
+    }
   }
 
   @Override
   public void open() throws Exception {
     super.open();
     lookout().post(report(), pacer().isWaiting());
-    getMetricGroup()
-        .addGroup("tsp")
-        .addGroup("input", function())
-        .gauge("watermarkMissing", () -> pacer().watermark() == Long.MIN_VALUE ? 1 : 0);
+    MetricGroup metrics = getMetricGroup().addGroup("tsp").addGroup("input", function());
+    metrics.gauge("watermarkMissing", () -> pacer().watermark() == Long.MIN_VALUE ? 1 : 0);
+    metrics.gauge("horizon", () -> pacer().horizon());
   }
 
   @Override

@@ -2,15 +2,18 @@ package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.row.KeyGroups;
 import io.flinktsp.internal.row.RowKey;
-import java.util.List;import org.apache.flink.util.MathUtils;
+import java.util.List;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.util.MathUtils;
 
 /** Key groups as Flink's keyed state assigns them to a {@link RowKey}. */
 public record FlinkKeyGroups(int count) implements KeyGroups {
   @Override
   public int groupOf(long code) {
     // Flink takes a remainder, and a division would cost more than all the rest.
-    return Integer.bitCount(count) == 1 ? MathUtils.murmurHash(RowKey.hash(code)) & (count - 1) : KeyGroupRangeAssignment.computeKeyGroupForKeyHash(RowKey.hash(code), count);
+    return Integer.bitCount(count) == 1
+        ? MathUtils.murmurHash(RowKey.hash(code)) & (count - 1)
+        : KeyGroupRangeAssignment.computeKeyGroupForKeyHash(RowKey.hash(code), count);
   }
 
   @Override

@@ -1,10 +1,11 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.loan.LoopMessage;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+
 /** The messages for one shard. Its tail adds them, and its task takes them. */
 final class Inbox {
   private final BlockingQueue<LoopMessage> messages = new LinkedBlockingQueue<>();

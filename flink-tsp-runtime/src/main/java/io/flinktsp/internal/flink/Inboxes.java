@@ -1,9 +1,7 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.loan.LoopMessage;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 

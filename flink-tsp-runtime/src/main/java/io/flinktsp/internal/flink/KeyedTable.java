@@ -69,7 +69,8 @@ final class KeyedTable implements RowStore, BlockStore {
   @Override
   public long placeOf(long code) {
     int groupBits = Integer.SIZE - Integer.numberOfLeadingZeros(scope.keyGroups().count());
-    return (long) scope.keyGroups().groupOf(code) << (Long.SIZE - 1 - groupBits) | (code << Integer.SIZE) >>> (1 + groupBits);
+    return (long) scope.keyGroups().groupOf(code) << (Long.SIZE - 1 - groupBits)
+        | (code << Integer.SIZE) >>> (1 + groupBits);
   }
 
   @Override

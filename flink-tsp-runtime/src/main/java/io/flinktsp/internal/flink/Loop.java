@@ -5,8 +5,6 @@ import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SharedSupply;
 import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
@@ -15,13 +13,13 @@ final class Loop implements Post<LoopMessage>, AutoCloseable {
   private final Output<StreamRecord<Addressed<LoopMessage>>> output;
   private final Edge edge;
   private final Inbox inbox;
- private final UUID inboxId;
+  private final UUID inboxId;
 
   Loop(Output<StreamRecord<Addressed<LoopMessage>>> output, Edge edge, Runnable wake) {
     this.output = output;
     this.edge = edge;
- inbox = new Inbox(wake);
- inboxId = Inboxes.register(inbox);
+    inbox = new Inbox(wake);
+    inboxId = Inboxes.register(inbox);
   }
 
   void introduceTo(int ownTail) {

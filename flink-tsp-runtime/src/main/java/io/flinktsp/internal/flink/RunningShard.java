@@ -1,7 +1,5 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.shard.Intake;
-import io.flinktsp.internal.shard.ReadAhead;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
@@ -12,7 +10,9 @@ import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.row.Placement;
 import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.Intake;
 import io.flinktsp.internal.shard.Overlap;
+import io.flinktsp.internal.shard.ReadAhead;
 import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStore;
@@ -99,7 +99,11 @@ final class RunningShard implements Intake.Host, AutoCloseable {
             this);
     // In arrival order a router sizes its batches by how long they hold it up.
     boolean byArrival = settings.time().byArrival();
-    intake = shards > 1 && !byArrival ? new ReadAhead(shard, backlog, this) : new Overlap(shard, backlog, !byArrival && engine.workers() > 1 && scope.isOnHeap(), this);
+    intake =
+        shards > 1 && !byArrival
+            ? new ReadAhead(shard, backlog, this)
+            : new Overlap(
+                shard, backlog, !byArrival && engine.workers() > 1 && scope.isOnHeap(), this);
     lookout =
         new Lookout(
             definition,
@@ -135,7 +139,8 @@ final class RunningShard implements Intake.Host, AutoCloseable {
     scheduleReport();
   }
 
-  Intake intake() { return intake;
+  Intake intake() {
+    return intake;
   }
 
   Shard shard() {

@@ -1,24 +1,23 @@
 package io.flinktsp.internal.format;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.util.ExceptionUtils;
-import java.lang.invoke.MethodType;
-import java.lang.invoke.MethodHandle;
-import java.lang.reflect.Field;
-import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import org.apache.flink.api.common.serialization.SerializerConfig;
-import java.util.List;
-import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.api.java.typeutils.PojoTypeInfo;
-import java.lang.reflect.RecordComponent;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import java.io.DataInput;
 import java.io.DataOutput;
+import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.typeutils.PojoTypeInfo;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
 
 /**
  * Writes a Java record on its way from a router to a shard. Flink's own serializer goes through
@@ -69,8 +68,10 @@ final class RecordSerializer extends WireSerializer<Object> {
   public void serialize(Object record, DataOutputView out) throws IOException {
     try {
       writer.invokeExact(record, out);
+    } catch (IOException | RuntimeException | Error e) {
+      throw e;
     } catch (Throwable e) {
-      ExceptionUtils.rethrowIOException(e);
+      throw new IOException(e);
     }
   }
 
@@ -78,9 +79,10 @@ final class RecordSerializer extends WireSerializer<Object> {
   public Object deserialize(DataInputView in) throws IOException {
     try {
       return (Object) reader.invokeExact(in);
+    } catch (IOException | RuntimeException | Error e) {
+      throw e;
     } catch (Throwable e) {
-      ExceptionUtils.rethrowIOException(e);
-      throw new AssertionError(e);
+      throw new IOException(e);
     }
   }
 
@@ -106,43 +108,67 @@ final class RecordSerializer extends WireSerializer<Object> {
       Field field = type.getDeclaredField(parts[i].getName());
       field.setAccessible(true);
       MethodHandle write = writerOf(field.getType(), components.get(i));
-      MethodHandle get = MethodHandles.lookup().unreflectGetter(field).asType(MethodType.methodType(write.type().parameterType(0), Object.class));
-      all = MethodHandles.foldArguments(all, MethodHandles.filterArguments(write, 0, get).asType(shape));
+      MethodHandle get =
+          MethodHandles.lookup()
+              .unreflectGetter(field)
+              .asType(MethodType.methodType(write.type().parameterType(0), Object.class));
+      all =
+          MethodHandles.foldArguments(
+              all, MethodHandles.filterArguments(write, 0, get).asType(shape));
     }
     return all;
   }
 
   /** The filters of a constructor's arguments run from left to right. */
   private MethodHandle reader() throws ReflectiveOperationException {
-    Class<?>[] types = Arrays.stream(type.getRecordComponents()).map(RecordComponent::getType).toArray(Class<?>[]::new);
+    Class<?>[] types =
+        Arrays.stream(type.getRecordComponents())
+            .map(RecordComponent::getType)
+            .toArray(Class<?>[]::new);
     Constructor<?> constructor = type.getDeclaredConstructor(types);
     constructor.setAccessible(true);
     MethodHandle make = MethodHandles.lookup().unreflectConstructor(constructor);
     make = make.asType(make.type().erase());
     MethodHandle[] reads = new MethodHandle[types.length];
     for (int i = 0; i < types.length; i++) {
-      reads[i] = readerOf(types[i], components.get(i)).asType(MethodType.methodType(make.type().parameterType(i), DataInputView.class));
+      reads[i] =
+          readerOf(types[i], components.get(i))
+              .asType(MethodType.methodType(make.type().parameterType(i), DataInputView.class));
     }
-    return MethodHandles.permuteArguments(MethodHandles.filterArguments(make, 0, reads), MethodType.methodType(Object.class, DataInputView.class), new int[types.length]);
+    return MethodHandles.permuteArguments(
+        MethodHandles.filterArguments(make, 0, reads),
+        MethodType.methodType(Object.class, DataInputView.class),
+        new int[types.length]);
   }
 
   /** Returns a handle that takes a value and then the output. */
-  private static MethodHandle writerOf(Class<?> type, TypeSerializer<Object> serializer) throws ReflectiveOperationException {
+  private static MethodHandle writerOf(Class<?> type, TypeSerializer<Object> serializer)
+      throws ReflectiveOperationException {
     if (!type.isPrimitive()) {
-      MethodType shape = MethodType.methodType(void.class, TypeSerializer.class, Object.class, DataOutputView.class);
+      MethodType shape =
+          MethodType.methodType(
+              void.class, TypeSerializer.class, Object.class, DataOutputView.class);
       return MethodHandles.lookup().findStatic(Nullables.class, "write", shape).bindTo(serializer);
     }
-    Class<?> taken = type == byte.class || type == short.class || type == char.class ? int.class : type;
-    MethodHandle write = MethodHandles.lookup().findVirtual(DataOutput.class, "write" + nameOf(type), MethodType.methodType(void.class, taken));
-    return MethodHandles.permuteArguments(write, MethodType.methodType(void.class, taken, DataOutput.class), 1, 0);
+    Class<?> taken =
+        type == byte.class || type == short.class || type == char.class ? int.class : type;
+    MethodHandle write =
+        MethodHandles.lookup()
+            .findVirtual(
+                DataOutput.class, "write" + nameOf(type), MethodType.methodType(void.class, taken));
+    return MethodHandles.permuteArguments(
+        write, MethodType.methodType(void.class, taken, DataOutput.class), 1, 0);
   }
 
-  private static MethodHandle readerOf(Class<?> type, TypeSerializer<Object> serializer) throws ReflectiveOperationException {
+  private static MethodHandle readerOf(Class<?> type, TypeSerializer<Object> serializer)
+      throws ReflectiveOperationException {
     if (!type.isPrimitive()) {
-      MethodType shape = MethodType.methodType(Object.class, TypeSerializer.class, DataInputView.class);
+      MethodType shape =
+          MethodType.methodType(Object.class, TypeSerializer.class, DataInputView.class);
       return MethodHandles.lookup().findStatic(Nullables.class, "read", shape).bindTo(serializer);
     }
-    return MethodHandles.lookup().findVirtual(DataInput.class, "read" + nameOf(type), MethodType.methodType(type));
+    return MethodHandles.lookup()
+        .findVirtual(DataInput.class, "read" + nameOf(type), MethodType.methodType(type));
   }
 
   private static String nameOf(Class<?> primitive) {

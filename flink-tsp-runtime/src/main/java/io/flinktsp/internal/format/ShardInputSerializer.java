@@ -37,7 +37,10 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
     Serializers serializers = new Serializers(definition, config);
     int inputs = definition.functions().size();
     return new ShardInputSerializer(
-        definition.functions().stream().map(function -> RecordSerializer.orFlinks(function.eventType(), config)).toList(), IntStream.range(0, inputs).mapToObj(serializers::refusals).toList());
+        definition.functions().stream()
+            .map(function -> RecordSerializer.orFlinks(function.eventType(), config))
+            .toList(),
+        IntStream.range(0, inputs).mapToObj(serializers::refusals).toList());
   }
 
   @Override

@@ -59,9 +59,9 @@ public final class Lending {
   private int[] leaving = {};
 
   /** The rows that this shard owns. */
- private int[] own = {};
+  private int[] own = {};
 
-private int leavingCount;
+  private int leavingCount;
   private int transactionsLeft;
   private int rowsLent;
   private long loans;
@@ -150,9 +150,10 @@ private int leavingCount;
   }
 
   public int readyCount() {
- return ready.cardinality(); }
+    return ready.cardinality();
+  }
 
-public boolean hasReady() {
+  public boolean hasReady() {
     return !ready.isEmpty();
   }
 
@@ -203,7 +204,8 @@ public boolean hasReady() {
     }
     for (int i = 0; i < ownRows; i++) {
       int row = own[i];
-      slots[row] = caches[chains.table(row)].reserve(chains.code(row), chains.body(row), slots[row]);
+      slots[row] =
+          caches[chains.table(row)].reserve(chains.code(row), chains.body(row), slots[row]);
     }
     for (RowCache cache : caches) {
       cache.loadReserved();
@@ -295,7 +297,7 @@ public boolean hasReady() {
       tickets = new int[2 * rows];
       usesLeft = new int[2 * rows];
       leaving = new int[2 * rows];
- own = new int[2 * rows];
+      own = new int[2 * rows];
     }
   }
 

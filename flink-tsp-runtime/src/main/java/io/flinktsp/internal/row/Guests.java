@@ -1,6 +1,5 @@
 package io.flinktsp.internal.row;
 
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Guests {
   private Rows rows;
-  
 
   Guests(boolean packed) {
     rows = new Rows(packed, 0);
@@ -20,8 +18,8 @@ public final class Guests {
     int slot = rows.add(0, null);
     rows.set(slot, value);
     if (!isChanged) {
- rows.take(slot, Rows.DIRTY);
- }
+      rows.take(slot, Rows.DIRTY);
+    }
     return ~slot;
   }
 
@@ -37,6 +35,4 @@ public final class Guests {
   Rows rows() {
     return rows;
   }
-
-  
 }

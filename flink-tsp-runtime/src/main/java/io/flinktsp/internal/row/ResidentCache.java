@@ -2,7 +2,6 @@ package io.flinktsp.internal.row;
 
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All of a shard's rows of one table, for a backend that would hold them on the heap anyway. They
@@ -73,8 +72,8 @@ public final class ResidentCache extends RowCache {
 
   @Override
   void load(int from, int to) {
- // A row that has no slot does not exist.
- }
+    // A row that has no slot does not exist.
+  }
 
   private List<Rows> blocksOf(Rows rows) {
     short[] groups = new short[rows.size()];

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.row;
 
-import java.util.Arrays;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,6 @@ public abstract sealed class RowCache implements AutoCloseable
 
   /** The slots from this one on are reserved, and have yet to be loaded. */
   private int loaded;
-
 
   private @Nullable Predicate<Object> expiry;
   private long lookups;
@@ -51,7 +49,10 @@ public abstract sealed class RowCache implements AutoCloseable
    */
   public final int reserve(long code, @Nullable Object body, int guess) {
     lookups++;
-    int slot = guess >= 0 && guess < rows.size() && rows.hasKey(guess, code, body) ? guess : findOrAdd(code, body);
+    int slot =
+        guess >= 0 && guess < rows.size() && rows.hasKey(guess, code, body)
+            ? guess
+            : findOrAdd(code, body);
     rows.mark(slot, Rows.USED);
     return slot;
   }
@@ -71,7 +72,11 @@ public abstract sealed class RowCache implements AutoCloseable
 
   /** Commits a value, or with null a deletion. */
   public final void write(int slot, @Nullable Object value) {
-    if (slot < 0) { guests.rows().set(~slot, value); } else { rows.set(slot, value); }
+    if (slot < 0) {
+      guests.rows().set(~slot, value);
+    } else {
+      rows.set(slot, value);
+    }
   }
 
   /** Tells whether the row exists and is packed, so that {@link #number} gives its value. */
@@ -85,7 +90,11 @@ public abstract sealed class RowCache implements AutoCloseable
 
   /** Commits a {@code Long} without a box. */
   public final void writeNumber(int slot, long number) {
-    if (slot < 0) { guests.rows().setNumber(~slot, number); } else { rows.setNumber(slot, number); }
+    if (slot < 0) {
+      guests.rows().setNumber(~slot, number);
+    } else {
+      rows.setNumber(slot, number);
+    }
   }
 
   public final Guests guests() {
@@ -127,7 +136,7 @@ public abstract sealed class RowCache implements AutoCloseable
   }
 
   /** Gives a range of new slots their stored values, and leaves them clean. */
- abstract void load(int from, int to) throws Exception;
+  abstract void load(int from, int to) throws Exception;
 
   final Rows rows() {
     return rows;

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.row;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * Finds a row's slot by its code. Each cell holds a hash beside the slot, so a search needs no row
  * until it has all but certainly found the right one.
@@ -33,7 +34,8 @@ final class SlotIndex {
     int hash = RowKey.hash(code);
     for (int at = start(hash, cells); ; at = (at + 1) & (cells.length - 1)) {
       int slot = (int) cells[at] - 1;
-      if (slot == NONE || ((int) (cells[at] >>> Integer.SIZE) == hash && rows.hasKey(slot, code, body))) {
+      if (slot == NONE
+          || ((int) (cells[at] >>> Integer.SIZE) == hash && rows.hasKey(slot, code, body))) {
         return slot;
       }
     }

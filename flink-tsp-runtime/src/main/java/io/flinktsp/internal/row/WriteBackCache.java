@@ -1,21 +1,20 @@
 package io.flinktsp.internal.row;
 
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.Arrays;
 import static java.util.Objects.requireNonNull;
 
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A bounded cache in front of a store that keeps each row apart, as RocksDB does. */
 public final class WriteBackCache extends RowCache {
   private static final long SLOT_MASK = Rows.MAX_ROWS - 1;
 
-private final RowStore store;
+  private final RowStore store;
   private final int capacity;
 
   // The search for expired rows goes round and round the store, a little at a time.
@@ -51,8 +50,12 @@ private final RowStore store;
     BitSet kept = new BitSet(rows.size());
     int room = capacity / 2;
     for (int slot = 0; slot < rows.size(); slot++) {
-      if (takeUsed(slot) && room > 0) { kept.set(slot); room--; } }
- writeBack(slot -> !kept.get(slot));
+      if (takeUsed(slot) && room > 0) {
+        kept.set(slot);
+        room--;
+      }
+    }
+    writeBack(slot -> !kept.get(slot));
     retain(kept::get);
   }
 
@@ -76,7 +79,10 @@ private final RowStore store;
   }
 
   private void writeBack(IntPredicate chosen) throws Exception {
-    int[] dirty = IntStream.range(0, rows().size()).filter(slot -> chosen.test(slot) && takeDirty(slot)).toArray();
+    int[] dirty =
+        IntStream.range(0, rows().size())
+            .filter(slot -> chosen.test(slot) && takeDirty(slot))
+            .toArray();
     for (int slot : inStoreOrder(dirty)) {
       store.write(rows().key(slot), rows().value(slot));
     }

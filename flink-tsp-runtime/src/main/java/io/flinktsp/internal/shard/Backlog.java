@@ -1,9 +1,12 @@
 package io.flinktsp.internal.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.engine.Sorting;
 import io.flinktsp.internal.engine.Wave;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +31,7 @@ public final class Backlog {
   /** A drain stays within the budget for a backlog of up to this many budgets. */
   private static final int BUNDLES_PER_RUN = 256;
 
+  private static final int SHORT_RUN = 4;
   private static final int MIN_STORED_SIZE = 8;
   private static final int MAX_STORED_SIZE = 1024;
 
@@ -44,6 +48,11 @@ public final class Backlog {
   private final List<Cursor> snapshotCopies = new ArrayList<>();
 
   private final PendingReads reads = new PendingReads();
+
+  private @Nullable Sorting sorting;
+
+  /** Whether the last wave changed from bundle to bundle so often that a sort might pay. */
+  private boolean interleaved;
 
   private long frontier = Long.MIN_VALUE;
   private long lastReleased = Long.MIN_VALUE;
@@ -97,6 +106,10 @@ public final class Backlog {
   /** Returns the timestamp of the last transaction released. None that runs later has a lower. */
   long lastReleased() {
     return lastReleased;
+  }
+
+  void sortBy(Sorting chosen) {
+    sorting = chosen;
   }
 
   void advance(long watermark) {
@@ -187,9 +200,37 @@ public final class Backlog {
 
   /** Fills a wave with the earliest transactions that are released. */
   void release(Wave wave, int maxAccesses) throws Exception {
-    long upTo = releasedUpTo();
     wave.reset(size);
-    while (hasRoom(wave, maxAccesses) && hasReleased()) {
+    int items = interleaved ? wave.room() : 0;
+    boolean byKpa = sorting != null && storedSize == 0 && hasReleased() && sorting.isChosen(items);
+    long start = System.nanoTime();
+    if (byKpa) {
+      sortInto(wave, maxAccesses);
+    }
+    mergeInto(wave, maxAccesses);
+    if (sorting != null && interleaved) {
+      sorting.count(byKpa, wave.size(), System.nanoTime() - start);
+    }
+    if (wave.size() > 0) {
+      int last = wave.size() - 1;
+      lastReleased = wave.bundle(last).timestamp(wave.index(last));
+      interleaved = wave.endOfRun(last / 2) - last / 2 < SHORT_RUN;
+    }
+    size -= wave.size();
+  }
+
+  private void sortInto(Wave wave, int maxAccesses) {
+    List<Cursor> released = new ArrayList<>();
+    while (hasReleased()) {
+      released.add(cursors.remove());
+    }
+    KpaMerge.fill(wave, maxAccesses, released, releasedUpTo(), requireNonNull(sorting));
+    released.forEach(this::putBack);
+  }
+
+  private void mergeInto(Wave wave, int maxAccesses) throws Exception {
+    long upTo = releasedUpTo();
+    while (wave.hasRoom(maxAccesses) && hasReleased()) {
       Cursor cursor = cursors.remove();
       if (cursor.isStored()) {
         readBack(cursor);
@@ -199,17 +240,19 @@ public final class Backlog {
       do {
         wave.add(cursor.bundle, cursor.index++);
       } while (cursor.hasMore()
-          && hasRoom(wave, maxAccesses)
+          && wave.hasRoom(maxAccesses)
           && cursor.timestamp() <= upTo
           && (rival == null || cursor.compareTo(rival) < 0));
-      lastReleased = cursor.bundle.timestamp(cursor.index - 1);
-      if (cursor.hasMore()) {
-        cursors.add(cursor);
-      } else {
-        memoryBytes -= cursor.bytes;
-      }
+      putBack(cursor);
     }
-    size -= wave.size();
+  }
+
+  private void putBack(Cursor cursor) {
+    if (cursor.hasMore()) {
+      cursors.add(cursor);
+    } else {
+      memoryBytes -= cursor.bytes;
+    }
   }
 
   /** Makes the store hold everything, and keeps in memory what is there. */
@@ -300,9 +343,5 @@ public final class Backlog {
 
   private Cursor put(Bundle bundle) throws Exception {
     return Cursor.stored(bundle, weigher.bytesOf(bundle), store.put(bundle));
-  }
-
-  private static boolean hasRoom(Wave wave, int maxAccesses) {
-    return !wave.isFull() && wave.accesses() < maxAccesses;
   }
 }

@@ -90,6 +90,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() throws Exception {
     coprocessor.close();
+    schedule.close();
     IOUtils.closeAll(Stream.concat(workers.stream(), Arrays.stream(caches)).toList());
   }
 

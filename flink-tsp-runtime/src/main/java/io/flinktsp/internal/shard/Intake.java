@@ -1,6 +1,7 @@
 package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.bundle.ShardInput;
+
 /**
  * Stands between a task's input and its shard, so that the one need not always wait for the other.
  * The shard still gets the same input in the same order. For the task thread.

@@ -45,10 +45,11 @@ public final class Overlap implements Intake {
     this.host = host;
   }
 
-  @Override public void accept(ShardInput input) throws Exception {
+  @Override
+  public void accept(ShardInput input) throws Exception {
     if (run != null && parked.size() < MAX_PARKED) {
       shard.prepare(input);
-parked.add(input);
+      parked.add(input);
     } else {
       finish();
       shard.accept(input);
@@ -156,8 +157,6 @@ parked.add(input);
     threads.add(thread);
     return thread;
   }
-
-  
 
   private record Run(Future<?> done, HeldOutput output, long watermark) {}
 

@@ -11,6 +11,7 @@ import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Receipts;
+import io.flinktsp.internal.engine.Sorting;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.RowCache;
@@ -36,6 +37,7 @@ public final class Shard implements AutoCloseable {
   private final ShardStore store;
   private final Emitter emitter;
   private final Tally tally;
+  private final Sorting sorting;
   private final HotKeys hotKeys = new HotKeys();
 
   /** Null if nothing observes the tables. */
@@ -57,6 +59,8 @@ public final class Shard implements AutoCloseable {
     this.store = store;
     this.emitter = emitter;
     tally = new Tally(definition.functions().size());
+    sorting = new Sorting(definition.settings());
+    backlog.sortBy(sorting);
   }
 
   /** Call before {@link #open} if the definition has observers. */
@@ -168,6 +172,7 @@ public final class Shard implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
+    sorting.close();
     engine.close();
   }
 

@@ -69,9 +69,14 @@ public final class SoleSupply implements WaveSupply {
       to = wave.endOfRun(from);
       DeclaredKeys keys = bundle.keys();
       int[] guesses = keys.guessSlots(caches);
-int key = bundle.firstKey(wave.index(from));
+      int key = bundle.firstKey(wave.index(from));
       for (int access = wave.firstAccess(from); access < wave.firstAccess(to); access++, key++) {
-        wave.setSlot(access, caches[keys.table(key)].reserve(keys.code(key), keys.body(key), guesses[key])); } }
- for (RowCache cache : caches) { cache.loadReserved(); }
+        wave.setSlot(
+            access, caches[keys.table(key)].reserve(keys.code(key), keys.body(key), guesses[key]));
+      }
+    }
+    for (RowCache cache : caches) {
+      cache.loadReserved();
+    }
   }
 }

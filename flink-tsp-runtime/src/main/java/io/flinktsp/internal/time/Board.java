@@ -18,6 +18,11 @@ public final class Board {
     group.put(report.subtask(), report);
   }
 
+  /** Drops what the shards said before a restore. They say it again, once they know. */
+  public void forgetShards() {
+    groups.remove(SHARDS);
+  }
+
   public View view() {
     int slowestInput = -1;
     long leastActive = Long.MAX_VALUE;
@@ -55,6 +60,6 @@ public final class Board {
         horizon,
         allShardsReported,
         transactionNanos,
-        anyInactive || horizon < Long.MAX_VALUE);
+        anyInactive || horizon < Long.MAX_VALUE || !allShardsReported);
   }
 }

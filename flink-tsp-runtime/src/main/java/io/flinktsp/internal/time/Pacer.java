@@ -92,6 +92,11 @@ public final class Pacer {
     return ended ? Long.MAX_VALUE : watermark;
   }
 
+  /** Returns the highest watermark that the shards can take at once, as last heard. */
+  public long horizon() {
+    return horizon;
+  }
+
   /** Returns the watermark that may be sent now. */
   public long toSend() {
     return Math.min(watermark(), horizon);

@@ -23,7 +23,7 @@ public record View(
     boolean urgent) {
   /** What an empty board shows. */
   public static final View EMPTY =
-      new View(-1, Long.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, false, 0, false);
+      new View(-1, Long.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, false, 0, true);
 
   public boolean anyActive() {
     return slowestInput >= 0;

@@ -126,8 +126,10 @@ class RowCacheTest {
     for (int i = 0; i < size; i++) {
       int key = random.nextInt(random.nextInt(4) == 0 ? 20 : keys);
       rows[i] = new RowKey(key / 4, "key " + key);
-      slots[i] = cache.slot(rows[i].code(), rows[i].body());
+      int guess = random.nextBoolean() ? cache.guess(rows[i].code()) : random.nextInt(-1, 1_000);
+      slots[i] = cache.reserve(rows[i].code(), rows[i].body(), guess);
     }
+    cache.loadReserved();
     for (int i = 0; i < size; i++) {
       assertEquals(model.get(rows[i]), cache.value(slots[i]));
       if (random.nextBoolean()) {

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The runner is held inside a function, so that each test decides what overlaps with it. */
-class OverlapTest implements Overlap.Host {
+class OverlapTest implements Intake.Host {
   private static final long BLOCKS = 0;
   private static final long BREAKS = -1;
   private static final Table<Long, Long> SUM =
@@ -143,6 +143,11 @@ class OverlapTest implements Overlap.Host {
     while (!shard.isSettled()) {
       shard.step();
     }
+  }
+
+  @Override
+  public boolean trySettle() {
+    throw new AssertionError("One shard never waits for another");
   }
 
   @Override

@@ -7,6 +7,18 @@ import io.flinktsp.internal.time.Report.OfShard;
 import org.junit.jupiter.api.Test;
 
 class BoardTest {
+  @Test
+  void afterARestoreTheShardsHaveToReportAgainAndAreHurried() {
+    Board restored = new Board();
+    restored.post(new Report.OfShard(0, 1, Long.MAX_VALUE, 0, 0));
+    assertThat(restored.view().allShardsReported()).isTrue();
+
+    restored.forgetShards();
+
+    assertThat(restored.view().allShardsReported()).isFalse();
+    assertThat(restored.view().urgent()).isTrue();
+  }
+
   private final Board board = new Board();
 
   @Test
