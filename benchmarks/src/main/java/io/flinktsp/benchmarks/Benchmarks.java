@@ -2,6 +2,7 @@ package io.flinktsp.benchmarks;
 
 import io.flinktsp.benchmarks.backfill.BackfillCommand;
 import io.flinktsp.benchmarks.engine.EngineCommand;
+import io.flinktsp.benchmarks.engine.SchedulesCommand;
 import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
 import io.flinktsp.benchmarks.sort.SortCommand;
@@ -24,6 +25,7 @@ import picocli.CommandLine.TypeConversionException;
       LedgerCommand.class,
       LatencyCommand.class,
       EngineCommand.class,
+      SchedulesCommand.class,
       BackfillCommand.class,
       WindowsCommand.class,
       SortCommand.class

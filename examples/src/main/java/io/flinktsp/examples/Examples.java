@@ -3,6 +3,7 @@ package io.flinktsp.examples;
 import io.flinktsp.examples.balances.ExportCommand;
 import io.flinktsp.examples.balances.LoadCommand;
 import io.flinktsp.examples.ledger.LedgerCommand;
+import io.flinktsp.examples.windows.PipelineCommand;
 import io.flinktsp.examples.workloads.WorkloadCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,7 +23,9 @@ import picocli.CommandLine.ScopeType;
       WorkloadCommand.Ledger.class,
       WorkloadCommand.Grep.class,
       WorkloadCommand.Bidding.class,
-      WorkloadCommand.Toll.class
+      WorkloadCommand.Toll.class,
+      PipelineCommand.Ads.class,
+      PipelineCommand.Plugs.class
     })
 public final class Examples {
   @Option(

@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
  *
  * <p>They take effect in the order listed, so each sees the writes of those before it, and they
  * commit together or not at all. The rules of {@link Transaction} on declared keys, defaults and
- * copies hold here too. 
+ * copies hold here too.
  *
  * <p>Functions and conditions must have no side effects. They may run on any worker, and a first
  * time on a value that an earlier transaction then fails to commit. What they return or throw on

@@ -1,14 +1,16 @@
 package io.flinktsp.benchmarks.engine;
 
-import org.junit.jupiter.api.Test;
-import java.io.PrintWriter;
-import io.flinktsp.benchmarks.Benchmarks;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.StringWriter;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.flinktsp.benchmarks.Benchmarks;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class SchedulesCommandTest {
   private final StringWriter output = new StringWriter();
 
@@ -16,11 +18,21 @@ class SchedulesCommandTest {
   void everyCaseMatchesItsSerialReplay(@TempDir Path folder) throws Exception {
     Path json = folder.resolve("schedules.json");
 
-    int status = run("schedules", "--cost=0", "--warm-up=0", "--repeats=1", "--system=adaptive", "--system=depth-first/chain/lazy", "--json=" + json);
+    int status =
+        run(
+            "schedules",
+            "--cost=0",
+            "--warm-up=0",
+            "--repeats=1",
+            "--system=adaptive",
+            "--system=depth-first/chain/lazy",
+            "--json=" + json);
 
     assertThat(status).as(output::toString).isZero();
     JsonNode rows = new ObjectMapper().readTree(json.toFile());
-    assertThat(rows.findValuesAsText("case")).hasSize(2 * Scenario.values().length).contains("toll-two-groups");
+    assertThat(rows.findValuesAsText("case"))
+        .hasSize(2 * Scenario.values().length)
+        .contains("toll-two-groups");
     assertThat(rows.findValuesAsText("matchesSerial")).containsOnly("true");
     assertThat(rows.findValues("eventsPerSecond")).allMatch(rate -> rate.doubleValue() > 0);
   }

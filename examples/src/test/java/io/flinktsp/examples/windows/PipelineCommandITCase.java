@@ -2,6 +2,7 @@ package io.flinktsp.examples.windows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.examples.Examples;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
 
 class PipelineCommandITCase {
   private final StringWriter output = new StringWriter();
@@ -23,8 +23,7 @@ class PipelineCommandITCase {
             .mapToObj(i -> "second " + i / 1000 + ": campaign " + Ysb.AdEvent.number(i).campaign())
             .collect(Collectors.groupingBy(line -> line, Collectors.counting()));
 
-    assertThat(run(new PipelineCommand.Ads(), "--events=2500", "--events-per-window=1000"))
-        .isZero();
+    assertThat(run("ysb", "--events=2500", "--events-per-window=1000")).isZero();
     assertThat(output.toString().lines())
         .containsExactlyInAnyOrderElementsOf(
             views.keySet().stream().map(key -> key + " had " + views.get(key) + " views").toList());
@@ -40,18 +39,18 @@ class PipelineCommandITCase {
       expected.add("second " + second + ": house " + house + " had 1 plugs above the average");
     }
 
-    assertThat(run(new PipelineCommand.Plugs(), "--events=6", "--events-per-window=2")).isZero();
+    assertThat(run("power-grid", "--events=6", "--events-per-window=2")).isZero();
     assertThat(output.toString().lines()).containsExactlyElementsOf(expected);
   }
 
   @Test
   void refusesAnEmptyWindow() {
-    assertThat(run(new PipelineCommand.Ads(), "--events-per-window=0")).isEqualTo(2);
+    assertThat(run("ysb", "--events-per-window=0")).isEqualTo(2);
     assertThat(output.toString()).contains("--events-per-window must be from 1");
   }
 
-  private int run(PipelineCommand command, String... arguments) {
+  private int run(String... arguments) {
     PrintWriter writer = new PrintWriter(output);
-    return new CommandLine(command).setOut(writer).setErr(writer).execute(arguments);
+    return Examples.commandLine().setOut(writer).setErr(writer).execute(arguments);
   }
 }
