@@ -85,6 +85,19 @@
       <version>${slf4j.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Flink brings these two. Left to Kafka's connector, they would drop out of its class path. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <version>3.18.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.7</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- Keeps embedded Flink quiet. A cluster brings its own logging. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -11,6 +11,7 @@ import io.flinktsp.oracle.Cue;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.function.Function;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -20,7 +21,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -79,10 +79,9 @@ class StoredWindowsITCase {
         lines -> WINDOWS.byKey(lines, s -> 1L).sum("sum", s -> 1));
   }
 
-  /** Only for a new version of the format. The fixtures of older ones stay. */
+  /** Copy it to the resources when the format gets a new version. Older fixtures stay. */
   @Test
-  @EnabledIfSystemProperty(named = "fixture", matches = "windows")
-  void writeFixture() throws Exception {
+  void writesTheSavepointAnew() throws Exception {
     StreamExecutionEnvironment env = environment(Setup.on(Backend.HEAP));
     stage.sink("before", operators(stage.source(env, 0, Types.STRING)));
     try (Job job = CLUSTER.submit(env)) {
@@ -90,8 +89,14 @@ class StoredWindowsITCase {
       stage.play(new Cue.Watermark(9));
       job.await("the first window", () -> stage.values("before").size() == 4);
       Path savepoint = Path.of(URI.create(job.stopWithSavepoint()));
+      Path generated = Files.createDirectories(Path.of("target/generated-savepoints/windows-1"));
       Files.copy(
-          savepoint.resolve("_metadata"), Files.createDirectories(FIXTURE).resolve("_metadata"));
+          savepoint.resolve("_metadata"),
+          generated.resolve("_metadata"),
+          StandardCopyOption.REPLACE_EXISTING);
+      assertThat(savepoint.toFile().list())
+          .as("the files of a fixture")
+          .containsExactly("_metadata");
     }
   }
 
