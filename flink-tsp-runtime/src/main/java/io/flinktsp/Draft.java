@@ -3,15 +3,18 @@ package io.flinktsp;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.ConsistentRead;
+import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
+import org.jspecify.annotations.Nullable;
 
 /** What the two builders have collected so far. Immutable. */
 record Draft(
@@ -20,25 +23,26 @@ record Draft(
     List<TransactionFunction<?, ?>> functions,
     List<Table<?, ?>> watched,
     List<ConsistentRead<?>> reads,
+    @Nullable LogScope log,
     Configuration options) {
 
   static Draft named(String name) {
     if (requireNonNull(name, "name").isBlank()) {
       throw new IllegalArgumentException("The name of an operator must not be blank");
     }
-    return new Draft(name, List.of(), List.of(), List.of(), List.of(), new Configuration());
+    return new Draft(name, List.of(), List.of(), List.of(), List.of(), null, new Configuration());
   }
 
   Draft withTables(List<Table<?, ?>> more) {
-    return new Draft(name, concat(tables, more), functions, watched, reads, options);
+    return new Draft(name, concat(tables, more), functions, watched, reads, log, options);
   }
 
   Draft withFunctions(List<TransactionFunction<?, ?>> more) {
-    return new Draft(name, tables, concat(functions, more), watched, reads, options);
+    return new Draft(name, tables, concat(functions, more), watched, reads, log, options);
   }
 
   Draft withWatched(List<Table<?, ?>> more) {
-    return new Draft(name, tables, functions, concat(watched, more), reads, options);
+    return new Draft(name, tables, functions, concat(watched, more), reads, log, options);
   }
 
   Draft withReads(List<ConsistentRead<?>> more) {
@@ -48,7 +52,13 @@ record Draft(
         functions,
         watched,
         concat(reads, more).stream().distinct().toList(),
+        log,
         options);
+  }
+
+  Draft withLog(LogScope scope) {
+    return new Draft(
+        name, tables, functions, watched, reads, requireNonNull(scope, "scope"), options);
   }
 
   <T> Draft withOption(ConfigOption<T> option, T value) {
@@ -62,12 +72,14 @@ record Draft(
         functions,
         watched,
         reads,
+        log,
         new Configuration(options).set(option, requireNonNull(value)));
   }
 
   Definition check(ReadableConfig job, List<ConsistentRead<?>> requested) {
-    return Definition.checked(name, tables, functions, Settings.of(options, job))
-        .observedBy(watched, reads, requested);
+    return Flows.complete(
+        Definition.checked(name, tables, functions, Settings.of(options, job))
+            .observedBy(watched, reads, requested, log));
   }
 
   static <T> List<T> concat(List<T> first, List<T> second) {

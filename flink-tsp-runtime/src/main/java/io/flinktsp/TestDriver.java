@@ -49,6 +49,10 @@ public final class TestDriver implements AutoCloseable {
 
   /** Sends an event to a function. It runs when a watermark reaches its timestamp. */
   public <IN> void send(TransactionFunction<IN, ?> function, IN event, long timestamp) {
+    if (function.links().interior()) {
+      throw new IllegalArgumentException(
+          "Function '" + function + "' is interior, so it takes no input");
+    }
     int input = definition.indexOf(function);
     run(() -> job.send(input, requireNonNull(event, "event"), timestamp));
   }
@@ -151,7 +155,7 @@ public final class TestDriver implements AutoCloseable {
       return new Builder(draft.withTables(List.of(tables)));
     }
 
-    /** Adds functions, each with an input of its own. */
+    /** Adds functions, each with an input of its own, and all that they lead to. */
     public Builder functions(TransactionFunction<?, ?>... functions) {
       return new Builder(draft.withFunctions(List.of(functions)));
     }

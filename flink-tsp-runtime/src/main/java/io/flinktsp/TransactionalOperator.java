@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Change;
 import io.flinktsp.api.ConsistentRead;
+import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
@@ -47,7 +48,8 @@ public final class TransactionalOperator {
 
   /**
    * Returns a record for each event of the function's input that pre-process did not skip. Each has
-   * its event's timestamp.
+   * its event's timestamp, or its batch's. The function may also be one that another triggers,
+   * nests or schedules.
    */
   @SuppressWarnings("unchecked") // The stream was made with the function's output type.
   public <OUT> DataStream<OUT> outcomes(TransactionFunction<?, OUT> function) {
@@ -71,6 +73,24 @@ public final class TransactionalOperator {
   public <R> DataStream<Reading<R>> readings(ConsistentRead<R> read) {
     return (DataStream<Reading<R>>)
         merged(definition.observers().streamOfRead(definition.indexOf(read)));
+  }
+
+  /**
+   * Returns the blocks of the command log, for {@code io.flinktsp.savepoint.CommandLog} to write.
+   * Their bytes are no API.
+   */
+  @SuppressWarnings("unchecked") // The stream was made of byte arrays.
+  public DataStream<byte[]> commands() {
+    if (definition.observers().log() == null) {
+      throw new IllegalArgumentException(
+          "'" + name() + "' logs no commands. Call logCommands() on its builder.");
+    }
+    return (DataStream<byte[]>) merged(definition.observers().streamOfLog());
+  }
+
+  /** Returns the name that identifies the operator's state. */
+  public String name() {
+    return definition.name();
   }
 
   private DataStream<?> merged(int stream) {
@@ -125,6 +145,14 @@ public final class TransactionalOperator {
           draft.withReads(List.of(read)),
           inputs,
           Draft.concat(requests, List.of(new Requests(requireNonNull(ids, "ids"), read))));
+    }
+
+    /**
+     * Has the operator report the order in which it runs, for a {@linkplain
+     * TransactionalOperator#commands command log}.
+     */
+    public Builder logCommands(LogScope scope) {
+      return new Builder(draft.withLog(scope), inputs, requests);
     }
 
     /** Sets one of the {@link TspOptions} for this operator, over the job's configuration. */

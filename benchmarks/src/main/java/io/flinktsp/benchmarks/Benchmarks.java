@@ -23,6 +23,7 @@ import picocli.CommandLine.TypeConversionException;
     description = "Measures flink-tsp beside its alternatives.",
     subcommands = {
       LedgerCommand.class,
+      LedgerCommand.OnLeaderboard.class,
       LatencyCommand.class,
       EngineCommand.class,
       SchedulesCommand.class,

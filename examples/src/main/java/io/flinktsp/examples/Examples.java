@@ -2,6 +2,7 @@ package io.flinktsp.examples;
 
 import io.flinktsp.examples.balances.ExportCommand;
 import io.flinktsp.examples.balances.LoadCommand;
+import io.flinktsp.examples.dataflows.DataflowCommand;
 import io.flinktsp.examples.ledger.LedgerCommand;
 import io.flinktsp.examples.windows.PipelineCommand;
 import io.flinktsp.examples.workloads.WorkloadCommand;
@@ -24,6 +25,9 @@ import picocli.CommandLine.ScopeType;
       WorkloadCommand.Grep.class,
       WorkloadCommand.Bidding.class,
       WorkloadCommand.Toll.class,
+      DataflowCommand.Show.class,
+      DataflowCommand.Routing.class,
+      DataflowCommand.Seats.class,
       PipelineCommand.Ads.class,
       PipelineCommand.Plugs.class
     })

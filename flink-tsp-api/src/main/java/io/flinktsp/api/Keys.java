@@ -14,6 +14,15 @@ public interface Keys {
   <K> Keys write(Table<K, ?> table, K key);
 
   /**
+   * Declares all of an {@linkplain Table#unpartitioned unpartitioned} table for reading. Declaring
+   * one of its rows does the same.
+   */
+  Keys readAll(Table<?, ?> table);
+
+  /** Declares all of an {@linkplain Table#unpartitioned unpartitioned} table for writing. */
+  Keys writeAll(Table<?, ?> table);
+
+  /**
    * Sets the order key, which is 0 otherwise. Of two transactions with one timestamp, on any
    * inputs, the one with the lower order key runs first.
    */

@@ -4,7 +4,7 @@ import java.io.Serializable;
 import org.apache.flink.api.common.functions.OpenContext;
 
 /**
- * One of the three steps of a {@link TransactionFunction}.
+ * One of the three steps of a {@link TransactionFunction}, or a trigger.
  *
  * <p>Each thread that runs a step has its own copy, made by Java serialization, so its fields need
  * no locks. Which copy sees which event is not defined, and an event runs again after a restore:

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,6 +38,8 @@ public final class Table<K, V> implements Serializable {
 
   private final List<Rule<V>> rules;
   private final @Nullable Duration expiry;
+  private final boolean unpartitioned;
+  private final List<Trigger<K, V>> triggers;
 
   private Table(
       String name,
@@ -46,13 +47,23 @@ public final class Table<K, V> implements Serializable {
       TypeInformation<V> valueType,
       byte @Nullable [] defaultValue,
       List<Rule<V>> rules,
-      @Nullable Duration expiry) {
+      @Nullable Duration expiry,
+      boolean unpartitioned,
+      List<Trigger<K, V>> triggers) {
+    if (unpartitioned && expiry != null) {
+      throw new IllegalArgumentException(
+          "Table '"
+              + name
+              + "' cannot be unpartitioned and expire. Schedule a follow-up that deletes the row.");
+    }
     this.name = name;
     this.keyType = keyType;
     this.valueType = valueType;
     this.defaultValue = defaultValue;
     this.rules = rules;
     this.expiry = expiry;
+    this.unpartitioned = unpartitioned;
+    this.triggers = triggers;
   }
 
   /** Describes a table with no default value and no invariant. */
@@ -64,7 +75,9 @@ public final class Table<K, V> implements Serializable {
         requireNonNull(valueType, "valueType"),
         null,
         List.of(),
-        null);
+        null,
+        false,
+        List.of());
   }
 
   /** Describes a table whose key and value classes have no type parameters. */
@@ -82,7 +95,8 @@ public final class Table<K, V> implements Serializable {
     requireNonNull(value, () -> "The default value of table '" + name + "' must not be null");
     try {
       byte[] bytes = InstantiationUtil.serializeToByteArray(valueSerializer(), value);
-      return new Table<>(name, keyType, valueType, bytes, rules, expiry).checkDefault();
+      return new Table<>(name, keyType, valueType, bytes, rules, expiry, unpartitioned, triggers)
+          .checkDefault();
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "The default value of table '" + name + "' cannot be serialized", e);
@@ -95,9 +109,17 @@ public final class Table<K, V> implements Serializable {
    * written. A table may have several invariants; the first to break gives the reason.
    */
   public Table<K, V> withInvariant(Invariant<V> invariant, String reason) {
-    List<Rule<V>> more = new ArrayList<>(rules);
-    more.add(new Rule<>(requireNonNull(invariant, "invariant"), requireNonNull(reason, "reason")));
-    return new Table<>(name, keyType, valueType, defaultValue, List.copyOf(more), expiry)
+    Rule<V> rule =
+        new Rule<>(requireNonNull(invariant, "invariant"), requireNonNull(reason, "reason"));
+    return new Table<>(
+            name,
+            keyType,
+            valueType,
+            defaultValue,
+            Lists.with(rules, rule),
+            expiry,
+            unpartitioned,
+            triggers)
         .checkDefault();
   }
 
@@ -118,7 +140,36 @@ public final class Table<K, V> implements Serializable {
         valueType,
         defaultValue,
         rules,
-        Durations.check("expiry of table '" + name + "'", expiry));
+        Durations.check("expiry of table '" + name + "'", expiry),
+        unpartitioned,
+        triggers);
+  }
+
+  /**
+   * Returns a table that transactions declare as a whole. They may then use any key in it, and
+   * {@linkplain Transaction#scan scan} it.
+   *
+   * <p>Its writers run one at a time, and it must fit the heap of one shard. A restored job cannot
+   * change whether a stored table is partitioned.
+   */
+  public Table<K, V> unpartitioned() {
+    return new Table<>(name, keyType, valueType, defaultValue, rules, expiry, true, triggers);
+  }
+
+  /**
+   * Returns a table that runs {@code trigger} after each put, and each delete of a row that exists.
+   * Triggers run in the order in which they were added.
+   */
+  public Table<K, V> withTrigger(Trigger<K, V> trigger) {
+    return new Table<>(
+        name,
+        keyType,
+        valueType,
+        defaultValue,
+        rules,
+        expiry,
+        unpartitioned,
+        Lists.with(triggers, requireNonNull(trigger, "trigger")));
   }
 
   /** Returns the name under which the rows are stored. */
@@ -155,6 +206,16 @@ public final class Table<K, V> implements Serializable {
     return Optional.ofNullable(expiry);
   }
 
+  /** Tells whether transactions declare the table as a whole. */
+  public boolean isUnpartitioned() {
+    return unpartitioned;
+  }
+
+  /** Returns the triggers, in the order in which they run. */
+  public List<Trigger<K, V>> triggers() {
+    return triggers;
+  }
+
   /** Tells whether the table has any invariant. */
   public boolean hasInvariants() {
     return !rules.isEmpty();
@@ -172,8 +233,8 @@ public final class Table<K, V> implements Serializable {
   }
 
   /**
-   * Two descriptions are of one table if they agree in name, types, expiry, having a default, and
-   * the reasons of their invariants.
+   * Two descriptions are of one table if they agree in name, types, expiry, partitioning, having a
+   * default, the number of their triggers, and the reasons of their invariants.
    */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -182,6 +243,8 @@ public final class Table<K, V> implements Serializable {
         && keyType.equals(that.keyType)
         && valueType.equals(that.valueType)
         && Objects.equals(expiry, that.expiry)
+        && unpartitioned == that.unpartitioned
+        && triggers.size() == that.triggers.size()
         && (defaultValue == null) == (that.defaultValue == null)
         && reasons().equals(that.reasons());
   }
@@ -223,6 +286,22 @@ public final class Table<K, V> implements Serializable {
   public interface Invariant<V> extends Serializable {
     /** Tells whether the value is allowed. Must not change it. */
     boolean holds(V value);
+  }
+
+  /**
+   * Reacts to a write, inside the transaction that made it and on the rows that this declared. Its
+   * writes may fire triggers in turn, up to 32 deep.
+   *
+   * @param <K> the type of the keys
+   * @param <V> the type of the values
+   */
+  @FunctionalInterface
+  public interface Trigger<K, V> extends Step {
+    /**
+     * Takes the row's old and new value, with null for a missing row. An abort or an exception ends
+     * the whole transaction.
+     */
+    void onWrite(K key, @Nullable V before, @Nullable V after, Transaction tx) throws Exception;
   }
 
   private record Rule<V>(Invariant<V> invariant, String reason) implements Serializable {}

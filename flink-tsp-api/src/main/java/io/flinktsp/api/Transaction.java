@@ -1,6 +1,10 @@
 package io.flinktsp.api;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +32,39 @@ public interface Transaction {
 
   /** Removes the row if it exists. */
   <K> void delete(Table<K, ?> table, K key);
+
+  /**
+   * Returns the rows of an {@linkplain Table#unpartitioned unpartitioned} table as they are at this
+   * call, whatever is written while the stream is read. Numbers and strings come in their natural
+   * order, and other keys in that of their serialized bytes.
+   */
+  <K, V> Stream<Map.Entry<K, V>> scan(Table<K, V> table);
+
+  /** Returns the rows from the key {@code from} up to, and without, the key {@code to}. */
+  <K, V> Stream<Map.Entry<K, V>> scan(Table<K, V> table, K from, K to);
+
+  /** Stages a tuple in a window that this function owns, which slides if that is due. */
+  <T> void append(SlidingWindow<T> window, T tuple);
+
+  /** Returns what a window that this function owns has shown since its last slide, oldest first. */
+  <T> List<T> contents(SlidingWindow<T> window);
+
+  /**
+   * Passes an event to a function that this one {@linkplain TransactionFunction.Declared#triggers
+   * triggers} or {@linkplain TransactionFunction.Declared#nests nests}. It runs after this
+   * procedure has returned.
+   */
+  <E> void emit(TransactionFunction<E, ?> next, E event);
+
+  /**
+   * If this transaction commits, runs a function that this one {@linkplain
+   * TransactionFunction.Declared#schedules schedules} at the timestamp plus the delay.
+   *
+   * <p>Such a follow-up declares its own keys. It runs after all events of the inputs that have its
+   * timestamp, and after the follow-ups that were scheduled for that timestamp before it. It cannot
+   * be cancelled, so let it check whether it is still needed.
+   */
+  <E> void schedule(TransactionFunction<E, ?> followUp, E event, Duration delay);
 
   /**
    * Rejects the transaction. No write takes effect, before or after this call, and the first reason

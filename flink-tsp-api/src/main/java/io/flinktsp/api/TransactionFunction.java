@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -61,10 +60,13 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   /** Returns a function that emits what {@code step} makes of this one's records. */
   public <T> TransactionFunction<IN, T> postProcess(
       TypeInformation<T> type, PostProcess<OUT, T> step) {
-    List<PostProcess<?, ?>> more = new ArrayList<>(postProcesses);
-    more.add(requireNonNull(step, "step"));
+
     return new TransactionFunction<>(
-        declared, stateAccess, resultType, List.copyOf(more), requireNonNull(type, "type"));
+        declared,
+        stateAccess,
+        resultType,
+        Lists.with(postProcesses, requireNonNull(step, "step")),
+        requireNonNull(type, "type"));
   }
 
   /** Returns the name of the function and its input. */
@@ -90,6 +92,16 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   /** Returns how the function tells retries, if it does. */
   public Optional<Idempotency<IN>> idempotency() {
     return Optional.ofNullable(declared.idempotency);
+  }
+
+  /** Returns which events commit together, if any do. */
+  public Optional<Batching<IN>> batching() {
+    return Optional.ofNullable(declared.batching);
+  }
+
+  /** Returns the function's place in a dataflow. */
+  public Links links() {
+    return declared.links;
   }
 
   /** Returns the first step. */
@@ -128,7 +140,17 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
 
     /** Sets the step that filters events and declares their keys. */
     public Declared<IN> preProcess(PreProcess<IN> step) {
-      return new Declared<>(name, eventType, requireNonNull(step, "step"), null);
+      return new Declared<>(
+          name, eventType, requireNonNull(step, "step"), null, null, Links.none(false));
+    }
+
+    /**
+     * Makes the function one that others {@linkplain Declared#triggers trigger} or {@linkplain
+     * Declared#nests nest}. It declares nothing, and may use the rows that the first function of
+     * its dataflow has declared.
+     */
+    public Declared<IN> interior() {
+      return new Declared<>(name, eventType, (event, keys) -> {}, null, null, Links.none(true));
     }
   }
 
@@ -144,16 +166,26 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     private final TypeInformation<IN> eventType;
     private final PreProcess<IN> preProcess;
     private final @Nullable Idempotency<IN> idempotency;
+    private final @Nullable Batching<IN> batching;
+    private final Links links;
 
     private Declared(
         String name,
         TypeInformation<IN> eventType,
         PreProcess<IN> preProcess,
-        @Nullable Idempotency<IN> idempotency) {
+        @Nullable Idempotency<IN> idempotency,
+        @Nullable Batching<IN> batching,
+        Links links) {
+      if (links.interior() && (idempotency != null || batching != null)) {
+        throw new IllegalArgumentException(
+            "Function '" + name + "' is interior, so it can be neither idempotent nor batched");
+      }
       this.name = name;
       this.eventType = eventType;
       this.preProcess = preProcess;
       this.idempotency = idempotency;
+      this.batching = batching;
+      this.links = links;
     }
 
     /**
@@ -166,7 +198,47 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
      */
     public Declared<IN> idempotent(
         Idempotency.Text<IN> id, Idempotency.Text<IN> payload, Duration retention) {
-      return new Declared<>(name, eventType, preProcess, Idempotency.of(id, payload, retention));
+      return new Declared<>(
+          name, eventType, preProcess, Idempotency.of(id, payload, retention), batching, links);
+    }
+
+    /** Makes groups of events commit or abort together. See {@link Batching}. */
+    public Declared<IN> batched(Batching<IN> grouping) {
+      return new Declared<>(
+          name, eventType, preProcess, idempotency, requireNonNull(grouping, "grouping"), links);
+    }
+
+    /**
+     * Lets this function {@linkplain Transaction#emit emit} events to an {@linkplain Named#interior
+     * interior} one. If the transaction commits, each then runs as a transaction of its own, before
+     * any later event or follow-up.
+     */
+    public Declared<IN> triggers(TransactionFunction<?, ?> next) {
+      return linked(links.triggering(next));
+    }
+
+    /**
+     * Lets this function {@linkplain Transaction#emit emit} events to an {@linkplain Named#interior
+     * interior} one that is part of its transaction, which commits only if all of them do.
+     * Otherwise only this function has an outcome.
+     */
+    public Declared<IN> nests(TransactionFunction<?, ?> step) {
+      return linked(links.nesting(step));
+    }
+
+    /**
+     * Lets this function {@linkplain Transaction#schedule schedule} another.
+     *
+     * @param leastDelay the shortest delay that it will give, which may be zero. Only transactions
+     *     within that span can run side by side, so give the true bound.
+     */
+    public Declared<IN> schedules(TransactionFunction<?, ?> followUp, Duration leastDelay) {
+      return linked(links.scheduling(followUp, leastDelay));
+    }
+
+    /** Gives this function a window, which no other can use. */
+    public Declared<IN> owns(SlidingWindow<?> window) {
+      return linked(links.owning(window));
     }
 
     /** Accesses state with plain Java that has no result. */
@@ -184,6 +256,10 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     public <R> TransactionFunction<IN, Outcome<IN, R>> operations(
         TypeInformation<R> resultType, OperationPlan<IN, R> step) {
       return access(resultType, step);
+    }
+
+    private Declared<IN> linked(Links more) {
+      return new Declared<>(name, eventType, preProcess, idempotency, batching, more);
     }
 
     private <R> TransactionFunction<IN, Outcome<IN, R>> access(

@@ -80,6 +80,14 @@ public final class Savepoint {
     return new SavepointBuilder(Rewrite.of(env, stored));
   }
 
+  StreamExecutionEnvironment env() {
+    return env;
+  }
+
+  StoredOperator stored() {
+    return stored;
+  }
+
   private <K, V> TableReader<K, V, StoredRow<K, V>> readerOf(Table<K, V> table) {
     return new TableReader<>(env, stored, table, StoredRow::new, StoredRow.type(table));
   }

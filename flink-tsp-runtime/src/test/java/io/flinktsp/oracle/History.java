@@ -58,6 +58,13 @@ public final class History {
     return latest.containsKey(row) ? latest.get(row).at(timestamp) : MISSING;
   }
 
+  Map<Row, Long> latestOf(int table) {
+    Map<Row, Long> rows = new HashMap<>();
+    latest.forEach((row, write) -> rows.put(row, write.after));
+    rows.keySet().removeIf(row -> row.table() != table);
+    return rows;
+  }
+
   /** Returns the rows that exist after all transactions at or below the timestamp. */
   Map<Row, Long> rowsAt(long timestamp) {
     Map<Row, Long> rows = new HashMap<>();

@@ -60,11 +60,7 @@ public final class Interpreter {
                   Types.LONG,
                   (program, tx) -> {
                     probe.at(Phase.STATE_ACCESS, program);
-                    long digest = program.id();
-                    for (Instruction step : program.instructions()) {
-                      digest = run(step, tableOf(step), digest, tx);
-                    }
-                    return digest;
+                    return run(program, tx);
                   });
           case OPERATIONS ->
               declared.operations(
@@ -78,6 +74,11 @@ public final class Interpreter {
                     return digest;
                   });
         };
+    return judged(function, probe);
+  }
+
+  static TransactionFunction<Program, Verdict> judged(
+      TransactionFunction<Program, Outcome<Program, Long>> function, Probe probe) {
     return function.postProcess(
         TypeInformation.of(Verdict.class),
         outcome -> {
@@ -91,7 +92,7 @@ public final class Interpreter {
   }
 
   /** Skips and throws only after declaring, so that the keys must be taken back. */
-  private static void declare(Program program, Keys keys) throws IOException {
+  static void declare(Program program, Keys keys) throws IOException {
     keys.orderBy(program.orderKey());
     for (Instruction step : program.instructions()) {
       declare(step, tableOf(step), keys);
@@ -109,6 +110,14 @@ public final class Interpreter {
       case WRITE -> keys.write(model.table(), model.key(step.key()));
       case NOT -> {}
     }
+  }
+
+  static long run(Program program, Transaction tx) {
+    long digest = program.id();
+    for (Instruction step : program.instructions()) {
+      digest = run(step, tableOf(step), digest, tx);
+    }
+    return digest;
   }
 
   /** Carries on after an abort, which nothing that follows may undo. */

@@ -99,8 +99,19 @@ public record ModelTable<K, V>(
   /** How many tables there are with those that expire. */
   public static final int WITH_EXPIRING = ALL.size() + EXPIRING.size();
 
-  /** Returns the table at an index below {@link #WITH_EXPIRING}. */
+  /**
+   * The index of an unpartitioned twin of table 1. A write to any row but the first sets that one
+   * too.
+   */
+  public static final int WHOLE = WITH_EXPIRING;
+
+  private static final ModelTable<?, ?> UNPARTITIONED = ALL.get(1).whole();
+
+  /** Returns the table at an index up to {@link #WHOLE}. */
   public static ModelTable<?, ?> at(int table) {
+    if (table == WHOLE) {
+      return UNPARTITIONED;
+    }
     return table < ALL.size() ? ALL.get(table) : EXPIRING.get(table - ALL.size());
   }
 
@@ -116,12 +127,12 @@ public record ModelTable<K, V>(
 
   /** Tells whether the table at this index has a default. */
   public static boolean hasDefault(int table) {
-    return table == 0 || table == 1 || table == 4 || table == 6;
+    return table == 0 || table == 1 || table == 4 || table == 6 || table == WHOLE;
   }
 
   /** Tells whether the table at this index may hold the number. */
   public static boolean allows(int table, long number) {
-    return (table != 1 && table != 3) || isLucky(number);
+    return (table != 1 && table != 3 && table != WHOLE) || isLucky(number);
   }
 
   public K key(int key) {
@@ -155,6 +166,32 @@ public record ModelTable<K, V>(
         blank,
         overwrite,
         numberOf);
+  }
+
+  @SuppressWarnings("unchecked") // It is the twin of a table of lists.
+  private ModelTable<K, V> whole() {
+    Table<K, V> twin =
+        Table.of("whole", table.keyType(), table.valueType())
+            .unpartitioned()
+            .withDefault(value(DEFAULT))
+            .withInvariant(value -> isLucky(sum((List<Long>) value)), UNLUCKY)
+            .withTrigger(
+                (key, before, after, tx) -> {
+                  ModelTable<K, V> self = typedWhole();
+                  if (!key.equals(self.key(0))) {
+                    long digest =
+                        Program.mix(
+                            self.numberOrMissing(Optional.ofNullable(before)),
+                            self.numberOrMissing(Optional.ofNullable(after)));
+                    tx.put(self.table(), self.key(0), self.value(Program.numberOf(digest)));
+                  }
+                });
+    return new ModelTable<>(twin, maxKeys, keyOf, blank, overwrite, numberOf);
+  }
+
+  @SuppressWarnings("unchecked") // A model cannot be serialized, so its lambdas look it up.
+  static <K, V> ModelTable<K, V> typedWhole() {
+    return (ModelTable<K, V>) UNPARTITIONED;
   }
 
   private ModelTable<K, V> withDefault() {

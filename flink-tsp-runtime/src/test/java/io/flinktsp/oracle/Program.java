@@ -19,6 +19,12 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
     return twist != Twist.SKIP && twist != Twist.THROW_IN_PRE_PROCESS;
   }
 
+  /** Tells whether a program with a {@link Flow} ends by scanning the unpartitioned table. */
+  boolean scans() {
+    return instructions.stream()
+        .anyMatch(step -> step.table() == ModelTable.WHOLE && step.declared() != Declared.NOT);
+  }
+
   /** Returns the digest after reading a number. Different numbers give different digests. */
   public static long mix(long digest, long number) {
     return Long.rotateLeft((digest ^ number) * 0xD1342543DE82EF95L + 1, 29);

@@ -102,7 +102,7 @@ final class Attempt implements AutoCloseable {
   }
 
   /** Checks, once a lull has come to rest, that nothing waits which need not. */
-  void checkNothingIsHeldUp() {
+  void checkNothingIsHeldUp() throws Exception {
     long promised = routers.stream().mapToLong(RouterTask::promisedWatermark).min().orElseThrow();
     long least = routers.stream().mapToLong(RouterTask::sent).min().orElseThrow();
     if (promised < Long.MAX_VALUE) {
@@ -111,7 +111,7 @@ final class Attempt implements AutoCloseable {
     if (least < Long.MAX_VALUE && (timing.quietWait() || timing.byArrival())) {
       note(Situation.LULL_THAT_COMPLETES_ALL);
       for (ShardTask shard : shards) {
-        assertThat(shard.backlog.size()).as("the transactions left waiting in a lull").isZero();
+        assertThat(shard.eventsWaiting()).as("the transactions left waiting in a lull").isZero();
       }
     }
   }

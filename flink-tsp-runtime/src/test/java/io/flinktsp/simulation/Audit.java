@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.Placement;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.SortedRows;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.Program;
@@ -24,12 +26,16 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
 
   void check(Checkpoint checkpoint) {
     long frontier = checkpoint.frontier();
-    SerialExecutor serial = new SerialExecutor();
+    SerialExecutor serial = new SerialExecutor(workload.flow);
     SerialExecutor tooLate = new SerialExecutor();
     tooLate.play(new Cue.Watermark(Long.MAX_VALUE));
     List<Program> unreleased = new ArrayList<>();
     long serialFrontier = onSerialClock(frontier, checkpoint.restores);
+    int attempt = 0;
     for (Reception reception : checkpoint.receptions()) {
+      for (; attempt < reception.attempt(); attempt++) {
+        catchUp(serial, checkpoint, attempt);
+      }
       if (!(reception.send().event() instanceof Program program)) {
         continue;
       }
@@ -40,10 +46,13 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
         unreleased.add(program);
       }
     }
+    for (; attempt < checkpoint.restores; attempt++) {
+      catchUp(serial, checkpoint, attempt);
+    }
     serial.play(new Cue.Watermark(serialFrontier));
 
     List<Verdict> verdicts = new ArrayList<>();
-    serial.verdicts().forEach(verdict -> verdicts.add(onOwnClock(verdict)));
+    serial.verdictsAsRun().forEach(verdict -> verdicts.add(onOwnClock(verdict)));
     verdicts.addAll(tooLate.verdicts());
     Verdict.assertSame(checkpoint.verdicts, verdicts);
     new MergerAudit(this, checkpoint, serial.history(), serialFrontier).check(workload.observation);
@@ -54,6 +63,25 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     for (Store.Snapshot snapshot : checkpoint.snapshots) {
       assertThat(snapshot.frontier()).as("a shard's frontier").isEqualTo(frontier);
     }
+  }
+
+  /**
+   * In arrival order, a restore runs the events that it finds, and leaves later follow-ups to the
+   * new clock.
+   */
+  private void catchUp(SerialExecutor serial, Checkpoint checkpoint, int attempt) {
+    if (!timing.byArrival() || workload.flow == null) {
+      return;
+    }
+    long reached =
+        checkpoint.receptions().stream()
+            .filter(
+                each ->
+                    each.attempt() == attempt && ((Program) each.send().event()).reachesAShard())
+            .mapToLong(each -> each.send().timestamp())
+            .reduce(checkpoint.earlierFrontiers.get(attempt), Math::max);
+    serial.play(new Cue.Watermark(onSerialClock(reached, attempt)));
+    serial.postpone(MILLIS_PER_ATTEMPT);
   }
 
   private Cue.Send forSerialRun(Reception reception) {
@@ -92,10 +120,18 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
       snapshot
           .rows()
           .forEach(
-              (row, bytes) ->
-                  rows.put(
-                      new Placed(row, placement.ownerOf(row.key().code()) == shard),
-                      numberOf(row.table(), bytes, checkpoint.frontier())));
+              (row, bytes) -> {
+                // What the hidden tables hold shows in later verdicts.
+                if (row.table() < workload.tables.length) {
+                  boolean atItsOwner = placement.ownerOf(row.key().code()) == shard;
+                  rowsIn(row, bytes)
+                      .forEach(
+                          (key, stored) ->
+                              rows.put(
+                                  new Placed(new Store.Row(row.table(), key), atItsOwner),
+                                  numberOf(row.table(), stored, checkpoint.frontier())));
+                }
+              });
     }
     rows.values().removeIf(number -> number == Program.MISSING);
     return rows;
@@ -124,11 +160,21 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     return byId(programs);
   }
 
+  private Map<RowKey, Object> rowsIn(Store.Row row, byte[] bytes) {
+    Object stored = Wire.read(wiring.values.get(row.table()), bytes);
+    if (!(stored instanceof SortedRows whole)) {
+      return Map.of(row.key(), stored);
+    }
+    Map<RowKey, Object> rows = new HashMap<>();
+    whole.all().forEach(each -> rows.put(each.key(), each.value()));
+    return rows;
+  }
+
   /** A row that has expired may or may not be there still. */
   @SuppressWarnings("unchecked") // The bytes were written by the table's own serializer.
-  private long numberOf(int table, byte[] bytes, long frontier) {
+  private long numberOf(int table, Object stored, long frontier) {
     var model = (ModelTable<?, Object>) ModelTable.at(workload.tables[table]);
-    Object stored = Wire.read(wiring.values.get(table), bytes);
+
     if (stored instanceof Expiring row) {
       return frontier > row.deadline() ? Program.MISSING : model.number(row.value());
     }

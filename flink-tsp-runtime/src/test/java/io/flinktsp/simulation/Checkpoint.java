@@ -21,6 +21,9 @@ final class Checkpoint {
   /** How many attempts before its own have left something in it. */
   final int restores;
 
+  /** The frontier that each of those has left. */
+  final List<Long> earlierFrontiers = new ArrayList<>();
+
   private final List<Reception> earlierAttempts;
   private final List<Reception> thisAttempt = new ArrayList<>();
   private final long restoredFrontier;
@@ -40,6 +43,10 @@ final class Checkpoint {
 
   Checkpoint(Checkpoint restored, int tasks, Timing timing) {
     restores = restored.restores + 1;
+    earlierFrontiers.addAll(restored.earlierFrontiers);
+    if (restores > 0) {
+      earlierFrontiers.add(restored.frontier());
+    }
     positions = new int[restored.positions.length];
     verdicts = new ArrayList<>(restored.verdicts);
     merged = new ArrayList<>(restored.merged);

@@ -18,7 +18,11 @@ import java.util.stream.IntStream;
 record Observation(Census census, List<Integer> watched, boolean requests, int period) {
   static final Observation NONE = new Observation(new Census(List.of()), List.of(), false, 0);
 
-  static Observation draw(Dice dice, int[] tables) {
+  /**
+   * In arrival order, a restore with follow-ups leaves reads pending that no serial run could
+   * place.
+   */
+  static Observation draw(Dice dice, int[] tables, boolean reads) {
     if (dice.oneIn(2)) {
       return NONE;
     }
@@ -26,8 +30,8 @@ record Observation(Census census, List<Integer> watched, boolean requests, int p
     return new Observation(
         new Census(all),
         all.stream().filter(unused -> !dice.oneIn(4)).toList(),
-        !dice.oneIn(3),
-        dice.among(0, 1, 4, 25));
+        reads && !dice.oneIn(3),
+        reads ? dice.among(0, 1, 4, 25) : 0);
   }
 
   /** The scan's stream, if any, follows those of the tables, and the fold's is the last. */
@@ -37,7 +41,7 @@ record Observation(Census census, List<Integer> watched, boolean requests, int p
     if (period > 0) {
       reads.add(census.fold().every(Duration.ofMillis(period)));
     }
-    return definition.observedBy(List.of(ModelTable.tables(watched)), reads, requested);
+    return definition.observedBy(List.of(ModelTable.tables(watched)), reads, requested, null);
   }
 
   int streams() {

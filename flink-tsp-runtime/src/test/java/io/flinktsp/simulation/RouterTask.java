@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.memory.Wire;
+import io.flinktsp.internal.router.Anchoring;
 import io.flinktsp.internal.router.ContentionPolicy;
 import io.flinktsp.internal.router.HomePolicy;
 import io.flinktsp.internal.router.Router;
@@ -64,7 +65,7 @@ abstract class RouterTask implements Task {
     dispatcher =
         attempt.wiring.dispatcher(
             shards.size(),
-            anyPolicy(shards.size()),
+            Anchoring.around(anyPolicy(shards.size()), attempt.wiring.flows, input),
             (shard, record) ->
                 outlet.send(shard, new Item.Data(Wire.write(attempt.wiring.routerEdge, record))));
     router = attempt.wiring.openRouter(input, subtask, this::readClock, this::dispatch);

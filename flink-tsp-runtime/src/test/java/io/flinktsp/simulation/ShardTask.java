@@ -7,6 +7,7 @@ import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.SharedSupply;
 import io.flinktsp.internal.time.Report;
+import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -118,6 +119,15 @@ final class ShardTask implements Task, AutoCloseable {
     return shard.isSettled();
   }
 
+  /** A timer may well wait, and only a snapshot tells it from an event. */
+  long eventsWaiting() throws Exception {
+    if (!attempt.wiring.flows.hasFollowUps()) {
+      return backlog.size();
+    }
+    shard.save();
+    return store.snapshot().unreleasedEvents(attempt.wiring).size();
+  }
+
   boolean isSettledAt(long watermark) {
     return shard.isSettled() && watermarkOut == watermark;
   }
@@ -163,7 +173,10 @@ final class ShardTask implements Task, AutoCloseable {
 
   /** Keeps the verdict with its record's timestamp, which says where in the order it ran. */
   private void emit(Verdict verdict, long timestamp) {
-    long own = attempt.timing.byArrival() ? timestamp : attempt.workload.timestampOf(verdict.id());
+    long own =
+        attempt.timing.byArrival() || Flow.isSequel(verdict.id())
+            ? timestamp
+            : attempt.workload.timestampOf(verdict.id());
     if (verdict.timestamp() != own) {
       throw new AssertionError(verdict + " should have the timestamp " + own);
     }

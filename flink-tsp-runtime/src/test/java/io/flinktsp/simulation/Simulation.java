@@ -158,6 +158,10 @@ final class Simulation {
         && completed.snapshots.stream().anyMatch(snapshot -> !snapshot.reads().isEmpty())) {
       seen.add(Situation.RESCALE_WITH_A_PENDING_READ);
     }
+    if (shards != completed.snapshots.size()
+        && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasFollowUps(wiring))) {
+      seen.add(Situation.RESCALE_WITH_A_PENDING_FOLLOW_UP);
+    }
     deploy(shards);
   }
 

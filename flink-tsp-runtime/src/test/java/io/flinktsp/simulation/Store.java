@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A shard's keyed state as bytes, which a restore deals out by key group as Flink does. */
@@ -176,13 +177,24 @@ final class Store implements ShardStore {
       List<Unreleased> unreleased,
       List<ReadPoint> reads) {
 
+    boolean hasFollowUps(Wiring wiring) {
+      return unreleased.stream()
+          .map(stored -> stored.read(wiring))
+          .anyMatch(
+              bundle ->
+                  IntStream.range(0, bundle.size())
+                      .anyMatch(index -> bundle.arrival(index).isFollowUp()));
+    }
+
     List<Object> unreleasedEvents(Wiring wiring) {
       List<Object> events = new ArrayList<>();
       for (Unreleased stored : unreleased) {
         Bundle bundle = stored.read(wiring);
         for (int index = 0; index < bundle.size(); index++) {
-          Object held = bundle.event(index);
-          events.add(held instanceof LateEvent late ? late.event() : held);
+          if (!bundle.arrival(index).isFollowUp()) {
+            Object held = bundle.event(index);
+            events.add(held instanceof LateEvent late ? late.event() : held);
+          }
         }
       }
       return events;

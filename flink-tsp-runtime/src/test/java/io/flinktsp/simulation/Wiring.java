@@ -6,16 +6,17 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.bundle.Post;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
-import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.format.LoopSerializer;
 import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.format.StoredValues;
 import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.router.Dispatcher;
@@ -53,6 +54,7 @@ final class Wiring {
 
   final Definition definition;
   final Serializers serializers;
+  final Flows flows;
   final KeyGroups keyGroups;
   final TypeSerializer<ShardInput> routerEdge;
   final TypeSerializer<LoopMessage> loopEdge;
@@ -69,30 +71,33 @@ final class Wiring {
       Configuration chosen) {
     Configuration options = new Configuration(chosen).set(TspOptions.WORKERS, 1);
     Definition plain =
-        observation.addTo(
-            new Definition("simulation", tables, functions, Settings.of(options, options)));
+        Flows.complete(
+            observation.addTo(
+                new Definition("simulation", tables, functions, Settings.of(options, options))));
     Observers observers = plain.observers();
     definition =
         new Definition(
             plain.name(),
-            new Uncopied<>(tables),
+            new Uncopied<>(plain.tables()),
             new Uncopied<>(plain.functions()),
             plain.settings(),
             new Observers(
                 new Uncopied<>(observers.watched()),
                 new Uncopied<>(observers.reads()),
-                new Uncopied<>(observers.requestInputs())));
+                new Uncopied<>(observers.requestInputs()),
+                observers.log()));
     serializers = new Serializers(definition, CONFIG);
+    flows = new Flows(definition);
     this.keyGroups = new FlinkKeyGroups(keyGroups);
     routerEdge = ShardInputSerializer.of(definition, CONFIG);
     loopEdge = LoopSerializer.of(definition, CONFIG);
     mergerEdge = MergerInputSerializer.of(definition, CONFIG);
     values =
-        IntStream.range(0, tables.size())
-            .mapToObj(table -> ExpiringSerializer.storedValues(serializers, table))
+        IntStream.range(0, plain.tables().size())
+            .mapToObj(table -> StoredValues.of(serializers, table))
             .toList();
     storedBundles =
-        IntStream.range(0, functions.size())
+        IntStream.range(0, plain.functions().size())
             .mapToObj(input -> new StoredBundleSerializer(serializers.events(input)))
             .toList();
     catalog = serializers.catalog();

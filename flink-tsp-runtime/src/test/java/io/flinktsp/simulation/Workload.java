@@ -3,6 +3,8 @@ package io.flinktsp.simulation;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.oracle.Cue;
+import io.flinktsp.oracle.Flow;
+import io.flinktsp.oracle.FlowInterpreter;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Generator.OrderKeys;
 import io.flinktsp.oracle.Interpreter;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -38,6 +41,9 @@ final class Workload {
 
   final Observation observation;
 
+  /** Null if programs lead to nothing. */
+  final Flow flow;
+
   /** Input after input. Each split has its own watermarks, and ends with the last possible. */
   final List<List<Cue>> splits;
 
@@ -45,13 +51,16 @@ final class Workload {
   private final Generator generator;
 
   Workload(Dice dice, Timing timing) {
+    flow =
+        dice.oneIn(3) ? Flow.draw(new SplittableRandom(dice.anyLong()), timing.byArrival()) : null;
     tables =
         IntStream.generate(() -> anyTable(dice, timing))
+            .map(table -> flow != null && table == 1 ? ModelTable.WHOLE : table)
             .limit(dice.between(1, 3))
             .distinct()
             .toArray();
     inputs = dice.between(1, FUNCTIONS.size());
-    observation = Observation.draw(dice, tables);
+    observation = Observation.draw(dice, tables, flow == null || !timing.byArrival());
     int programs = dice.oneIn(50) ? 400 : dice.between(5, 80);
     generator =
         new Generator(dice.anyLong())
@@ -76,7 +85,7 @@ final class Workload {
         // The rest is the generator's audit. Here the rows are checked in the checkpoints.
         splits
             .get(send.input() * SPLITS_PER_INPUT + dice.below(SPLITS_PER_INPUT))
-            .add(new Cue.Send(send.input(), onOwnTables(program), send.timestamp()));
+            .add(adapted(new Cue.Send(send.input(), onOwnTables(program), send.timestamp())));
         if (observation.requests() && dice.oneIn(6)) {
           splits
               .get(inputs * SPLITS_PER_INPUT + dice.below(SPLITS_PER_INPUT))
@@ -94,7 +103,13 @@ final class Workload {
   }
 
   List<TransactionFunction<?, ?>> functions() {
-    return FUNCTIONS.subList(0, inputs);
+    return flow == null
+        ? FUNCTIONS.subList(0, inputs)
+        : List.copyOf(new FlowInterpreter(flow, inputs, Probe.NONE).borders());
+  }
+
+  private Cue.Send adapted(Cue.Send send) {
+    return flow == null ? send : flow.adapt(send);
   }
 
   long timestampOf(long id) {
@@ -112,7 +127,9 @@ final class Workload {
         + ", on "
         + definedTables().stream().map(Table::name).toList()
         + ", "
-        + observation;
+        + observation
+        + ", "
+        + flow;
   }
 
   /** In arrival order time may go back at a restore, and expiry has no serial run to match. */

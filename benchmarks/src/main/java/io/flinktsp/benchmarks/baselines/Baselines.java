@@ -1,6 +1,7 @@
 package io.flinktsp.benchmarks.baselines;
 
 import io.flinktsp.api.Outcome;
+import io.flinktsp.examples.dataflows.Leaderboard;
 import io.flinktsp.examples.workloads.Cost;
 import io.flinktsp.examples.workloads.StreamingLedger;
 import io.flinktsp.examples.workloads.StreamingLedger.Request;
@@ -54,7 +55,20 @@ public final class Baselines {
   /** Redis with one Lua script for each event, pipelined. */
   public static DataStream<Outcome<Request, Long>> redisLua(
       DataStream<Request> requests, Cost cost, int port) {
-    return requests.transform("redis-lua", OUTCOMES, new RedisLua(cost, port)).setParallelism(1);
+    return requests
+        .transform("redis-lua", OUTCOMES, new RedisLua<>(new LedgerScript(cost), port))
+        .setParallelism(1);
+  }
+
+  /** The same for the leaderboard. */
+  public static DataStream<Outcome<Leaderboard.Vote, Long>> redisLeaderboard(
+      DataStream<Leaderboard.Vote> votes, int votesPerRound, int port) {
+    return votes
+        .transform(
+            "redis-lua",
+            Outcome.type(votes.getType(), Types.LONG),
+            new RedisLua<>(new LeaderboardScript(votesPerRound), port))
+        .setParallelism(1);
   }
 
   /** Spends the cost once for each of the request's row operations. */

@@ -42,7 +42,7 @@ final class Redis {
     return jedis.scriptLoad(script.getBytes(US_ASCII));
   }
 
-  private static byte[] key(char table, long key) {
+  static byte[] key(char table, long key) {
     return ByteBuffer.allocate(1 + Long.BYTES).put((byte) table).putLong(key).array();
   }
 }

@@ -109,7 +109,7 @@ public final class SchedulesCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "--warm-up must be at least 0, and --repeats at least 1");
     }
-    if (json != null && !Files.isDirectory(json.toAbsolutePath().getParent())) {
+    if (json != null && !Files.isDirectory(json.toAbsolutePath().resolveSibling("."))) {
       throw new ParameterException(spec.commandLine(), "The folder of " + json + " does not exist");
     }
   }

@@ -19,8 +19,8 @@ import picocli.CommandLine.Mixin;
     name = "ledger",
     sortOptions = false,
     description = "Compares the throughput of whole Flink jobs on Streaming Ledger.")
-public final class LedgerCommand implements Callable<Integer> {
-  private static final String ROW = "%-8s %-15s %12s %7s %13s %9s %7s%n";
+public sealed class LedgerCommand implements Callable<Integer> {
+  private static final String ROW = "%-11s %-15s %12s %7s %13s %9s %7s%n";
 
   @Mixin RunOptions options = new RunOptions(3);
 
@@ -31,7 +31,7 @@ public final class LedgerCommand implements Callable<Integer> {
     options.check();
     Contest contest = new Contest(options, Map.of());
     List<Series> all = new ArrayList<>();
-    for (Case ledgerCase : cases()) {
+    for (Case ledgerCase : options.cases.isEmpty() ? usualCases() : options.cases) {
       Set<Contender> systems =
           options.systems.isEmpty() ? defaultSystems(ledgerCase) : options.systems;
       all.addAll(
@@ -48,11 +48,10 @@ public final class LedgerCommand implements Callable<Integer> {
     return contest.finish();
   }
 
-  private Set<Case> cases() {
-    if (!options.cases.isEmpty()) {
-      return options.cases;
-    }
-    return options.quick ? EnumSet.of(Case.CHEAP) : EnumSet.complementOf(EnumSet.of(Case.LARGE));
+  Set<Case> usualCases() {
+    return options.quick
+        ? EnumSet.of(Case.CHEAP)
+        : EnumSet.complementOf(EnumSet.of(Case.LARGE, Case.LEADERBOARD));
   }
 
   /** Leaves out what would make a whole run long and tell little. */
@@ -65,6 +64,7 @@ public final class LedgerCommand implements Callable<Integer> {
       case WIDE ->
           EnumSet.of(
               Contender.TSP, Contender.TSP_2_SHARDS, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
+      case LEADERBOARD -> EnumSet.of(Contender.TSP, Contender.REDIS_LUA);
       case ROCKSDB, LARGE -> EnumSet.of(Contender.TSP, Contender.HAND_WRITTEN);
       case COSTLY ->
           EnumSet.of(
@@ -96,5 +96,19 @@ public final class LedgerCommand implements Callable<Integer> {
           series.verdict());
     }
     out.flush();
+  }
+
+  /** The same for S-Store's Leaderboard. */
+  @Command(
+      name = "leaderboard",
+      sortOptions = false,
+      description = "Compares the throughput of whole Flink jobs on S-Store's Leaderboard.")
+  public static final class OnLeaderboard extends LedgerCommand {
+    OnLeaderboard() {}
+
+    @Override
+    Set<Case> usualCases() {
+      return EnumSet.of(Case.LEADERBOARD);
+    }
   }
 }

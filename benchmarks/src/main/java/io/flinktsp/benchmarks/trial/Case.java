@@ -6,14 +6,15 @@ import io.flinktsp.examples.workloads.StreamingLedger;
 import io.flinktsp.examples.workloads.Workloads;
 import java.util.Locale;
 
-/** The settings of Streaming Ledger that are compared. */
+/** The settings of Streaming Ledger that are compared, and S-Store's Leaderboard. */
 public enum Case {
   CHEAP(10_000, 0.6),
   HOT(10_000, 0.99),
   WIDE(1_000_000, 0),
   ROCKSDB(10_000, 0.6),
   COSTLY(10_000, 0.6),
-  LARGE(10_000_000, 0);
+  LARGE(10_000_000, 0),
+  LEADERBOARD(0, 0);
 
   private final int keys;
   private final double skew;
@@ -43,9 +44,12 @@ public enum Case {
     return this == WIDE || this == LARGE ? keys : 0;
   }
 
-  Requests requests(Cost cost) {
+  Requests<?> requests(Cost cost) {
+    if (this == LEADERBOARD) {
+      return new Votes();
+    }
     var knobs = Workloads.STREAMING_LEDGER.defaults().keys(keys).skew(skew).cost(cost).build();
-    return new Requests(new StreamingLedger(knobs), fill());
+    return new LedgerRequests(new StreamingLedger(knobs), fill());
   }
 
   @JsonValue

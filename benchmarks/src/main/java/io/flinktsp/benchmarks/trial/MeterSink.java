@@ -2,7 +2,7 @@ package io.flinktsp.benchmarks.trial;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.examples.workloads.Digest;
-import io.flinktsp.examples.workloads.StreamingLedger.Request;
+import io.flinktsp.examples.workloads.Workload;
 import java.io.Serializable;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -26,7 +26,7 @@ final class MeterSink<T> implements Sink<T> {
     this.digester = digester;
   }
 
-  static MeterSink<Outcome<Request, Long>> ofOutcomes() {
+  static <E extends Workload.Event> MeterSink<Outcome<E, Long>> ofOutcomes() {
     return new MeterSink<>(
         (outcome, digest) -> {
           digest.add(outcome);
@@ -34,10 +34,10 @@ final class MeterSink<T> implements Sink<T> {
         });
   }
 
-  static MeterSink<Request> ofRequests() {
+  static <E extends Workload.Event> MeterSink<E> ofRequests() {
     return new MeterSink<>(
         (request, digest) -> {
-          digest.add(request.index(), request.money());
+          digest.add(request.index(), 0);
           return request.index();
         });
   }

@@ -3,7 +3,7 @@ package io.flinktsp.benchmarks.trial;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.flinktsp.examples.workloads.StreamingLedger.Request;
+import io.flinktsp.examples.workloads.Workload;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -17,7 +17,8 @@ import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests and watermarks until the meter has enough. Belongs to the task thread. */
-final class RequestReader implements SourceReader<Request, NumberSequenceSplit> {
+final class RequestReader<E extends Workload.Event>
+    implements SourceReader<E, NumberSequenceSplit> {
   /** Enough to spread the cost of a poll, too few to hold up a checkpoint. */
   private static final int EVENTS_PER_POLL = 32;
 
@@ -25,7 +26,7 @@ final class RequestReader implements SourceReader<Request, NumberSequenceSplit> 
   private static final long MIN_SLEEP_NANOS = 250_000;
 
   private final SourceReaderContext context;
-  private final Requests requests;
+  private final Requests<E> requests;
   private final Meter meter;
   private final ScheduledExecutorService alarm = Executors.newSingleThreadScheduledExecutor();
 
@@ -40,7 +41,7 @@ final class RequestReader implements SourceReader<Request, NumberSequenceSplit> 
 
   private long firstNotDue = Long.MAX_VALUE;
 
-  RequestReader(SourceReaderContext context, Requests requests, Meter meter) {
+  RequestReader(SourceReaderContext context, Requests<E> requests, Meter meter) {
     this.context = context;
     this.requests = requests;
     this.meter = meter;
@@ -64,7 +65,7 @@ final class RequestReader implements SourceReader<Request, NumberSequenceSplit> 
   }
 
   @Override
-  public InputStatus pollNext(ReaderOutput<Request> output) {
+  public InputStatus pollNext(ReaderOutput<E> output) {
     if (!hasSplit || stopped) {
       return meter.released().isDone() ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
     }
@@ -82,7 +83,7 @@ final class RequestReader implements SourceReader<Request, NumberSequenceSplit> 
     return InputStatus.MORE_AVAILABLE;
   }
 
-  private void punctuate(ReaderOutput<Request> output) {
+  private void punctuate(ReaderOutput<E> output) {
     boolean owesLatencies = timetable != null && meter.timetable() == null;
     if (meter.hasEnough() && !owesLatencies) {
       stopped = true;

@@ -1,6 +1,6 @@
 package io.flinktsp.benchmarks.trial;
 
-import io.flinktsp.examples.workloads.StreamingLedger.Request;
+import io.flinktsp.examples.workloads.Workload;
 import java.util.Collection;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -13,16 +13,16 @@ import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequ
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** The generator of every system. It borrows the splits of Flink's sequence, and needs one. */
-final class RequestSource
-    implements Source<Request, NumberSequenceSplit, Collection<NumberSequenceSplit>> {
+final class RequestSource<E extends Workload.Event>
+    implements Source<E, NumberSequenceSplit, Collection<NumberSequenceSplit>> {
   static final long LAST_INDEX = Long.MAX_VALUE - 2;
 
   private static final long serialVersionUID = 1L;
 
   private final NumberSequenceSource sequence = new NumberSequenceSource(0, LAST_INDEX);
-  private final Requests requests;
+  private final Requests<E> requests;
 
-  RequestSource(Requests requests) {
+  RequestSource(Requests<E> requests) {
     this.requests = requests;
   }
 
@@ -32,8 +32,8 @@ final class RequestSource
   }
 
   @Override
-  public SourceReader<Request, NumberSequenceSplit> createReader(SourceReaderContext context) {
-    return new RequestReader(context, requests, Meter.current());
+  public SourceReader<E, NumberSequenceSplit> createReader(SourceReaderContext context) {
+    return new RequestReader<>(context, requests, Meter.current());
   }
 
   @Override

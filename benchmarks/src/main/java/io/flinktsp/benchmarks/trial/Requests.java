@@ -1,31 +1,38 @@
 package io.flinktsp.benchmarks.trial;
 
+import io.flinktsp.api.Outcome;
 import io.flinktsp.examples.workloads.Digest;
-import io.flinktsp.examples.workloads.StreamingLedger;
-import io.flinktsp.examples.workloads.StreamingLedger.Request;
 import io.flinktsp.examples.workloads.Workload;
 import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
- * A trial's input.
+ * A trial's input, and what the systems make of it.
  *
- * @param fill how many events at the start are replaced by one deposit to each key in turn
+ * @param <E> the type of the events
  */
-record Requests(StreamingLedger ledger, long fill) implements Serializable {
-  Request get(long index) {
-    Request request = ledger.event(index);
-    return index < fill
-        ? Request.deposit(index, index, index, request.units(), request.units())
-        : request;
-  }
+interface Requests<E extends Workload.Event> extends Serializable {
+  E get(long index);
 
-  int punctuationInterval() {
-    return ledger.knobs().punctuationInterval();
-  }
+  TypeInformation<E> type();
+
+  int punctuationInterval();
+
+  /** Returns fresh tables in plain Java. */
+  Workload.Serial<E> serial();
+
+  /**
+   * Returns streams that have one outcome for each event between them, or none if the system is
+   * only the generator and the sink.
+   */
+  List<DataStream<Outcome<E, Long>>> outcomes(
+      Contender system, DataStream<E> events, int redisPort);
 
   /** Returns the digest of running the first {@code events} events one at a time. */
-  Digest replay(long events) {
-    Workload.Serial<Request> serial = ledger.serial();
+  default Digest replay(long events) {
+    Workload.Serial<E> serial = serial();
     Digest digest = new Digest();
     for (long index = 0; index < events; index++) {
       digest.add(index, serial.apply(get(index)));

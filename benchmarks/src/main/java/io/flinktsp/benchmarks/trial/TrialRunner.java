@@ -3,7 +3,7 @@ package io.flinktsp.benchmarks.trial;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.examples.workloads.Digest;
-import io.flinktsp.examples.workloads.StreamingLedger.Request;
+import io.flinktsp.examples.workloads.Workload;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 import java.nio.file.Files;
@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
@@ -39,12 +38,12 @@ public final class TrialRunner {
 
   static Measurement run(Trial trial, Path checkpointFolder, int redisPort) throws Exception {
     Configuration config = configuration(trial, checkpointFolder);
-    Requests requests = trial.ledgerCase().requests(trial.cost());
+    Requests<?> requests = trial.ledgerCase().requests(trial.cost());
     JobGraph job = job(trial, requests, config, redisPort);
     Meter meter =
         new Meter(
             trial,
-            requests.fill(),
+            trial.ledgerCase().fill(),
             trial.parallelism(),
             ManagementFactory.getCompilationMXBean()::getTotalCompilationTime);
     meter.makeCurrent();
@@ -98,25 +97,28 @@ public final class TrialRunner {
     return config;
   }
 
-  static JobGraph job(Trial trial, Requests requests, Configuration config, int redisPort) {
+  static <E extends Workload.Event> JobGraph job(
+      Trial trial, Requests<E> requests, Configuration config, int redisPort) {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
     // The reader sends the timestamps and watermarks itself.
-    DataStream<Request> source =
+    DataStream<E> source =
         env.fromSource(
-                new RequestSource(requests),
+                new RequestSource<>(requests),
                 WatermarkStrategy.noWatermarks(),
                 "requests",
-                TypeInformation.of(Request.class))
+                requests.type())
             .setParallelism(1);
-    var outcomes = trial.system().apply(source, requests.ledger(), redisPort);
-    if (outcomes == null) {
+    var streams = requests.outcomes(trial.system(), source, redisPort);
+    if (streams.isEmpty()) {
       source.sinkTo(MeterSink.ofRequests()).setParallelism(trial.parallelism());
-    } else if (outcomes.getParallelism() == trial.parallelism()) {
+    }
+    for (var outcomes : streams) {
+      if (outcomes.getParallelism() != trial.parallelism()) {
+        throw new IllegalStateException(
+            "%s should run at parallelism %d, but runs at %d"
+                .formatted(trial.system(), trial.parallelism(), outcomes.getParallelism()));
+      }
       outcomes.sinkTo(MeterSink.ofOutcomes()).setParallelism(trial.parallelism());
-    } else {
-      throw new IllegalStateException(
-          "%s should run at parallelism %d, but runs at %d"
-              .formatted(trial.system(), trial.parallelism(), outcomes.getParallelism()));
     }
     return env.getStreamGraph().getJobGraph();
   }

@@ -94,7 +94,7 @@ class MeterTest {
 
   @Test
   void theWideCaseStartsWithADepositToEveryKey() {
-    Requests requests = Case.WIDE.requests(Cost.NONE);
+    LedgerRequests requests = (LedgerRequests) Case.WIDE.requests(Cost.NONE);
 
     assertThat(requests.replay(1_000_000).committed()).isEqualTo(1_000_000);
     assertThat(requests.get(999_999).toAccount()).isEqualTo(999_999);

@@ -30,7 +30,7 @@ record LedgerJob(
 
   void addTo(StreamExecutionEnvironment env) {
     DataStream<Entry> entries = read(env);
-    var transfer = Transfers.function(overdraft, dedupe);
+    var transfer = Transfers.function(overdraft, dedupe, input.hasBatches());
     var balances =
         ConsistentRead.scan("final balances", TypeInformation.of(BalanceLine.class))
             .over(Transfers.BALANCES, LedgerJob::lineOf);

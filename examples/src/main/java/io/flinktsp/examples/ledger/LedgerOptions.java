@@ -46,7 +46,7 @@ final class LedgerOptions {
       names = "--columns",
       paramLabel = "COLUMN=NAME",
       split = ",",
-      description = "What the files call time, from, to, amount, id and asset.")
+      description = "What the files call time, from, to, amount, id, asset and batch.")
   Map<Column, String> columns = new LinkedHashMap<>();
 
   @Option(names = "--overdraft", description = "Lets balances go negative.")

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.examples.ledger.input.Column;
 import io.flinktsp.examples.ledger.input.Entry;
 import io.flinktsp.examples.ledger.input.RecordReader;
 import io.flinktsp.kafka.Brokers;
@@ -43,7 +44,9 @@ record TopicJob(Brokers brokers, TopicOptions topics, LedgerOptions options) {
     RecordReader reader = new RecordReader(topics.input, options.readOptions());
     KafkaInput.Streams<Entry> in = input(reader).readWithDeadLetters(env);
 
-    var transfer = Transfers.function(options.overdraft, options.dedupe);
+    var transfer =
+        Transfers.function(
+            options.overdraft, options.dedupe, options.columns.containsKey(Column.BATCH));
     var builder =
         TransactionalOperator.builder(Transfers.OPERATOR)
             .tables(Transfers.BALANCES)

@@ -1,5 +1,6 @@
 package io.flinktsp.examples.ledger;
 
+import io.flinktsp.api.Batching;
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
@@ -29,11 +30,14 @@ public final class Transfers {
   private Transfers() {}
 
   static TransactionFunction<Entry, Outcome<Entry, Void>> function(
-      boolean overdraft, boolean dedupe) {
+      boolean overdraft, boolean dedupe, boolean batched) {
     var declared =
         TransactionFunction.named("transfer", Entry.class).preProcess(Transfers::declare);
     if (dedupe) {
       declared = declared.idempotent(Entry::id, Transfers::payload, WHOLE_RUN);
+    }
+    if (batched) {
+      declared = declared.batched(Batching.byId(Entry::batch));
     }
     return declared.procedure((entry, tx) -> transfer(entry, tx, overdraft));
   }
@@ -64,6 +68,10 @@ public final class Transfers {
   }
 
   private static void transfer(Entry entry, Transaction tx, boolean overdraft) {
+    if (entry.batchProblem() != null) {
+      tx.abort("its batch has an invalid row: " + entry.batchProblem());
+      return;
+    }
     if (!entry.from().isEmpty()) {
       BigDecimal left = add(tx, payer(entry), entry.amount().negate());
       // A table invariant would let an account send itself more than it has.

@@ -2,6 +2,7 @@ package io.flinktsp.examples.windows;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.examples.local.LocalFlink;
 import io.flinktsp.window.Windowed;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -9,9 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -58,18 +57,10 @@ public abstract class PipelineCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     checkRange("--events", events);
     checkRange("--events-per-window", eventsPerWindow);
-    Configuration config =
-        Configuration.fromMap(
-            Map.of(
-                "rest.bind-address", "127.0.0.1",
-                "jobmanager.bind-host", "127.0.0.1",
-                "taskmanager.bind-host", "127.0.0.1",
-                "parallelism.default", "1",
-                "pipeline.object-reuse", "true"));
-    settings.forEach(config::setString);
+
     long perWindow = eventsPerWindow;
     DataStream<Long> indexes =
-        StreamExecutionEnvironment.getExecutionEnvironment(config)
+        LocalFlink.environment(Map.of("parallelism.default", "1"), settings)
             .fromSequence(0, events - 1)
             .setParallelism(1)
             .assignTimestampsAndWatermarks(

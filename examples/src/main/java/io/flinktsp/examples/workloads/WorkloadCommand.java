@@ -2,13 +2,12 @@ package io.flinktsp.examples.workloads;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.examples.local.LocalFlink;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -135,16 +134,9 @@ public abstract class WorkloadCommand implements Callable<Integer> {
   }
 
   private StreamExecutionEnvironment environment() {
-    Configuration config = new Configuration();
-    for (String key :
-        List.of("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")) {
-      config.setString(key, "127.0.0.1");
-    }
-    config.setString("pipeline.object-reuse", "true");
+
     // The digest is in no checkpoint, so it would not be whole after a restart.
-    config.setString("restart-strategy.type", "none");
-    settings.forEach(config::setString);
-    return StreamExecutionEnvironment.getExecutionEnvironment(config);
+    return LocalFlink.environment(Map.of("restart-strategy.type", "none"), settings);
   }
 
   private static <T> void ifGiven(@Nullable T value, Consumer<T> setter) {

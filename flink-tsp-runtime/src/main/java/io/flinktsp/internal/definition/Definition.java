@@ -2,6 +2,7 @@ package io.flinktsp.internal.definition;
 
 import io.flinktsp.api.Change;
 import io.flinktsp.api.ConsistentRead;
+import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
@@ -15,13 +16,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One operator's tables, functions and settings. At run time a table or an input goes by its index
  * here, and in stored state by its name. The tables include those of {@link Receipts}, and the
- * functions those of the hidden inputs that {@link Observers} need.
+ * functions those of the hidden inputs that {@link Observers} need. {@link Flows} adds more of
+ * both.
  */
 public record Definition(
     String name,
@@ -50,8 +54,17 @@ public record Definition(
       throw new IllegalArgumentException("'" + name + "' needs at least one table");
     }
     checkNames(name, "function", functions.stream().map(TransactionFunction::name).toList());
-    tables.forEach(Definition::checkTable);
+    checkNames(name, "table", tables.stream().map(Table::name).toList());
+    for (Table<?, ?> table : tables) {
+      checkTable(table);
+      checkTablesOf(table, "A trigger of table '" + table.name() + "'", tables);
+    }
     for (TransactionFunction<?, ?> function : functions) {
+      if (function.links().interior()) {
+        throw new IllegalArgumentException(
+            "Function '%s' is interior, so it cannot have an input. Have another trigger or nest it."
+                .formatted(function));
+      }
       checkTablesOf(function, "Function '" + function.name() + "'", tables);
     }
     List<Table<?, ?>> all = new ArrayList<>(tables);
@@ -67,7 +80,7 @@ public record Definition(
   /** Throws if no operator can have the table. */
   public static void checkTable(Table<?, ?> table) {
     KeyTypes.check(table);
-    Closures.tablesIn(table, "An invariant of table '" + table.name() + "'");
+    Closures.tablesIn(table, "An invariant or trigger of table '" + table.name() + "'");
   }
 
   /**
@@ -76,7 +89,10 @@ public record Definition(
    * @param requested the reads that take requests. Their inputs follow the others, in this order.
    */
   public Definition observedBy(
-      List<Table<?, ?>> watched, List<ConsistentRead<?>> reads, List<ConsistentRead<?>> requested) {
+      List<Table<?, ?>> watched,
+      List<ConsistentRead<?>> reads,
+      List<ConsistentRead<?>> requested,
+      @Nullable LogScope log) {
     List<TransactionFunction<?, ?>> all = new ArrayList<>(functions);
     for (ConsistentRead<?> read : requested) {
       if (Collections.frequency(requested, read) > 1) {
@@ -102,7 +118,8 @@ public record Definition(
                 .map(
                     read ->
                         requested.contains(read) ? functions.size() + requested.indexOf(read) : -1)
-                .toList()));
+                .toList(),
+            log));
   }
 
   /** Returns the merger's stream of a table's changes, or throws if it has none. */
@@ -136,6 +153,9 @@ public record Definition(
     }
     for (ConsistentRead<?> read : observers.reads()) {
       types.put("readings/" + read.name(), Reading.type(read.resultType()));
+    }
+    if (observers.log() != null) {
+      types.put("commands", PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO);
     }
     return types;
   }
@@ -183,7 +203,7 @@ public record Definition(
     }
   }
 
-  private static void checkNames(String operator, String kind, List<String> names) {
+  static void checkNames(String operator, String kind, List<String> names) {
     if (names.isEmpty()) {
       throw new IllegalArgumentException("'%s' needs at least one %s".formatted(operator, kind));
     }

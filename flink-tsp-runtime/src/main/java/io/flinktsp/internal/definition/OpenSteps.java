@@ -18,6 +18,12 @@ public final class OpenSteps implements AutoCloseable {
     }
   }
 
+  public void openAll(List<? extends Step> steps) throws Exception {
+    for (Step step : steps) {
+      open(step);
+    }
+  }
+
   @Override
   public void close() throws Exception {
     List<AutoCloseable> closers = opened.stream().<AutoCloseable>map(step -> step::close).toList();

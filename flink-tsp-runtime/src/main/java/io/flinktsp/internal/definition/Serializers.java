@@ -67,7 +67,13 @@ public final class Serializers {
 
   /** Tells whether {@link Rows} can hold the table's values as primitives. */
   public boolean isPacked(int table) {
-    return definition.tables().get(table).valueType().equals(Types.LONG) && !expires(table);
+    return definition.tables().get(table).valueType().equals(Types.LONG)
+        && !expires(table)
+        && !isWhole(table);
+  }
+
+  public boolean isWhole(int table) {
+    return definition.tables().get(table).isUnpartitioned();
   }
 
   public boolean expires(int table) {

@@ -13,8 +13,11 @@ import java.util.List;
 final class Commits {
   private Commits() {}
 
-  /** Writes a transaction's rows, and leaves its changes, if any are watched, in the wave. */
-  static void commit(Catalog catalog, RowCache[] caches, Writes writes, Wave wave, int position) {
+  /**
+   * Writes a transaction's rows, and returns its changes to partitioned tables that are watched.
+   */
+  static List<RowChange> commit(
+      Catalog catalog, RowCache[] caches, Writes writes, Wave wave, int position) {
     DeclaredKeys keys = wave.bundle(position).keys();
     long timestamp = wave.bundle(position).timestamp(wave.index(position));
     int first = wave.firstAccess(position);
@@ -27,7 +30,7 @@ final class Commits {
       BoundTable table = catalog.get(keys.table(key));
       RowCache cache = caches[keys.table(key)];
       Object after = writes.value(access - first);
-      if (table.isWatched()) {
+      if (table.isWatched() && !table.isWhole()) {
         Object before = table.valueAt(cache.value(wave.slot(access)), timestamp);
         if (before != null || after != null) {
           changes.add(
@@ -37,8 +40,6 @@ final class Commits {
       }
       cache.write(wave.slot(access), table.toStore(after, timestamp));
     }
-    if (!changes.isEmpty()) {
-      wave.setChanges(position, changes);
-    }
+    return changes;
   }
 }

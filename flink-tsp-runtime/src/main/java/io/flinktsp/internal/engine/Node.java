@@ -152,7 +152,7 @@ final class Node<V> implements Operation<V> {
 
   private void settle(RowAccess tx) {
     if (guess == null || !guess.keepIfRight(this, tx)) {
-      compute(tx);
+      compute(list.view == null ? tx : list.view);
     }
     done = true;
   }

@@ -20,6 +20,9 @@ final class OperationList implements Operations {
   private @Nullable Node<?> result;
   private int size;
 
+  /** What the operations go through to reach their rows, if that is not the transaction itself. */
+  @Nullable RowView view;
+
   private OperationList() {}
 
   static OperationList of(OperationPlan<Object, Object> plan, Object event) throws Exception {

@@ -19,8 +19,7 @@ final class ReceiptAccess {
   /** Null until the transaction is known to be the first with its id. */
   private @Nullable String fingerprint;
 
-  private ReceiptAccess(
-      Receipts receipts, BoundTable table, RowCache cache, int slot, long timestamp) {
+  ReceiptAccess(Receipts receipts, BoundTable table, RowCache cache, int slot, long timestamp) {
     this.receipts = receipts;
     this.table = table;
     this.cache = cache;
@@ -59,8 +58,17 @@ final class ReceiptAccess {
         : Outcome.rejected(event, eventTimestamp, Outcome.CONFLICT);
   }
 
+  /** Keeps an outcome, if there is a receipt for it, and returns it as the user sees it. */
+  static Outcome<Object, Object> conclude(
+      Outcome<Object, Object> outcome, @Nullable ReceiptAccess receipt, boolean late) {
+    if (receipt != null) {
+      receipt.keep(outcome);
+    }
+    return late ? outcome.markedLate() : outcome;
+  }
+
   /** Keeps the outcome if it is the first. A later call replaces it. */
-  void keep(Outcome<Object, Object> outcome) {
+  private void keep(Outcome<Object, Object> outcome) {
     if (fingerprint != null) {
       Object receipt = table.copy(Receipts.withEvent(outcome, fingerprint, timestamp));
       if (outcome.isCommitted()) {

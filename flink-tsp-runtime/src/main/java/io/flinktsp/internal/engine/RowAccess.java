@@ -3,7 +3,6 @@ package io.flinktsp.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Table;
-import io.flinktsp.api.Transaction;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.bundle.KeyIndex;
@@ -11,7 +10,7 @@ import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
-import java.util.NoSuchElementException;
+import io.flinktsp.internal.row.SortedRows;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link #get} and {@link #put} are kept tiny and unbox {@code Long} keys and values at once.
  * The compiler then inlines them into the user's function, and the boxes are never made.
  */
-final class RowAccess implements Transaction, RowView {
+final class RowAccess implements PlainTransaction, RowView {
   private final Catalog catalog;
   private final RowCache[] caches;
   private final Writes writes;
@@ -110,6 +109,21 @@ final class RowAccess implements Transaction, RowView {
     return write ? writable(locate(table, key)) : locate(table, key);
   }
 
+  /**
+   * Returns the place of an unpartitioned table among those declared, or throws as its use would.
+   */
+  int wholeRowOf(int table, boolean write) {
+    checkOpen();
+    int row = locate(table, SortedRows.WHOLE.code(), null);
+    return write ? writable(row) : row;
+  }
+
+  /** Returns the slot of a row, or null if it was not declared. */
+  @Nullable Integer slotIfDeclared(int table, RowKey key) {
+    int found = search(table, key.code(), key.body());
+    return found < 0 ? null : slotOf(found - firstKey);
+  }
+
   /** Tells whether the row has this very value, or with null whether it is missing. */
   boolean holds(int row, @Nullable Object version) {
     Object value = current(row);
@@ -168,7 +182,7 @@ final class RowAccess implements Transaction, RowView {
     }
   }
 
-  private boolean isUndecided() {
+  boolean isUndecided() {
     return rejection == null && failure == null;
   }
 
@@ -191,20 +205,17 @@ final class RowAccess implements Transaction, RowView {
     if (writes.isWritten(row)) {
       return writes.value(row);
     }
+    return committed(row);
+  }
+
+  @Nullable Object committed(int row) {
     Object stored = cacheOf(row).value(slotOf(row));
     return catalog.isPlain() ? stored : tableOf(row).valueAt(stored, timestamp);
   }
 
   private Object valueOrDefault(int row) {
     Object value = current(row);
-    if (value == null) {
-      value = tableOf(row).defaultValue();
-    }
-    if (value == null) {
-      throw new NoSuchElementException(
-          "The %s has no row. Use find, or give the table a default.".formatted(describe(row)));
-    }
-    return tableOf(row).copy(value);
+    return tableOf(row).copy(value != null ? value : tableOf(row).defaultFor(keyOf(row)));
   }
 
   private void putNumber(long number, Table<?, ?> table, Object key) {
@@ -245,16 +256,19 @@ final class RowAccess implements Transaction, RowView {
   }
 
   private int locate(int table, long code, @Nullable Object body) {
-    int found =
-        rows <= KeyIndex.SCAN_LIMIT
-            ? keys.scan(firstKey, firstKey + rows, table, code, body)
-            : findIndexed(table, code, body);
+    int found = search(table, code, body);
     if (found < 0) {
       throw misuse(
           catalog.get(table).describe(new RowKey(code, body)),
           "was used, but pre-process did not declare it");
     }
     return found - firstKey;
+  }
+
+  private int search(int table, long code, @Nullable Object body) {
+    return rows <= KeyIndex.SCAN_LIMIT
+        ? keys.scan(firstKey, firstKey + rows, table, code, body)
+        : findIndexed(table, code, body);
   }
 
   private int findIndexed(int table, long code, @Nullable Object body) {
@@ -264,7 +278,7 @@ final class RowAccess implements Transaction, RowView {
     return index.find(firstKey + rows, table, code, body);
   }
 
-  private int indexOf(Table<?, ?> table) {
+  int indexOf(Table<?, ?> table) {
     checkOpen();
     try {
       return catalog.indexOf(table);
@@ -287,17 +301,22 @@ final class RowAccess implements Transaction, RowView {
   }
 
   private String describe(int row) {
-    return tableOf(row).describe(new RowKey(keys.code(firstKey + row), keys.body(firstKey + row)));
+    return tableOf(row).describe(keyOf(row));
   }
 
-  private void checkOpen() {
+  private RowKey keyOf(int row) {
+    return new RowKey(keys.code(firstKey + row), keys.body(firstKey + row));
+  }
+
+  void checkOpen() {
     if (closed) {
       throw new IllegalStateException("A Transaction was used after its procedure had returned");
     }
   }
 
   /** Fails the transaction right here, so that catching the exception does not hide the bug. */
-  private RuntimeException misuse(String row, String what) {
+  @Override
+  public RuntimeException misuse(String row, String what) {
     RuntimeException misuse = new IllegalArgumentException("The " + row + " " + what);
     fail(misuse);
     return misuse;

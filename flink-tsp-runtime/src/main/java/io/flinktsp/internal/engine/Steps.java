@@ -46,6 +46,16 @@ final class Steps {
     return (listed != null ? listed : OperationList.of(requireNonNull(plan), event)).run(tx);
   }
 
+  /** The same, in an operator whose {@link Flows} are not plain. */
+  @Nullable Object access(Object event, FlowAccess tx, RowAccess rows) throws Exception {
+    if (procedure != null) {
+      return procedure.run(event, tx);
+    }
+    OperationList list = OperationList.of(requireNonNull(plan), event);
+    list.view = tx;
+    return list.run(rows);
+  }
+
   /**
    * Tells whether the operations may run on other threads than the plan did. Their functions see
    * this thread's copy of the plan, whose fields need no locks, so it must have none that change.

@@ -131,7 +131,9 @@ public final class Wave {
   }
 
   void setChanges(int position, List<RowChange> made) {
-    changes.set(position, made);
+    if (!made.isEmpty()) {
+      changes.set(position, made);
+    }
   }
 
   boolean hasLateEvents() {
@@ -169,7 +171,7 @@ public final class Wave {
     slots[access] = slot;
   }
 
-  /** Returns the record to emit for a transaction that has run. */
+  /** Returns the record to emit for a transaction that has run, or its {@link Trail}. */
   public Object output(int position) {
     return requireNonNull(outputs[position]);
   }

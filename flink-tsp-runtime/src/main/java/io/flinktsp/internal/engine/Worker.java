@@ -3,7 +3,8 @@ package io.flinktsp.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.api.Step;
+import io.flinktsp.api.SlidingWindow;
+import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.LateEvent;
@@ -11,12 +12,15 @@ import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.graph.Dag;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one transaction at a time, with its own copy of the user's functions and serializers. */
@@ -30,25 +34,40 @@ public final class Worker implements AutoCloseable {
   private final Activity activity = new Activity();
   private final OpenSteps openSteps = new OpenSteps();
 
-  /** The definition and the catalog are for this worker alone, and the caches are the shard's. */
-  public Worker(Definition definition, Catalog catalog, RowCache[] caches) {
+  /** Null if the flows are plain. */
+  private final @Nullable FlowRunner flowRunner;
+
+  /**
+   * The definition and the serializers are for this worker alone, and the caches are the shard's.
+   */
+  public Worker(Definition definition, Serializers serializers, RowCache[] caches) {
     this.definition = definition;
-    this.catalog = catalog;
+    this.catalog = serializers.catalog();
     this.caches = caches;
     inputs = new Steps[definition.functions().size()];
     Arrays.setAll(inputs, input -> new Steps(definition, input));
     splittable = new boolean[inputs.length];
+    Flows flows = new Flows(definition);
+    flowRunner =
+        flows.isPlain()
+            ? null
+            : new FlowRunner(
+                definition, catalog, caches, Stage.allOf(definition, flows, serializers, inputs));
   }
 
   public void open() throws Exception {
     for (TransactionFunction<?, ?> function : definition.functions()) {
       openSteps.open(function.stateAccess());
-      for (Step step : function.postProcesses()) {
-        openSteps.open(step);
+      openSteps.openAll(function.postProcesses());
+      for (SlidingWindow<?> window : function.links().windows()) {
+        openSteps.openAll(window.triggers());
       }
     }
+    for (Table<?, ?> table : definition.tables()) {
+      openSteps.openAll(table.triggers());
+    }
     for (Steps steps : inputs) {
-      splittable[steps.input] = steps.canSplit();
+      splittable[steps.input] = flowRunner == null && steps.canSplit();
     }
   }
 
@@ -158,6 +177,12 @@ public final class Worker implements AutoCloseable {
     }
   }
 
+  /** Returns the records for a follow-up whose pre-process has thrown. */
+  public List<Trail.Output> outputsOf(Trail.Scheduled followUp, Exception exception)
+      throws Exception {
+    return requireNonNull(flowRunner).fail(followUp, exception);
+  }
+
   @Override
   public void close() throws Exception {
     openSteps.close();
@@ -172,6 +197,10 @@ public final class Worker implements AutoCloseable {
       long timestamp,
       boolean late)
       throws Exception {
+    if (flowRunner != null) {
+      flowRunner.run(wave, position, event, timestamp, late);
+      return;
+    }
     RowAccess tx = new RowAccess(catalog, caches, writes, wave, position);
     ReceiptAccess receipt =
         steps.receipts == null
@@ -184,15 +213,15 @@ public final class Worker implements AutoCloseable {
       if (outcome == null) {
         outcome = decide(steps, listed, event, timestamp, tx);
       }
-      output = steps.postProcess(conclude(outcome, receipt, late));
+      output = steps.postProcess(ReceiptAccess.conclude(outcome, receipt, late));
       if (outcome.isCommitted() && catalog.isPlain()) {
         tx.commit();
       } else if (outcome.isCommitted()) {
-        Commits.commit(catalog, caches, writes, wave, position);
+        wave.setChanges(position, Commits.commit(catalog, caches, writes, wave, position));
       }
     } catch (Exception e) {
       outcome = Failures.outcomeOf(definition, steps.input, event, timestamp, e);
-      output = steps.postProcessFailure(conclude(outcome, receipt, late));
+      output = steps.postProcessFailure(ReceiptAccess.conclude(outcome, receipt, late));
     }
     wave.setOutput(position, outcome.status(), output);
   }
@@ -217,13 +246,5 @@ public final class Worker implements AutoCloseable {
     return rejection == null
         ? Outcome.committed(event, timestamp, result)
         : Outcome.rejected(event, timestamp, rejection);
-  }
-
-  private static Outcome<Object, Object> conclude(
-      Outcome<Object, Object> outcome, @Nullable ReceiptAccess receipt, boolean late) {
-    if (receipt != null) {
-      receipt.keep(outcome);
-    }
-    return late ? outcome.markedLate() : outcome;
   }
 }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.bundle.Post;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.router.Anchoring;
 import io.flinktsp.internal.router.ContentionPolicy;
 import io.flinktsp.internal.router.Dispatcher;
 import io.flinktsp.internal.router.Router;
@@ -145,7 +147,10 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
     }
     return new Dispatcher(
         new Placement(new FlinkKeyGroups(edge.receiverKeyGroups()), edge.receivers()),
-        new ContentionPolicy(edge.receivers(), () -> lookout().view().transactionNanos()),
+        Anchoring.around(
+            new ContentionPolicy(edge.receivers(), () -> lookout().view().transactionNanos()),
+            new Flows(definition),
+            input),
         post);
   }
 }

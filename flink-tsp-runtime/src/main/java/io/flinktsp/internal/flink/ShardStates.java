@@ -2,10 +2,10 @@ package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.BlockSerializer;
-import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.format.StoredValues;
 import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.Rows;
 import java.util.Optional;
@@ -49,15 +49,13 @@ public final class ShardStates {
   }
 
   public static ValueStateDescriptor<Object> rows(Serializers serializers, int table, String name) {
-    return new ValueStateDescriptor<>(
-        rowsName(name), ExpiringSerializer.storedValues(serializers, table));
+    return new ValueStateDescriptor<>(rowsName(name), StoredValues.of(serializers, table));
   }
 
   public static ValueStateDescriptor<Rows> blocks(Serializers serializers, int table, String name) {
     return new ValueStateDescriptor<>(
         blocksName(name),
-        new BlockSerializer(
-            name, serializers.keys(table), ExpiringSerializer.storedValues(serializers, table)));
+        new BlockSerializer(name, serializers.keys(table), StoredValues.of(serializers, table)));
   }
 
   static MapStateDescriptor<Long, StoredBundle> unreleased(

@@ -46,8 +46,8 @@ public final class Topology {
   }
 
   /**
-   * Takes a stream for each of the definition's functions, and returns each one's output followed
-   * by the merger's streams.
+   * Takes a stream for each of the definition's first functions, and returns every function's
+   * output followed by the merger's streams.
    */
   public static List<DataStream<?>> attach(Definition definition, List<DataStream<?>> inputs) {
     StreamExecutionEnvironment env = inputs.get(0).getExecutionEnvironment();

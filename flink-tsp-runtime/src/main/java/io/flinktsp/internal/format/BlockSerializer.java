@@ -14,7 +14,7 @@ import org.apache.flink.core.memory.DataOutputView;
 
 /**
  * Writes a block of rows. Every table has a state of this type on every backend, so this is also
- * where a restore learns whether the table's key type has changed, or whether it has expiry.
+ * where a restore learns whether the table's key type has changed, or its expiry or partitioning.
  */
 public final class BlockSerializer extends ImmutableSerializer<Rows> {
   private static final long serialVersionUID = 1L;
@@ -110,6 +110,11 @@ public final class BlockSerializer extends ImmutableSerializer<Rows> {
                     + " was, or use a new table.")
                 .formatted(table, old.expires() ? "with" : "without"));
       }
+      if (stored instanceof Snapshot old && old.isWhole() != isWhole()) {
+        throw new IllegalStateException(
+            "Table '%s' was stored %s. Restore it as it was, or rewrite the savepoint."
+                .formatted(table, old.isWhole() ? "unpartitioned" : "partitioned"));
+      }
       return super.resolveSchemaCompatibility(stored);
     }
 
@@ -140,6 +145,10 @@ public final class BlockSerializer extends ImmutableSerializer<Rows> {
         TypeSerializer<?>[] nested) {
       return new BlockSerializer(
           table, (TypeSerializer<Object>) nested[0], (TypeSerializer<Object>) nested[1]);
+    }
+
+    private boolean isWhole() {
+      return getNestedSerializerSnapshots()[1] instanceof SortedRowsSerializer.Snapshot;
     }
 
     private boolean expires() {

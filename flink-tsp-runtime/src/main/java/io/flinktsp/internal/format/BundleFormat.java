@@ -1,7 +1,5 @@
 package io.flinktsp.internal.format;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinktsp.internal.bundle.Arrival;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.DeclaredKeys;
@@ -12,12 +10,8 @@ import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A bundle's bytes, on the network and in state. Its input is written by the caller. A bundle of
- * stubs alone needs no event serializer.
- */
+/** A bundle's bytes, on the network and in state. Its input is written by the caller. */
 final class BundleFormat {
   // What follows a transaction's keys. A higher number is a stub, and gives its home.
   private static final int EVENT = 0;
@@ -26,7 +20,7 @@ final class BundleFormat {
 
   private BundleFormat() {}
 
-  static void write(Bundle bundle, @Nullable TypeSerializer<Object> events, DataOutputView out)
+  static void write(Bundle bundle, TypeSerializer<Object> events, DataOutputView out)
       throws IOException {
     VarInts.write(bundle.size(), out);
     VarInts.write(bundle.keys().size(), out);
@@ -37,7 +31,7 @@ final class BundleFormat {
     }
   }
 
-  static Bundle read(int input, @Nullable TypeSerializer<Object> events, DataInputView in)
+  static Bundle read(int input, TypeSerializer<Object> events, DataInputView in)
       throws IOException {
     int size = VarInts.readInt(in);
     Bundle bundle = new Bundle(input, size, VarInts.readInt(in));
@@ -96,27 +90,27 @@ final class BundleFormat {
     }
   }
 
-  private static void writeEvent(
-      Object held, @Nullable TypeSerializer<Object> events, DataOutputView out) throws IOException {
+  private static void writeEvent(Object held, TypeSerializer<Object> events, DataOutputView out)
+      throws IOException {
     if (held instanceof Stub stub) {
       VarInts.write(FIRST_STUB + stub.home(), out);
     } else if (held instanceof LateEvent late) {
       out.writeByte(LATE_EVENT);
-      requireNonNull(events).serialize(late.event(), out);
+      events.serialize(late.event(), out);
       out.writeLong(late.timestamp());
     } else {
       out.writeByte(EVENT);
-      requireNonNull(events).serialize(held, out);
+      events.serialize(held, out);
     }
   }
 
-  private static Object readEvent(@Nullable TypeSerializer<Object> events, DataInputView in)
+  private static Object readEvent(TypeSerializer<Object> events, DataInputView in)
       throws IOException {
     int tag = VarInts.readInt(in);
     if (tag >= FIRST_STUB) {
       return new Stub(tag - FIRST_STUB);
     }
-    Object event = requireNonNull(events).deserialize(in);
+    Object event = events.deserialize(in);
     return tag == EVENT ? event : new LateEvent(event, in.readLong());
   }
 }

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.row.Expiring;
 import java.io.IOException;
 import java.util.List;
@@ -18,12 +17,6 @@ public final class ExpiringSerializer extends ImmutableSerializer<Object> {
 
   public ExpiringSerializer(TypeSerializer<Object> values) {
     this.values = values;
-  }
-
-  /** Returns the serializer of what a table's caches and state hold, be it with expiry or not. */
-  public static TypeSerializer<Object> storedValues(Serializers serializers, int table) {
-    TypeSerializer<Object> values = serializers.values(table);
-    return serializers.expires(table) ? new ExpiringSerializer(values) : values;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.format;
 
+import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.loan.LoopMessage;
@@ -30,19 +31,25 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private static final int GREETING = 2;
   private static final int TOKEN = 3;
   private static final int STUBS_TAKEN = 4;
+  private static final int SCHEDULED = 5;
+  private static final int CLEARED = 6;
 
   private final List<TypeSerializer<Object>> values;
 
-  private LoopSerializer(List<TypeSerializer<Object>> values) {
+  private final List<TypeSerializer<Object>> events;
+
+  private LoopSerializer(List<TypeSerializer<Object>> values, List<TypeSerializer<Object>> events) {
     this.values = values;
+    this.events = events;
   }
 
   public static LoopSerializer of(Definition definition, SerializerConfig config) {
     Serializers serializers = new Serializers(definition, config);
     return new LoopSerializer(
         IntStream.range(0, definition.tables().size())
-            .mapToObj(table -> ExpiringSerializer.storedValues(serializers, table))
-            .toList());
+            .mapToObj(table -> StoredValues.of(serializers, table))
+            .toList(),
+        serializers.events());
   }
 
   @Override
@@ -52,8 +59,15 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       writeParcel(parcel, out);
     } else if (message instanceof Stubs stubs) {
       out.writeByte(STUBS);
-      out.writeInt(stubs.home());
-      BundleFormat.write(stubs.bundle(), null, out);
+      out.writeInt(stubs.sender());
+      writeBundle(stubs.bundle(), out);
+    } else if (message instanceof LoopMessage.Scheduled scheduled) {
+      out.writeByte(SCHEDULED);
+      writeBundle(scheduled.stubs(), out);
+    } else if (message instanceof LoopMessage.Cleared cleared) {
+      out.writeByte(CLEARED);
+      out.writeLong(cleared.timestamp());
+      out.writeBoolean(cleared.complete());
     } else if (message instanceof LoopMessage.StubsTaken) {
       out.writeByte(STUBS_TAKEN);
     } else if (message instanceof Greeting greeting) {
@@ -71,7 +85,9 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
     int tag = in.readByte();
     return switch (tag) {
       case PARCEL -> readParcel(in);
-      case STUBS -> new Stubs(in.readInt(), BundleFormat.read(0, null, in));
+      case STUBS -> new Stubs(in.readInt(), readBundle(in));
+      case SCHEDULED -> new LoopMessage.Scheduled(readBundle(in));
+      case CLEARED -> new LoopMessage.Cleared(in.readLong(), in.readBoolean());
       case STUBS_TAKEN -> new LoopMessage.StubsTaken();
       case GREETING -> new Greeting(in.readLong(), ReadPoints.readAll(in));
       case TOKEN -> new Token(UUID.fromString(in.readUTF()));
@@ -81,12 +97,24 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
 
   @Override
   public TypeSerializer<LoopMessage> duplicate() {
-    return new LoopSerializer(values.stream().map(TypeSerializer::duplicate).toList());
+    return new LoopSerializer(
+        values.stream().map(TypeSerializer::duplicate).toList(),
+        events.stream().map(TypeSerializer::duplicate).toList());
   }
 
   @Override
   protected List<?> parts() {
     return values;
+  }
+
+  private void writeBundle(Bundle bundle, DataOutputView out) throws IOException {
+    VarInts.write(bundle.input(), out);
+    BundleFormat.write(bundle, events.get(bundle.input()), out);
+  }
+
+  private Bundle readBundle(DataInputView in) throws IOException {
+    int input = VarInts.readInt(in);
+    return BundleFormat.read(input, events.get(input), in);
   }
 
   private void writeParcel(Parcel parcel, DataOutputView out) throws IOException {

@@ -2,6 +2,7 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.row.RowChange;
 import java.io.IOException;
@@ -102,12 +103,18 @@ public final class MergerInputSerializer extends WireSerializer<MergerInput> {
     VarInts.write(commit.orderKey(), out);
     BundleFormat.writeArrival(commit.arrival(), out);
     VarInts.write(commit.ordinal(), out);
+    VarInts.write(commit.step(), out);
     VarInts.write(commit.changes().size(), out);
     for (RowChange change : commit.changes()) {
       VarInts.write(change.table(), out);
       RowKeySerializer.write(change.key(), out);
       Nullables.write(values.get(change.table()), change.before(), out);
       Nullables.write(values.get(change.table()), change.after(), out);
+    }
+    Command command = commit.command();
+    out.writeBoolean(command != null);
+    if (command != null) {
+      command.write(out);
     }
   }
 
@@ -117,7 +124,9 @@ public final class MergerInputSerializer extends WireSerializer<MergerInput> {
         VarInts.read(in),
         BundleFormat.readArrival(in),
         VarInts.readInt(in),
-        readChanges(in));
+        VarInts.readInt(in),
+        readChanges(in),
+        in.readBoolean() ? Command.read(in) : null);
   }
 
   private List<RowChange> readChanges(DataInputView in) throws IOException {

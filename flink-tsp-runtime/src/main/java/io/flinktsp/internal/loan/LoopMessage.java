@@ -12,8 +12,8 @@ public sealed interface LoopMessage {
   /** A shard's word to its own tail: the name under which its inbox can be found. */
   record Token(UUID id) implements LoopMessage {}
 
-  /** Stubs of transactions that the sender has restored. */
-  record Stubs(int home, Bundle bundle) implements LoopMessage {}
+  /** Stubs of transactions that the sender has restored, or those that must run at the receiver. */
+  record Stubs(int sender, Bundle bundle) implements LoopMessage {}
 
   /** Answers one message of {@link Stubs}. */
   record StubsTaken() implements LoopMessage {}
@@ -23,6 +23,16 @@ public sealed interface LoopMessage {
    * any.
    */
   record Greeting(long frontier, List<ReadPoint> reads) implements LoopMessage {}
+
+  /** From shard 0: stubs of follow-ups that it has scheduled. */
+  record Scheduled(Bundle stubs) implements LoopMessage {}
+
+  /**
+   * From shard 0: no follow-up that is yet to be sent precedes anything up to the timestamp.
+   *
+   * @param complete whether none will have that very timestamp either
+   */
+  record Cleared(long timestamp, boolean complete) implements LoopMessage {}
 
   /** Rows on their way to a home, and rows on their way back to their owner. */
   record Parcel(List<Loan> loans, List<Return> returns) implements LoopMessage {}

@@ -12,7 +12,9 @@ import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.router.Router;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.SortedRows;
 import io.flinktsp.internal.shard.Backlog;
 import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Engine;
@@ -123,13 +125,20 @@ public final class LocalJob implements AutoCloseable {
     int index = catalog.indexOf(table);
     BoundTable bound = catalog.get(index);
     Object stored = bound.toStore(bound.copy(value), watermark == Long.MIN_VALUE ? 0 : watermark);
-    shard().table(index).write(slotOf(index, key), stored);
+    RowCache cache = shard().table(index);
+    RowKey row = bound.rowKeyOf(key);
+    int slot = slotOf(index, row);
+    cache.write(
+        slot, bound.isWhole() ? SortedRows.in(cache.value(slot)).with(row, stored) : stored);
   }
 
   public @Nullable Object find(Table<?, ?> table, Object key) throws Exception {
     int index = catalog.indexOf(table);
+    BoundTable bound = catalog.get(index);
+    RowKey row = bound.rowKeyOf(key);
+    Object stored = shard().table(index).value(slotOf(index, row));
     Object value =
-        catalog.get(index).valueAt(shard().table(index).value(slotOf(index, key)), watermark);
+        bound.isWhole() ? SortedRows.in(stored).get(row) : bound.valueAt(stored, watermark);
     return value == null ? null : Wire.roundTrip(serializers.values(index), value);
   }
 
@@ -142,9 +151,9 @@ public final class LocalJob implements AutoCloseable {
     IOUtils.closeAll(parts);
   }
 
-  private int slotOf(int table, Object key) throws Exception {
-    Object body = catalog.get(table).bodyOf(key);
-    return shard().table(table).slot(RowKey.codeOf(key, body), body);
+  private int slotOf(int table, RowKey row) throws Exception {
+    RowKey stored = catalog.get(table).storedKeyOf(row);
+    return shard().table(table).slot(stored.code(), stored.body());
   }
 
   private void settle() throws Exception {

@@ -6,10 +6,10 @@ import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.format.ExpiringSerializer;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.format.StoredValues;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.RowStore;
@@ -48,7 +48,7 @@ public final class MemoryStore implements ShardStore {
   public RowCache openTable(int table) {
     return new WriteBackCache(
         serializers.isPacked(table),
-        new MemoryRows(tables.get(table), ExpiringSerializer.storedValues(serializers, table)),
+        new MemoryRows(tables.get(table), StoredValues.of(serializers, table)),
         definition.settings().cacheRows());
   }
 

@@ -1,18 +1,27 @@
 package io.flinktsp.internal.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.api.Change;
 import io.flinktsp.internal.definition.Observers;
+import io.flinktsp.internal.log.BlockWriter;
+import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowChange;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
-/** Puts the shards' commits into the serial order, and emits them as {@link Change}s. */
+/**
+ * Puts the shards' commits into the serial order, emits them as {@link Change}s, and logs their
+ * commands.
+ */
 final class ChangeMerger {
   private final Catalog catalog;
   private final Merger.Output output;
+  private final @Nullable BlockWriter log;
   private final PriorityQueue<MergerInput.Commit> waiting = new PriorityQueue<>();
 
   // By table: its stream, and the position of its last change in the commit at hand.
@@ -25,7 +34,9 @@ final class ChangeMerger {
   private MergerInput.Moment lastEmitted = MergerInput.Moment.START;
   private long ordinal = -1;
 
-  ChangeMerger(Observers observers, Catalog catalog, Merger.Output output) {
+  ChangeMerger(
+      Observers observers, Catalog catalog, Merger.Output output, @Nullable BlockWriter log) {
+    this.log = log;
     this.catalog = catalog;
     this.output = output;
     streams = new int[catalog.size()];
@@ -58,6 +69,13 @@ final class ChangeMerger {
   }
 
   private void emit(MergerInput.Commit commit) {
+    Command command = commit.command();
+    if (command != null) {
+      requireNonNull(log).add(command);
+    }
+    if (commit.changes().isEmpty()) {
+      return;
+    }
     ordinal = commit.moment().compareTo(lastEmitted) == 0 ? ordinal + 1 : 0;
     lastEmitted = commit.moment();
     long timestamp = lastEmitted.timestamp();

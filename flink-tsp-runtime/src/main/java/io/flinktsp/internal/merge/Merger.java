@@ -3,6 +3,8 @@ package io.flinktsp.internal.merge;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.log.BlockWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes what all shards of an operator send, for one thread.
@@ -13,9 +15,16 @@ import io.flinktsp.internal.definition.Serializers;
 public final class Merger {
   private final ChangeMerger changes;
   private final ReadMerger reads;
+  private final @Nullable BlockWriter log;
 
   public Merger(Definition definition, Serializers serializers, Output output) {
-    changes = new ChangeMerger(definition.observers(), serializers.catalog(), output);
+    int stream = definition.observers().streamOfLog();
+    log =
+        definition.observers().log() == null
+            ? null
+            : new BlockWriter(
+                definition, serializers, block -> output.emit(stream, block, Long.MAX_VALUE));
+    changes = new ChangeMerger(definition.observers(), serializers.catalog(), output, log);
     reads = new ReadMerger(definition.observers(), serializers, output);
   }
 
@@ -38,10 +47,13 @@ public final class Merger {
     changes.emitThrough(watermark);
   }
 
-  /** Emits all changes. Call at a barrier, and at the end of the input. */
+  /** Emits all changes and commands. Call at a barrier, and at the end of the input. */
   public void flush() {
     changes.emitThrough(Long.MAX_VALUE);
     reads.checkNoneIsOpen();
+    if (log != null) {
+      log.flush();
+    }
   }
 
   /** Takes the merger's records. */

@@ -2,6 +2,7 @@ package io.flinktsp.internal.merge;
 
 import io.flinktsp.internal.bundle.Arrival;
 import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.row.RowChange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,8 +10,19 @@ import org.jspecify.annotations.Nullable;
 /** What a shard sends to the merger. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public sealed interface MergerInput {
-  /** A transaction that changed watched tables, with its place in the order and its changes. */
-  record Commit(Moment moment, long orderKey, Arrival arrival, int ordinal, List<RowChange> changes)
+  /**
+   * A transaction that changed watched tables or is logged, with its place in the order.
+   *
+   * @param step how many transactions ran in the same place before it
+   */
+  record Commit(
+      Moment moment,
+      long orderKey,
+      Arrival arrival,
+      int ordinal,
+      int step,
+      List<RowChange> changes,
+      @Nullable Command command)
       implements MergerInput, Comparable<Commit> {
     @Override
     public int compareTo(Commit other) {
@@ -21,7 +33,10 @@ public sealed interface MergerInput {
       if (order == 0) {
         order = arrival.compareTo(other.arrival);
       }
-      return order != 0 ? order : Integer.compare(ordinal, other.ordinal);
+      if (order == 0) {
+        order = Integer.compare(ordinal, other.ordinal);
+      }
+      return order != 0 ? order : Integer.compare(step, other.step);
     }
   }
 

@@ -8,6 +8,8 @@ import io.flinktsp.internal.bundle.KeyIndex;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.KeyBytes;
 import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.SortedRows;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,7 @@ final class Declaration implements Keys {
 
   private final Catalog catalog;
   private final int maxKeys;
+  private final boolean anyWhole;
 
   @SuppressWarnings("NullAway.Init") // Set by open.
   private DeclaredKeys keys;
@@ -33,6 +36,7 @@ final class Declaration implements Keys {
   Declaration(Catalog catalog, int maxKeys) {
     this.maxKeys = maxKeys;
     this.catalog = catalog;
+    anyWhole = IntStream.range(0, catalog.size()).anyMatch(table -> catalog.get(table).isWhole());
   }
 
   /** Starts on the next event. */
@@ -58,6 +62,16 @@ final class Declaration implements Keys {
   }
 
   @Override
+  public Keys readAll(Table<?, ?> table) {
+    return declareAll(table, false);
+  }
+
+  @Override
+  public Keys writeAll(Table<?, ?> table) {
+    return declareAll(table, true);
+  }
+
+  @Override
   public Keys orderBy(long orderKey) {
     this.orderKey = orderKey;
     return this;
@@ -71,7 +85,15 @@ final class Declaration implements Keys {
   /** Adds the row that remembers the event's id, after all of the user's keys. */
   void addId(int table, String id) {
     checkLength(table, id);
-    keys.add(table, RowKey.codeOf(id, id), id, true);
+    long code = RowKey.codeOf(id, id);
+    if (find(table, code, id) < 0) {
+      keys.add(table, code, id, true);
+    }
+  }
+
+  /** Adds a hidden table, which does not count toward the limit. */
+  void addWhole(int table) {
+    keys.add(table, SortedRows.WHOLE.code(), null, true);
   }
 
   long orderKey() {
@@ -89,16 +111,29 @@ final class Declaration implements Keys {
   /** Takes the keys out of the bundle again. */
   void withdraw() {
     keys.truncate(firstKey);
+    index = null;
   }
 
   /** Kept tiny, so that it is inlined and a {@code Long} key is never boxed. */
   private Keys declare(Table<?, ?> table, Object key, boolean write) {
-    if (key instanceof Long number) {
+    if (anyWhole && table.isUnpartitioned()) {
+      declareAll(table, write);
+    } else if (key instanceof Long number) {
       long code = number;
       declare(indexOf(table), code, null, write);
     } else {
       declareObject(indexOf(table), key, write);
     }
+    return this;
+  }
+
+  private Keys declareAll(Table<?, ?> table, boolean write) {
+    if (!table.isUnpartitioned()) {
+      throw new IllegalArgumentException(
+          "Table '%s' is partitioned, so it cannot be declared as a whole. Make it unpartitioned()."
+              .formatted(table.name()));
+    }
+    declare(indexOf(table), SortedRows.WHOLE.code(), null, write);
     return this;
   }
 

@@ -2,7 +2,10 @@ package io.flinktsp.internal.router;
 
 import io.flinktsp.internal.bundle.Bundle;
 
-/** Picks the shard that runs each transaction. Any choice is right; it decides only the speed. */
+/**
+ * Picks the shard that runs each transaction. Any choice that {@link Anchoring} lets stand is
+ * right; it decides only the speed.
+ */
 @FunctionalInterface
 public interface HomePolicy {
   /** Returns the home of each of the bundle's transactions, given the owner of each of its keys. */

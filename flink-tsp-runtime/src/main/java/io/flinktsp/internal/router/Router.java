@@ -1,7 +1,6 @@
 package io.flinktsp.internal.router;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.api.PreProcess;
 import io.flinktsp.api.TimestampGuard;
 import io.flinktsp.internal.bundle.Arrival;
 import io.flinktsp.internal.bundle.Bundle;
@@ -11,15 +10,13 @@ import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
-import io.flinktsp.internal.definition.OpenSteps;
-import io.flinktsp.internal.definition.Receipts;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Turns the events of one input subtask into bundles. Holds nothing that a snapshot needs. */
 public final class Router implements AutoCloseable {
@@ -29,16 +26,12 @@ public final class Router implements AutoCloseable {
   private final Definition definition;
   private final int input;
   private final int id;
-  private final PreProcess<Object> preProcess;
 
-  private final @Nullable Receipts receipts;
   private final Settings.Time time;
-  private final Declaration declaration;
-  private final Activity activity = new Activity();
+  private final Declarer declarer;
   private final UnaryOperator<Object> keeper;
   private final LongSupplier clockMicros;
   private final Consumer<ShardInput> out;
-  private final OpenSteps steps = new OpenSteps();
 
   private Bundle bundle;
   private long watermark = Long.MIN_VALUE;
@@ -50,7 +43,6 @@ public final class Router implements AutoCloseable {
    * @param definition a copy for this router alone
    * @param eventsAreReused whether whoever passes an event may change it afterwards
    */
-  @SuppressWarnings("unchecked") // The input's events are of the function's type.
   public Router(
       Definition definition,
       Serializers serializers,
@@ -62,11 +54,9 @@ public final class Router implements AutoCloseable {
     this.definition = definition;
     this.input = input;
     this.id = subtask * definition.functions().size() + input;
-    this.preProcess = (PreProcess<Object>) definition.functions().get(input).preProcess();
 
-    this.receipts = Receipts.of(definition, input);
     this.time = definition.settings().time();
-    this.declaration = new Declaration(serializers.catalog(), definition.settings().maxKeys());
+    this.declarer = new Declarer(definition, new Flows(definition), serializers.catalog(), input);
     this.keeper = eventsAreReused ? serializers.eventCopier(input) : UnaryOperator.identity();
     this.clockMicros = clockMicros;
     this.out = ReadRequests.before(out, definition.observers(), input);
@@ -74,11 +64,11 @@ public final class Router implements AutoCloseable {
   }
 
   public void open() throws Exception {
-    steps.open(preProcess);
+    declarer.open();
   }
 
   public Activity activity() {
-    return activity;
+    return declarer.activity();
   }
 
   /** Returns the timestamp that the event has from now on: its own, unless it is late and runs. */
@@ -89,18 +79,16 @@ public final class Router implements AutoCloseable {
               + definition.functions().get(input).name()
               + "' sent a null event");
     }
-    declaration.open(bundle.keys());
     try {
-      declare(event);
+      if (!declarer.declare(event, bundle.keys())) {
+        return timestamp;
+      }
     } catch (Exception e) {
-      declaration.withdraw();
       refuse(Failures.outcomeOf(definition, input, keeper.apply(event), shown(timestamp), e));
       return timestamp;
     }
-    if (declaration.isSkipped()) {
-      declaration.withdraw();
-    } else if (timestamp == TimestampGuard.SET_ASIDE) {
-      declaration.withdraw();
+    if (timestamp == TimestampGuard.SET_ASIDE) {
+      declarer.withdraw();
       refuse(Outcome.rejected(keeper.apply(event), shown(timestamp), Outcome.TOO_FAR_AHEAD));
     } else if (timestamp > watermark) {
       add(timestamp, keeper.apply(event));
@@ -108,7 +96,7 @@ public final class Router implements AutoCloseable {
       add(watermark + 1, new LateEvent(keeper.apply(event), timestamp));
       return watermark + 1;
     } else {
-      declaration.withdraw();
+      declarer.withdraw();
       refuse(Outcome.late(keeper.apply(event), timestamp));
     }
     return timestamp;
@@ -134,28 +122,12 @@ public final class Router implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    steps.close();
-  }
-
-  private void declare(Object event) throws Exception {
-    activity.enter(input);
-    try {
-      preProcess.declare(event, declaration);
-      if (receipts != null && !declaration.isSkipped()) {
-        String eventId = receipts.idOf(event);
-        if (eventId != null) {
-          declaration.addId(receipts.table(), eventId);
-        }
-      }
-    } finally {
-      declaration.close();
-      activity.exit();
-    }
+    declarer.close();
   }
 
   private void add(long timestamp, Object event) {
     // In arrival order, an order key could put an event before an earlier one of its partition.
-    bundle.add(timestamp, time.byArrival() ? 0 : declaration.orderKey(), event);
+    bundle.add(timestamp, time.byArrival() ? 0 : declarer.orderKey(), event);
     if (bundle.size() == MAX_BUNDLE_SIZE || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
       flush();
     }

@@ -3,6 +3,7 @@ package io.flinktsp.internal.row;
 import io.flinktsp.api.Table;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ public final class BoundTable {
   private final @Nullable Object defaultValue;
   private final boolean hasChecks;
   private final boolean watched;
+  private final boolean intKeys;
   private final @Nullable Duration expiry;
 
   /** The copier is null if the values are immutable, and the size check if all are small. */
@@ -27,13 +29,14 @@ public final class BoundTable {
       @Nullable Consumer<Object> sizeCheck,
       boolean watched) {
     this.watched = watched;
+    this.intKeys = table.keyType().getTypeClass() == Integer.class;
     this.expiry = table.expiry().orElse(null);
     this.sizeCheck = sizeCheck;
     this.table = (Table<?, Object>) table;
     this.keyCodec = keyCodec;
     this.copier = copier;
     this.defaultValue = table.defaultValue().orElse(null);
-    this.hasChecks = sizeCheck != null || table.hasInvariants();
+    this.hasChecks = !table.isUnpartitioned() && (sizeCheck != null || table.hasInvariants());
   }
 
   public Table<?, Object> table() {
@@ -48,13 +51,45 @@ public final class BoundTable {
     return key instanceof String ? key : encode(key);
   }
 
+  /** Returns what identifies the row with a user's key. */
+  public RowKey rowKeyOf(Object key) {
+    Object body = bodyOf(key);
+    return new RowKey(RowKey.codeOf(key, body), body);
+  }
+
+  /** Tells whether a cache holds all rows as one, which is {@link SortedRows}. */
+  public boolean isWhole() {
+    return table.isUnpartitioned();
+  }
+
+  /** Returns the key under which a cache holds a row. */
+  public RowKey storedKeyOf(RowKey row) {
+    return isWhole() ? SortedRows.WHOLE : row;
+  }
+
+  /**
+   * Shows the visitor each row in what a cache holds under one key, and tells whether it wants
+   * more.
+   */
+  public boolean visit(RowKey key, Object stored, RowCache.Visitor visitor) throws Exception {
+    if (!isWhole()) {
+      return visitor.visit(key, stored);
+    }
+    for (SortedRows row : SortedRows.in(stored).all()) {
+      if (!visitor.visit(row.key(), row.value())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Returns a key of the table's key type that names the row, and that nobody else has. */
   public Object keyOf(RowKey row) {
     Object body = row.body();
     if (body != null) {
       return body instanceof KeyBytes bytes ? keyCodec.decode(bytes) : body;
     }
-    if (table.keyType().getTypeClass() == Integer.class) {
+    if (intKeys) {
       return (int) row.code();
     }
     return row.code();
@@ -89,7 +124,7 @@ public final class BoundTable {
     return copier == null ? value : copier.apply(value);
   }
 
-  /** Tells whether any value could break an invariant or be too large. */
+  /** Tells whether any value in a cache could break an invariant or be too large. */
   public boolean hasChecks() {
     return hasChecks;
   }
@@ -106,6 +141,15 @@ public final class BoundTable {
     return defaultValue;
   }
 
+  /** Returns the default for a row that is missing, or throws if there is none. */
+  public Object defaultFor(RowKey row) {
+    if (defaultValue == null) {
+      throw new NoSuchElementException(
+          "The %s has no row. Use find, or give the table a default.".formatted(describe(row)));
+    }
+    return defaultValue;
+  }
+
   /** Names a row for an error message. */
   public String describe(RowKey row) {
     return "key %s of table '%s'".formatted(textOf(row), table.name());
@@ -113,6 +157,9 @@ public final class BoundTable {
 
   /** Returns the text of the key that the user gave. */
   public String textOf(RowKey row) {
+    if (isWhole() && row.equals(SortedRows.WHOLE)) {
+      return "*";
+    }
 
     String inBrackets = Arrays.deepToString(new Object[] {keyOf(row)});
     return inBrackets.substring(1, inBrackets.length() - 1);

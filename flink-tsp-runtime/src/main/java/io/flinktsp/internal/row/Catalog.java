@@ -67,7 +67,8 @@ public final class Catalog {
           return i;
         }
         throw new IllegalArgumentException(
-            "Table %s has the name of the operator's table %s but other types, default, expiry or invariants"
+            ("Table %s has the name of the operator's table %s but other types, default, expiry,"
+                    + " partitioning, triggers or invariants")
                 .formatted(table, known));
       }
     }

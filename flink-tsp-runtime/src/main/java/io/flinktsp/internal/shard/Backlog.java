@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.engine.Sorting;
 import io.flinktsp.internal.engine.Wave;
 import java.util.ArrayList;
@@ -54,8 +56,17 @@ public final class Backlog {
   /** Whether the last wave changed from bundle to bundle so often that a sort might pay. */
   private boolean interleaved;
 
+  private boolean catchingUp;
+
   private long frontier = Long.MIN_VALUE;
   private long lastReleased = Long.MIN_VALUE;
+
+  /** The highest timestamp that shard 0 allows this one to release. See {@link Clearance}. */
+  private long cleared = Long.MAX_VALUE;
+
+  /** By input, how soon a transaction's follow-up can be. Null if this shard schedules none. */
+  private long @Nullable [] lookaheads;
+
   private long highestRestored = Long.MIN_VALUE;
   private long size;
   private long storedSize;
@@ -112,8 +123,22 @@ public final class Backlog {
     sorting = chosen;
   }
 
+  /** Ends each wave before a transaction that a follow-up of the wave could precede. */
+  void cutBy(long[] byInput) {
+    lookaheads = byInput;
+  }
+
+  void clearUpTo(long timestamp) {
+    cleared = timestamp;
+  }
+
   void advance(long watermark) {
     frontier = Math.max(frontier, watermark);
+  }
+
+  /** Has the frontier follow the events that are restored, so that all of them run. */
+  void catchUp() {
+    catchingUp = true;
   }
 
   /** Forgets all time that has passed. */
@@ -122,19 +147,30 @@ public final class Backlog {
     lastReleased = Long.MIN_VALUE;
   }
 
-  /** Adds the next restored bundle and returns it, or returns null after the last. */
-  @Nullable Bundle restoreNext() throws Exception {
+  /** Returns the next restored bundle, which is yet to be added, or null after the last. */
+  @Nullable Bundle takeRestored() throws Exception {
     Bundle bundle = store.nextRestored();
-    if (bundle != null && bundle.size() > 0) {
-      addRestored(bundle);
+    if (bundle != null) {
+      noteRestored(bundle);
+      advance(catchingUp ? highestRestored : frontier);
     }
     return bundle;
   }
 
   /** Adds transactions whose timestamps come from the restore, so that no router knows them. */
   void addRestored(Bundle bundle) throws Exception {
-    highestRestored = Math.max(highestRestored, bundle.timestamp(bundle.size() - 1));
+    noteRestored(bundle);
     add(bundle, 0);
+  }
+
+  /** Follow-ups do not count: time must not be hurried on to meet a timer. */
+  private void noteRestored(Bundle bundle) {
+    int last = bundle.size() - 1;
+    while (last >= 0 && bundle.arrival(last).isFollowUp()) {
+      last--;
+    }
+    highestRestored =
+        last < 0 ? highestRestored : Math.max(highestRestored, bundle.timestamp(last));
   }
 
   /** Adds a bundle's transactions from {@code from} on. */
@@ -194,15 +230,28 @@ public final class Backlog {
   }
 
   boolean hasReleased() {
+    return hasUpTo(limit());
+  }
+
+  private long limit() {
+    return Math.min(cleared, releasedUpTo());
+  }
+
+  private boolean hasUpTo(long timestamp) {
     Cursor first = cursors.peek();
-    return first != null && first.timestamp() <= releasedUpTo();
+    return first != null && first.timestamp() <= timestamp;
   }
 
   /** Fills a wave with the earliest transactions that are released. */
   void release(Wave wave, int maxAccesses) throws Exception {
     wave.reset(size);
     int items = interleaved ? wave.room() : 0;
-    boolean byKpa = sorting != null && storedSize == 0 && hasReleased() && sorting.isChosen(items);
+    boolean byKpa =
+        sorting != null
+            && lookaheads == null
+            && storedSize == 0
+            && hasReleased()
+            && sorting.isChosen(items);
     long start = System.nanoTime();
     if (byKpa) {
       sortInto(wave, maxAccesses);
@@ -224,17 +273,21 @@ public final class Backlog {
     while (hasReleased()) {
       released.add(cursors.remove());
     }
-    KpaMerge.fill(wave, maxAccesses, released, releasedUpTo(), requireNonNull(sorting));
+    KpaMerge.fill(wave, maxAccesses, released, limit(), requireNonNull(sorting));
     released.forEach(this::putBack);
   }
 
   private void mergeInto(Wave wave, int maxAccesses) throws Exception {
-    long upTo = releasedUpTo();
-    while (wave.hasRoom(maxAccesses) && hasReleased()) {
+    long upTo = limit();
+    while (wave.hasRoom(maxAccesses) && hasUpTo(upTo)) {
       Cursor cursor = cursors.remove();
       if (cursor.isStored()) {
         readBack(cursor);
         continue;
+      }
+      if (lookaheads != null && lookaheads[cursor.bundle.input()] != Flows.ENDLESS) {
+        upTo =
+            Math.min(upTo, Timestamps.plus(cursor.timestamp(), lookaheads[cursor.bundle.input()]));
       }
       Cursor rival = cursors.peek();
       do {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * no state backend, so the outcomes held are few, and only the task thread uses Flink's state.
  */
 public final class Overlap implements Intake {
-  private static final long MAX_RUN_NANOS = 20_000_000;
+  private static final long MAX_RUN_NANOS = 50_000_000;
   private static final long MAX_RUN_TRANSACTIONS = 64 * 1024;
   private static final int MAX_PARKED = 256;
 
@@ -102,6 +102,7 @@ public final class Overlap implements Intake {
   /** Asked first, since counting what is released walks the whole backlog. */
   private boolean mayHandOver() {
     return enabled
+        && !shard.schedules()
         && backlog.storedSize() == 0
         && !backlog.isReadDue()
         && shard.tally().waves() > 0;

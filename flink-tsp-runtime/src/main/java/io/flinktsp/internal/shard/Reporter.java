@@ -1,28 +1,41 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.bundle.ReadRequest;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Periods;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.engine.Trail;
 import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowChange;
+import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** A shard's side of change streams and reads: everything that it tells the merger. */
+/**
+ * A shard's side of change streams, reads and the command log: everything that it tells the merger.
+ */
 public final class Reporter {
   private final Definition definition;
   private final Observers observers;
   private final Serializers serializers;
   private final Catalog catalog;
-  private final boolean watching;
+  private final boolean plain;
+  private final @Nullable Commands commands;
+
+  /** Whether the merger has transactions to put in order. */
+  private final boolean ordering;
+
   private final int self;
   private final int shards;
   private MergerInput.Moment reported = MergerInput.Moment.START;
@@ -35,7 +48,10 @@ public final class Reporter {
     this.shards = shards;
     observers = definition.observers();
     catalog = serializers.catalog();
-    watching = !observers.watched().isEmpty();
+    plain = new Flows(definition).isPlain();
+    LogScope log = observers.log();
+    commands = log == null ? null : new Commands(log, serializers);
+    ordering = !observers.watched().isEmpty() || log != null;
   }
 
   /**
@@ -68,33 +84,67 @@ public final class Reporter {
   }
 
   /** Call before a wave runs. */
-  void watch(Wave wave) {
-    if (watching) {
+  void watch(Wave wave) throws IOException {
+    if (ordering) {
       wave.keepChanges();
+    }
+    if (commands != null) {
+      commands.prepare(wave);
     }
   }
 
-  void reportCommits(Wave wave, boolean catchingUp, Emitter out) {
-    for (int position = 0; watching && position < wave.size(); position++) {
-      List<RowChange> changes = wave.changes(position);
-      if (changes != null) {
-        Bundle bundle = wave.bundle(position);
-        int index = wave.index(position);
-        out.tellMerger(
-            new MergerInput.Commit(
-                new MergerInput.Moment(catchingUp, bundle.timestamp(index)),
-                bundle.orderKey(index),
-                bundle.arrival(index),
-                bundle.ordinal(index),
-                changes));
+  void reportCommits(Wave wave, boolean catchingUp, Emitter out) throws IOException {
+    for (int position = 0; ordering && position < wave.size(); position++) {
+      Command command = commands == null ? null : commands.of(wave, position);
+      if (plain) {
+        report(
+            wave,
+            position,
+            catchingUp,
+            0,
+            Objects.requireNonNullElse(wave.changes(position), List.of()),
+            command,
+            out);
+        continue;
       }
+      List<Trail.Run> runs = ((Trail) wave.output(position)).runs();
+      for (int step = 0; step < runs.size(); step++) {
+        if (step > 0 && commands != null) {
+          command =
+              commands.of(runs.get(step), wave.bundle(position).timestamp(wave.index(position)));
+        }
+        report(wave, position, catchingUp, step, runs.get(step).changes(), command, out);
+      }
+    }
+  }
+
+  private static void report(
+      Wave wave,
+      int position,
+      boolean catchingUp,
+      int step,
+      List<RowChange> changes,
+      @Nullable Command command,
+      Emitter out) {
+    if (!changes.isEmpty() || command != null) {
+      Bundle bundle = wave.bundle(position);
+      int index = wave.index(position);
+      out.tellMerger(
+          new MergerInput.Commit(
+              new MergerInput.Moment(catchingUp, bundle.timestamp(index)),
+              bundle.orderKey(index),
+              bundle.arrival(index),
+              bundle.ordinal(index),
+              step,
+              changes,
+              command));
     }
   }
 
   /** Says that all transactions before the timestamp whose home is this shard have run. */
   void reportProgress(long timestamp, boolean catchingUp, Emitter out) {
     MergerInput.Moment moment = new MergerInput.Moment(catchingUp, timestamp);
-    if (watching && moment.compareTo(reported) > 0) {
+    if (ordering && moment.compareTo(reported) > 0) {
       reported = moment;
       out.tellMerger(new MergerInput.Progress(self, shards, moment));
     }

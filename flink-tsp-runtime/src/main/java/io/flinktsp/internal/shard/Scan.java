@@ -45,7 +45,9 @@ final class Scan {
     for (ConsistentRead.Part<?, ?, Object> part : read.parts()) {
       int table = catalog.indexOf(part.table());
       if (failure == null) {
-        caches[table].scan((key, stored) -> visit(part, catalog.get(table), key, stored));
+        BoundTable bound = catalog.get(table);
+        RowCache.Visitor rowVisitor = (key, stored) -> visit(part, bound, key, stored);
+        caches[table].scan((key, stored) -> bound.visit(key, stored, rowVisitor));
       }
     }
     byte[] folded = {};

@@ -12,6 +12,7 @@ import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.engine.Sorting;
+import io.flinktsp.internal.engine.Trail;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.RowCache;
@@ -38,6 +39,8 @@ public final class Shard implements AutoCloseable {
   private final Emitter emitter;
   private final Tally tally;
   private final Sorting sorting;
+  private final boolean plain;
+  private final boolean schedules;
   private final HotKeys hotKeys = new HotKeys();
 
   /** Null if nothing observes the tables. */
@@ -60,6 +63,8 @@ public final class Shard implements AutoCloseable {
     this.emitter = emitter;
     tally = new Tally(definition.functions().size());
     sorting = new Sorting(definition.settings());
+    plain = engine.flows().isPlain();
+    schedules = engine.flows().hasFollowUps();
     backlog.sortBy(sorting);
   }
 
@@ -76,7 +81,10 @@ public final class Shard implements AutoCloseable {
     // The routers' clocks may now be behind the old ones. So in arrival order all that was restored
     // runs first, and then time starts afresh.
     catchingUp = definition.settings().time().byArrival();
-    supply.open(catchingUp ? Long.MAX_VALUE : frontier);
+    if (catchingUp && schedules) {
+      backlog.catchUp(); // Not to the end of time, which would fire all timers.
+    }
+    supply.open(catchingUp && !schedules ? Long.MAX_VALUE : frontier);
   }
 
   /**
@@ -139,13 +147,23 @@ public final class Shard implements AutoCloseable {
     }
     if (catchingUp && supply.isSettled()) {
       reportProgress(out);
-      backlog.rewind();
+      supply.rewind();
       catchingUp = false;
       return true;
     }
     boolean worked = supply.step(wave -> run(wave, out));
+    if (schedules && supply.hasRunAllTaken()) {
+      for (Bundle followUps : engine.takeFollowUps((output, at) -> emit(output, at, out))) {
+        supply.admit(followUps);
+      }
+    }
     reportProgress(out);
     return worked;
+  }
+
+  /** Tells whether a step may add to the backlog, and so spill to the store. */
+  boolean schedules() {
+    return schedules;
   }
 
   /** Brings the store up to date. */
@@ -240,12 +258,24 @@ public final class Shard implements AutoCloseable {
     }
     for (int position = 0; position < wave.size(); position++) {
       Bundle bundle = wave.bundle(position);
-      tally.countOutcome(bundle.input(), wave.status(position));
-      out.emit(bundle.input(), wave.output(position), bundle.timestamp(wave.index(position)));
+      long timestamp = bundle.timestamp(wave.index(position));
+      if (plain) {
+        tally.countOutcome(bundle.input(), wave.status(position));
+        out.emit(bundle.input(), wave.output(position), timestamp);
+      } else {
+        for (Trail.Output output : ((Trail) wave.output(position)).outputs()) {
+          emit(output, timestamp, out);
+        }
+      }
     }
     if (reporter != null) {
       reporter.reportCommits(wave, catchingUp, out);
     }
+  }
+
+  private void emit(Trail.Output output, long timestamp, Emitter out) {
+    tally.countOutcome(output.function(), output.status());
+    out.emit(output.function(), output.record(), timestamp);
   }
 
   private void refuse(Refusal refusal) throws Exception {

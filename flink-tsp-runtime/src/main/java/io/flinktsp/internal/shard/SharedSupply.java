@@ -1,8 +1,11 @@
 package io.flinktsp.internal.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.Post;
 import io.flinktsp.internal.bundle.Splitter;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.loan.Lending;
 import io.flinktsp.internal.loan.LoopMessage;
@@ -11,15 +14,18 @@ import io.flinktsp.internal.loan.LoopMessage.Parcel;
 import io.flinktsp.internal.loan.LoopMessage.Stubs;
 import io.flinktsp.internal.row.Placement;
 import io.flinktsp.internal.row.RowCache;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The waves of one shard among several, which {@link Lending} cuts from slice after slice.
  *
  * <p>A restore drops all stubs, so a snapshot does not depend on the number of shards. Whoever
- * restores a transaction becomes its home, and sends new stubs. No shard does anything else until
- * all have greeted it.
+ * restores a transaction becomes its home, and sends new stubs, unless it has to run on shard 0. No
+ * shard does anything else until all have greeted it.
  */
 public final class SharedSupply implements WaveSupply {
   /** Large enough that most watermarks release one slice, which then ends alike on all shards. */
@@ -47,6 +53,11 @@ public final class SharedSupply implements WaveSupply {
   private final Lending lending;
   private final Wave slice;
   private final Wave wave;
+  private final long[] lookaheads;
+
+  /** Null if no function schedules. */
+  private final @Nullable Clearance clearance;
+
   private int hurriedSize = 1;
   private int greetings;
   private int stubsInFlight;
@@ -70,6 +81,14 @@ public final class SharedSupply implements WaveSupply {
     hurriedNanos = HURRIED_NANOS_PER_WORKER * engine.workers();
     lending = new Lending(self, placement, caches, post);
     slice = new Wave(sliceSize);
+    lookaheads = engine.flows().lookaheads();
+    clearance =
+        engine.flows().hasFollowUps()
+            ? new Clearance(backlog, self, placement.shards(), post)
+            : null;
+    if (clearance != null && self == 0) {
+      backlog.cutBy(lookaheads);
+    }
     wave = new Wave(Math.min(sliceSize, SoleSupply.MAX_WAVE_SIZE));
   }
 
@@ -84,13 +103,15 @@ public final class SharedSupply implements WaveSupply {
       lending.receive(parcel);
     } else if (message instanceof Stubs stubs) {
       backlog.add(stubs.bundle(), 0);
-      post.send(stubs.home(), new LoopMessage.StubsTaken());
+      post.send(stubs.sender(), new LoopMessage.StubsTaken());
     } else if (message instanceof LoopMessage.StubsTaken) {
       stubsInFlight--;
     } else if (message instanceof Greeting greeting) {
       backlog.advance(greeting.frontier());
       backlog.restoreReads(greeting.reads());
       greetings++;
+    } else {
+      requireNonNull(clearance).receive(message);
     }
   }
 
@@ -106,7 +127,23 @@ public final class SharedSupply implements WaveSupply {
 
   @Override
   public boolean isSettled() {
-    return isGreeted() && !lending.isOpen() && !backlog.hasReleased();
+    return isGreeted()
+        && !lending.isOpen()
+        && !backlog.hasReleased()
+        && (clearance == null || clearance.isSettled());
+  }
+
+  @Override
+  public void admit(Bundle followUps) throws Exception {
+    share(followUps, self, requireNonNull(clearance)::send);
+  }
+
+  @Override
+  public void rewind() {
+    backlog.rewind();
+    if (clearance != null) {
+      clearance.rewind();
+    }
   }
 
   @Override
@@ -123,7 +160,14 @@ public final class SharedSupply implements WaveSupply {
       return false;
     }
     if (!lending.isOpen()) {
+      boolean exchanged = clearance != null && clearance.exchange();
+      if (!backlog.hasReleased()) {
+        return exchanged;
+      }
       backlog.release(slice, MAX_SLICE_ACCESSES);
+      if (clearance != null) {
+        clearance.clearSlice();
+      }
       lending.begin(slice);
     }
     lending.send(); // Before running anything, or the shards would take turns.
@@ -146,11 +190,9 @@ public final class SharedSupply implements WaveSupply {
     if (stubsInFlight >= MAX_STUBS_IN_FLIGHT) {
       return false;
     }
-    Bundle bundle = backlog.restoreNext();
+    Bundle bundle = backlog.takeRestored();
     if (bundle != null) {
-      int[] homes = new int[bundle.size()];
-      Arrays.fill(homes, self);
-      splitter.split(bundle, splitter.ownersOf(bundle), homes, this::sendStubs);
+      share(bundle, lookaheads[bundle.input()] == Flows.ENDLESS ? self : 0, this::sendStubs);
       return true;
     }
     if (stubsInFlight > 0) {
@@ -164,11 +206,30 @@ public final class SharedSupply implements WaveSupply {
     return true;
   }
 
-  private void sendStubs(int shard, Bundle part) {
-    if (shard != self) {
-      stubsInFlight++;
-      post.send(shard, new Stubs(self, part));
+  /** Gives transactions one home, and keeps this shard's part of them. */
+  private void share(Bundle bundle, int home, Post<Bundle> others) throws Exception {
+    int[] homes = new int[bundle.size()];
+    Arrays.fill(homes, home);
+    List<Bundle> own = new ArrayList<>();
+    splitter.split(
+        bundle,
+        splitter.ownersOf(bundle),
+        homes,
+        (shard, part) -> {
+          if (shard == self) {
+            own.add(part);
+          } else {
+            others.send(shard, part);
+          }
+        });
+    for (Bundle part : own) {
+      backlog.add(part, 0);
     }
+  }
+
+  private void sendStubs(int shard, Bundle part) {
+    stubsInFlight++;
+    post.send(shard, new Stubs(self, part));
   }
 
   private void runWave(Runner runner) throws Exception {

@@ -23,6 +23,9 @@ public final class SoleSupply implements WaveSupply {
   public SoleSupply(Engine engine, Backlog backlog) {
     this.backlog = backlog;
     caches = engine.caches();
+    if (engine.flows().hasFollowUps()) {
+      backlog.cutBy(engine.flows().lookaheads());
+    }
     wave = new Wave(Math.min(MAX_WAVE_SIZE, WAVE_SIZE_PER_WORKER * engine.workers()));
   }
 
@@ -42,6 +45,16 @@ public final class SoleSupply implements WaveSupply {
   }
 
   @Override
+  public void admit(Bundle followUps) throws Exception {
+    backlog.add(followUps, 0);
+  }
+
+  @Override
+  public void rewind() {
+    backlog.rewind();
+  }
+
+  @Override
   public boolean hasRunAllTaken() {
     return true;
   }
@@ -49,11 +62,15 @@ public final class SoleSupply implements WaveSupply {
   @Override
   public boolean step(Runner runner) throws Exception {
     if (restoring) {
-      restoring = backlog.restoreNext() != null;
+      Bundle bundle = backlog.takeRestored();
+      restoring = bundle != null;
+      if (bundle != null) {
+        backlog.add(bundle, 0);
+      }
       return true;
     }
     backlog.release(wave, MAX_WAVE_ACCESSES);
-    findSlots();
+    findSlots(wave, caches);
     runner.run(wave);
     wave.reset(0);
     for (RowCache cache : caches) {
@@ -63,7 +80,7 @@ public final class SoleSupply implements WaveSupply {
   }
 
   /** Takes neighbours in a bundle together: a long, plain loop lets the cache misses overlap. */
-  private void findSlots() throws Exception {
+  static void findSlots(Wave wave, RowCache[] caches) throws Exception {
     for (int from = 0, to; from < wave.size(); from = to) {
       Bundle bundle = wave.bundle(from);
       to = wave.endOfRun(from);

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.engine.Wave;
 
 /** Makes waves of the transactions in a shard's backlog that the frontier has released. */
@@ -11,6 +12,15 @@ public sealed interface WaveSupply permits SoleSupply, SharedSupply {
 
   /** Tells whether everything released has run, and nothing is owed to or by another shard. */
   boolean isSettled();
+
+  /**
+   * Takes follow-ups that this shard has scheduled, once it {@linkplain #hasRunAllTaken has run all
+   * taken}.
+   */
+  void admit(Bundle followUps) throws Exception;
+
+  /** Forgets all time that has passed. Call while settled. */
+  void rewind();
 
   /** Tells, between steps, whether all that was taken from the backlog has run. */
   boolean hasRunAllTaken();

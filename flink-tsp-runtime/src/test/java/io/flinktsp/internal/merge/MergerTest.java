@@ -33,7 +33,8 @@ class MergerTest {
   void aChangeLeavesOnceEveryShardHasPassedIt() throws Exception {
     List<RowChange> rows = List.of(new RowChange(0, RowKey.withBody("ann"), null, 1L));
     merger.accept(
-        new MergerInput.Commit(new MergerInput.Moment(false, 5), 0, new Arrival(0, 0, 0), 0, rows));
+        new MergerInput.Commit(
+            new MergerInput.Moment(false, 5), 0, new Arrival(0, 0, 0), 0, 0, rows, null));
     merger.accept(new MergerInput.Progress(0, 2, new MergerInput.Moment(false, 9)));
     merger.accept(new MergerInput.Progress(1, 2, new MergerInput.Moment(true, Long.MAX_VALUE)));
     merger.accept(new MergerInput.Progress(1, 2, new MergerInput.Moment(false, 5)));
@@ -80,7 +81,7 @@ class MergerTest {
                 List.of(Bank.ACCOUNTS),
                 List.of(Bank.DEPOSIT),
                 Settings.of(new Configuration(), new Configuration()))
-            .observedBy(List.of(Bank.ACCOUNTS), List.of(total), List.of(total));
+            .observedBy(List.of(Bank.ACCOUNTS), List.of(total), List.of(total), null);
     return new Merger(
         definition,
         new Serializers(definition, new ExecutionConfig().getSerializerConfig()),

@@ -107,7 +107,8 @@ class BacklogTest {
   private void open(long budget) throws Exception {
     backlog = new Backlog(fixture.serializers, fixture.store, budget);
     backlog.advance(fixture.store.restoreFrontier());
-    while (backlog.restoreNext() != null) {
+    for (Bundle next = backlog.takeRestored(); next != null; next = backlog.takeRestored()) {
+      backlog.add(next, 0);
       noteHeld();
     }
   }

@@ -10,12 +10,13 @@ public enum Column {
   TO,
   AMOUNT,
   ID,
-  ASSET;
+  ASSET,
+  BATCH;
 
   static final List<Column> ALL = List.of(values());
 
   boolean isOptional() {
-    return this == ID || this == ASSET;
+    return this == ID || this == ASSET || this == BATCH;
   }
 
   @Override

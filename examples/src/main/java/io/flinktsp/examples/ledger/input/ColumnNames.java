@@ -43,6 +43,11 @@ public final class ColumnNames implements Serializable {
     return byFoldedName.get(fold(name));
   }
 
+  /** Tells whether the user has given the column a name, and so said that it is there. */
+  public boolean isNamed(Column column) {
+    return renamed.containsKey(column);
+  }
+
   List<Column> missingFrom(Set<Column> found) {
     return Column.ALL.stream().filter(c -> isRequired(c) && !found.contains(c)).toList();
   }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param timestamp with {@code orderKey}, its place in the order: by time, then by position
  * @param from the account that pays, or empty for a deposit
  * @param to the account that is paid, or empty for a withdrawal
+ * @param batch what the rows that commit with this one have the same, or null if it runs alone
+ * @param batchProblem where an invalid row of its batch is, or null if there is none
  * @param problem where the row is and why it cannot run, or null if it can
  */
 public record Entry(
@@ -21,13 +23,15 @@ public record Entry(
     String to,
     String asset,
     BigDecimal amount,
+    @Nullable String batch,
+    @Nullable String batchProblem,
     @Nullable String problem) {
 
   /** The timestamp of the entry that follows the last row. No row's time is this late. */
   static final long END = Long.MAX_VALUE - 1;
 
   static Entry end(long position) {
-    return new Entry(position, END, 0, "end", "", "", "", BigDecimal.ZERO, null);
+    return new Entry(position, END, 0, "end", "", "", "", BigDecimal.ZERO, null, null, null);
   }
 
   /**
@@ -36,7 +40,13 @@ public record Entry(
    * @param rank orders the rows that have the same time
    */
   static Entry valid(
-      long position, String id, Row row, Row.Values values, DecimalMark mark, long rank) {
+      long position,
+      String id,
+      Row row,
+      Row.Values values,
+      DecimalMark mark,
+      long rank,
+      Batches batches) {
     return new Entry(
         position,
         values.time().timestamp(),
@@ -46,11 +56,13 @@ public record Entry(
         row.get(Column.TO),
         row.get(Column.ASSET),
         values.amount().value(mark),
+        Batches.idOf(row, values.time()),
+        batches.problemOf(row, values.time()),
         null);
   }
 
   static Entry invalid(long position, String id, String problem) {
-    return new Entry(position, 0, 0, id, "", "", "", BigDecimal.ZERO, problem);
+    return new Entry(position, 0, 0, id, "", "", "", BigDecimal.ZERO, null, null, problem);
   }
 
   /** Tells whether the row can run. */

@@ -59,7 +59,8 @@ public final class EntryReader implements GeneratorFunction<Long, Entry> {
     String file = part.file().name();
     String id = row.get(Column.ID).isEmpty() ? file + ":" + row.line() : row.get(Column.ID);
     try {
-      return Entry.valid(position, id, row, row.parse(input.options()), part.mark(), position);
+      return Entry.valid(
+          position, id, row, row.parse(input.options()), part.mark(), position, input.batches());
     } catch (InvalidRow e) {
       return Entry.invalid(position, id, Text.place(file, row.line()) + ": " + e.getMessage());
     }

@@ -14,12 +14,19 @@ public final class Input implements Serializable {
   private final List<Part> parts;
   private final ReadOptions options;
   private final TimeFloors floors;
+  private final Batches batches;
   private final List<String> notes;
 
-  Input(List<Part> parts, ReadOptions options, TimeFloors floors, List<String> notes) {
+  Input(
+      List<Part> parts,
+      ReadOptions options,
+      TimeFloors floors,
+      Batches batches,
+      List<String> notes) {
     this.parts = List.copyOf(parts);
     this.options = options;
     this.floors = floors;
+    this.batches = batches;
     this.notes = List.copyOf(notes);
   }
 
@@ -36,6 +43,15 @@ public final class Input implements Serializable {
   /** Returns the assumptions that the user should know of. */
   public List<String> notes() {
     return notes;
+  }
+
+  /** Tells whether any rows commit together. */
+  public boolean hasBatches() {
+    return batches.any();
+  }
+
+  Batches batches() {
+    return batches;
   }
 
   List<Part> parts() {

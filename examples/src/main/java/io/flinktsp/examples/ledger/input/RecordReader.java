@@ -30,14 +30,17 @@ public record RecordReader(String topic, ReadOptions options) implements Seriali
       Row.Values values = row.parse(options);
       checkSettled(row, values);
       // A partition's records of one time keep their order by arrival.
-      return Entry.valid(offset, id, row, values, DecimalMark.POINT, partition);
+      return Entry.valid(offset, id, row, values, DecimalMark.POINT, partition, new Batches());
     } catch (InvalidRow e) {
       String place = topic + ", partition " + partition + ", offset " + offset;
       return Entry.invalid(offset, id, place + ": " + e.getMessage());
     }
   }
 
-  private static void checkSettled(Row row, Row.Values values) throws InvalidRow {
+  private void checkSettled(Row row, Row.Values values) throws InvalidRow {
+    if (!row.get(Column.BATCH).isEmpty() && !options.columns().isNamed(Column.BATCH)) {
+      throw new InvalidRow(Column.BATCH, row.get(Column.BATCH), "needs --columns batch=batch");
+    }
     if (values.time().kind() == Time.Kind.NUMBER) {
       throw new InvalidRow(Column.TIME, row.get(Column.TIME), "has no unit. See --time-unit");
     }

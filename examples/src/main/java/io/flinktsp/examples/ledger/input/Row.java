@@ -67,6 +67,14 @@ final class Row {
     return new Values(time, amount);
   }
 
+  @Nullable Time timeIfReadable(ReadOptions options) {
+    try {
+      return Time.parse(require(Column.TIME), options.timeUnit());
+    } catch (InvalidRow e) {
+      return null;
+    }
+  }
+
   private String require(Column column) throws InvalidRow {
     if (get(column).isEmpty()) {
       throw new InvalidRow(column + " is empty");

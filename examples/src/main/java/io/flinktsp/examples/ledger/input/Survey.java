@@ -20,6 +20,7 @@ public final class Survey {
   private final ReadOptions options;
   private final LongConsumer progress;
   private final TimeFloors floors = new TimeFloors();
+  private final Batches batches = new Batches();
   private final Map<Kind, String> firstTimeOfKind = new EnumMap<>(Kind.class);
   private final List<String> notes = new ArrayList<>();
   private long position;
@@ -45,7 +46,7 @@ public final class Survey {
     }
     survey.checkTimesCompare();
     survey.floors.seal();
-    return new Input(parts, options, survey.floors, survey.notes);
+    return new Input(parts, options, survey.floors, survey.batches, survey.notes);
   }
 
   private Part read(InputFile file) throws IOException {
@@ -72,8 +73,10 @@ public final class Survey {
     try {
       values = row.parse(options);
     } catch (InvalidRow reportedByTheJob) {
+      batches.addInvalid(row, Text.place(file.name(), row.line()), options);
       return;
     }
+    batches.addValid(row);
     floors.add(position, values.time().timestamp());
     if (!row.amountIsJsonNumber()) {
       marks.add(row.line(), values.amount());

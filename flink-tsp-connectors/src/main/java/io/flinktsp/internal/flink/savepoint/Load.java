@@ -73,12 +73,13 @@ public record Load<K, V, R>(Table<K, V> table, DataStream<R> rows, RowParts<K, V
 
     private Tuple2<Integer, byte[]> encode(K key, V value, @Nullable Long deadline)
         throws IOException {
-      RowKey row = codec.encodeKey(key);
+      RowKey row = codec.bound().rowKeyOf(key);
       buffer.clear();
       VarInts.write(index, buffer);
       Plan.KEYS.serialize(row, buffer);
-      codec.values().serialize(codec.encodeValue(row, value, deadline), buffer);
-      int group = new FlinkKeyGroups(plan.keyGroups()).groupOf(row.code());
+      codec.rowValues().serialize(codec.encodeValue(row, value, deadline), buffer);
+      int group =
+          new FlinkKeyGroups(plan.keyGroups()).groupOf(codec.bound().storedKeyOf(row).code());
       return Tuple2.of(group, buffer.getCopyOfBuffer());
     }
   }

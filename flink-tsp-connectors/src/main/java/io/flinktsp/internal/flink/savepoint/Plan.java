@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param removed the stored tables whose rows are left out, also those that are written anew
  * @param keysGone the removed tables whose old keys mean nothing afterwards
  * @param frontier the frontier to store, or null for the one that there is
+ * @param replay the commands to run on the state, if any
  */
 record Plan(
     String operator,
@@ -27,6 +28,7 @@ record Plan(
     Set<String> removed,
     Set<String> keysGone,
     @Nullable Long frontier,
+    @Nullable LogReplay replay,
     Target target,
     Settings settings,
     SerializerConfig config)

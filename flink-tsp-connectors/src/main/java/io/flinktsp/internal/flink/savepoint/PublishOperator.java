@@ -49,7 +49,8 @@ final class PublishOperator extends AbstractStreamOperator<Void>
     List<OperatorState> operators = new ArrayList<>(List.of(shard()));
     CheckpointMetadata old = new CheckpointMetadata(0, List.of(), List.of());
     SavepointFiles source = plan.openSource();
-    if (source != null) {
+    // After a replay, what the others had stored is behind the tables.
+    if (source != null && plan.replay() == null) {
       old = source.metadata();
       StateCopier copier = new StateCopier(location);
       for (OperatorState other : source.allBut(plan.operator())) {

@@ -102,13 +102,22 @@ public final class Rewrite {
   }
 
   public void writeTo(String path) throws IOException {
+    write(path, null);
+  }
+
+  /** Writes the operator alone, as it is after a replay. */
+  public void replayTo(String path, LogReplay replay) throws IOException {
+    write(path, replay);
+  }
+
+  private void write(String path, @Nullable LogReplay replay) throws IOException {
     StreamExecutionEnvironment env = base.env;
     Backends.checkNoCheckpoints(env);
     if (base.files != null) {
       base.files.metadata().getOperatorStates().forEach(StateCopier::checkNothingInFlight);
     }
-    Plan plan = planFor(Target.unused(path, base.files));
-    int writers = Math.max(1, Math.min(env.getParallelism(), base.keyGroups));
+    Plan plan = planFor(Target.unused(path, base.files), replay);
+    int writers = replay != null ? 1 : Math.max(1, Math.min(env.getParallelism(), base.keyGroups));
     int keyGroups = base.keyGroups;
     SingleOutputStreamOperator<Tuple2<Integer, byte[]>> parts =
         encodedRows(plan)
@@ -130,13 +139,13 @@ public final class Rewrite {
         .setParallelism(1);
   }
 
-  private Plan planFor(Target target) {
+  private Plan planFor(Target target, @Nullable LogReplay replay) {
     StreamExecutionEnvironment env = base.env;
     List<Table<?, ?>> written = loads.stream().<Table<?, ?>>map(Load::table).toList();
     Set<String> keysGone = new HashSet<>(removed);
     for (Table<?, ?> table : written) {
       if (removed.contains(table.name())
-          && requireNonNull(base.stored).hasKeysOf(TableCodec.of(table, env))) {
+          && requireNonNull(base.stored).isDeclaredLike(TableCodec.of(table, env))) {
         keysGone.remove(table.name());
       }
     }
@@ -148,6 +157,7 @@ public final class Rewrite {
         Set.copyOf(removed),
         Set.copyOf(keysGone),
         frontier,
+        replay,
         target,
         TableCodec.settingsOf(env),
         env.getConfig().getSerializerConfig());

@@ -6,6 +6,7 @@ import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.row.Expiring;
+import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.Rows;
 import java.io.IOException;
@@ -57,18 +58,23 @@ final class RowReader<K, V, R>
 
   @Override
   public void readKey(RowKey key, Context context, Collector<Either<Tuple2<R, Long>, byte[]>> out)
-      throws IOException {
+      throws Exception {
+    RowCache.Visitor emit =
+        (found, stored) -> {
+          out.collect(Either.Left(decode(found, stored)));
+          return true;
+        };
     byte[] header = headers.value();
     if (header != null) {
       out.collect(Either.Right(header));
     }
     Object row = rows.value();
     if (row != null) {
-      out.collect(Either.Left(decode(key, row)));
+      codec.bound().visit(key, row, emit);
     }
     Rows block = blocks.value();
     for (int slot = 0; block != null && slot < block.size(); slot++) {
-      out.collect(Either.Left(decode(block.key(slot), requireNonNull(block.value(slot)))));
+      codec.bound().visit(block.key(slot), requireNonNull(block.value(slot)), emit);
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.ExpiringSerializer;
+import io.flinktsp.internal.format.SortedRowsSerializer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -93,12 +94,23 @@ public final class StoredOperator {
   }
 
   /** Tells whether the stored table of this one's name has the same bytes for each key. */
-  boolean hasKeysOf(TableCodec<?, ?> table) {
+  private boolean hasKeysOf(TableCodec<?, ?> table) {
     return table
         .keys()
         .snapshotConfiguration()
         .resolveSchemaCompatibility(serializerOf(table, KEYS))
         .isCompatibleAsIs();
+  }
+
+  /**
+   * Tells whether the keys that transactions have declared for the stored table hold for this one.
+   */
+  boolean isDeclaredLike(TableCodec<?, ?> table) {
+    return hasKeysOf(table) && isWhole(table) == table.bound().isWhole();
+  }
+
+  private boolean isWhole(TableCodec<?, ?> table) {
+    return serializerOf(table, VALUES) instanceof SortedRowsSerializer.Snapshot;
   }
 
   /** Throws unless a job with this table could restore the stored one. */
@@ -108,6 +120,11 @@ public final class StoredOperator {
       throw misfit(table, "keys", table.table().keyType());
     }
     TypeSerializerSnapshot<Object> values = serializerOf(table, VALUES);
+    if (isWhole(table) != table.bound().isWhole()) {
+      throw new IllegalArgumentException(
+          "Table '%s' was stored %s. Read it as it was."
+              .formatted(table.name(), table.bound().isWhole() ? "partitioned" : "unpartitioned"));
+    }
     if ((values instanceof ExpiringSerializer.Snapshot) != table.expires()) {
       throw new IllegalArgumentException(
           "Table '%s' was stored %s expiry. Read it as it was."

@@ -5,7 +5,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.flink.ShardStates;
-import io.flinktsp.internal.format.ExpiringSerializer;
+import io.flinktsp.internal.format.StoredValues;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.RowKey;
@@ -27,13 +27,15 @@ final class TableCodec<K, V> {
   private final BoundTable bound;
   private final TypeSerializer<Object> keys;
   private final TypeSerializer<Object> values;
+  private final TypeSerializer<Object> rowValues;
 
   TableCodec(Table<K, V> table, Settings settings, SerializerConfig config) {
     this.table = table;
     serializers = new Serializers(new Definition("", List.of(table), List.of(), settings), config);
     bound = serializers.catalog().get(0);
     keys = serializers.keys(0);
-    values = ExpiringSerializer.storedValues(serializers, 0);
+    values = StoredValues.of(serializers, 0);
+    rowValues = bound.isWhole() ? serializers.values(0) : values;
   }
 
   static Settings settingsOf(StreamExecutionEnvironment env) {
@@ -60,7 +62,7 @@ final class TableCodec<K, V> {
     return keys;
   }
 
-  /** Returns the serializer of what is stored for a row. */
+  /** Returns the serializer of what is stored under one key. */
   TypeSerializer<Object> values() {
     return values;
   }
@@ -73,9 +75,13 @@ final class TableCodec<K, V> {
     return ShardStates.blocks(serializers, 0, name());
   }
 
-  RowKey encodeKey(K key) {
-    Object body = bound.bodyOf(key);
-    return new RowKey(RowKey.codeOf(key, body), body);
+  BoundTable bound() {
+    return bound;
+  }
+
+  /** Returns the serializer of what {@link #encodeValue} makes. */
+  TypeSerializer<Object> rowValues() {
+    return rowValues;
   }
 
   /** Returns what is stored for a row, or throws if no transaction could have written it. */

@@ -3,13 +3,20 @@ package io.flinktsp.internal.flink.savepoint;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.flink.Replays;
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.VarInts;
+import io.flinktsp.internal.log.BlockReader;
 import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.SortedRows;
+import io.flinktsp.internal.shard.Replay;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -42,6 +49,7 @@ final class Workbench implements AutoCloseable {
   private final CheckpointableKeyedStateBackend<RowKey> backend;
   private final Map<String, StateMetaInfoSnapshot> restored;
   private final List<Staged> staged = new ArrayList<>();
+  private final IdentityHashMap<ValueState<Object>, SortedRows> wholes = new IdentityHashMap<>();
   private final DataInputDeserializer in = new DataInputDeserializer();
 
   private record Staged(TableCodec<?, ?> codec, ValueState<Object> rows) {}
@@ -52,7 +60,7 @@ final class Workbench implements AutoCloseable {
       Map<String, StateMetaInfoSnapshot> restored) {
     this.plan = plan;
     this.backend = backend;
-    this.restored = restored;
+    this.restored = new HashMap<>(restored);
   }
 
   void open() throws Exception {
@@ -70,15 +78,57 @@ final class Workbench implements AutoCloseable {
     in.setBuffer(row);
     Staged table = staged.get(VarInts.readInt(in));
     RowKey key = Plan.KEYS.deserialize(in);
-    backend.setCurrentKey(key);
-    if (table.rows.value() != null) {
+    Object value = table.codec.rowValues().deserialize(in);
+    boolean known;
+    if (table.codec.bound().isWhole()) {
+      SortedRows all = wholes.getOrDefault(table.rows, SortedRows.EMPTY);
+      known = all.get(key) != null;
+      wholes.put(table.rows, all.with(key, value));
+    } else {
+      backend.setCurrentKey(key);
+      known = table.rows.value() != null;
+      table.rows.update(value);
+    }
+    if (known) {
       throw table.codec.refusal(key, "is given twice");
     }
-    table.rows.update(table.codec.values().deserialize(in));
+  }
+
+  /** Runs a command log on the state, all of which must be here. */
+  void replay(LogReplay replay, ClassLoader classLoader) throws Exception {
+    try (Replay running =
+        Replays.on(backend, plan.keyGroups(), replay.definition(), plan.config(), classLoader)) {
+      running.open();
+      LogFiles.read(
+          replay.folder(),
+          replay.from(),
+          block -> running.run(new BlockReader(block, classLoader)));
+      running.finish();
+    }
+    // These states have the serializers of today now.
+    Definition definition = replay.definition();
+    restored
+        .keySet()
+        .removeIf(
+            state ->
+                ShardStates.functionOf(state)
+                    .filter(
+                        name ->
+                            definition.functions().stream()
+                                .anyMatch(function -> function.name().equals(name)))
+                    .isPresent());
+    for (String table : definition.tableNames()) {
+      restored.remove(ShardStates.rowsName(table));
+      restored.remove(ShardStates.blocksName(table));
+    }
   }
 
   /** Writes one file of a canonical savepoint. */
   KeyedStateHandle write(CloseableRegistry cancelables) throws Exception {
+    for (Map.Entry<ValueState<Object>, SortedRows> whole : wholes.entrySet()) {
+      backend.setCurrentKey(SortedRows.WHOLE);
+      whole.getKey().update(whole.getValue());
+    }
     CheckpointStorageLocation location = plan.target().open();
     FullSnapshotResources<RowKey> all = backend.savepoint().getSnapshotResources();
     try {
@@ -127,6 +177,9 @@ final class Workbench implements AutoCloseable {
   }
 
   private Header edit(Header header) {
+    if (plan.replay() != null) {
+      return new Header(header.frontier(), header.frontierReset(), header.waitingInputs());
+    }
     Long frontier = plan.frontier();
     return frontier == null ? header : header.withFrontier(frontier);
   }

@@ -69,6 +69,10 @@ final class WriteOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>
         new Workbench(
             plan, restore(groups, stored == null ? List.of() : stored.handles(groups)), states);
     workbench.open();
+    LogReplay replay = plan.replay();
+    if (replay != null) {
+      workbench.replay(replay, getUserCodeClassloader());
+    }
   }
 
   @Override

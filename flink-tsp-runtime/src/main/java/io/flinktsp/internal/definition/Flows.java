@@ -1,0 +1,196 @@
+package io.flinktsp.internal.definition;
+
+import io.flinktsp.api.Links;
+import io.flinktsp.api.SlidingWindow;
+import io.flinktsp.api.Table;
+import io.flinktsp.api.TransactionFunction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What an operator's dataflows, follow-ups, windows and batches come to, by the indexes of its
+ * functions. Immutable.
+ */
+public final class Flows {
+  public static final int NONE = -1;
+
+  /** The lookahead of a function that schedules nothing. */
+  public static final long ENDLESS = Long.MAX_VALUE;
+
+  private static final String STAGED = ".staged";
+  private static final String SHOWN = ".shown";
+
+  private final List<TransactionFunction<?, ?>> functions;
+  private final List<String> names;
+  private final List<String> tables;
+  private final int[] ranks;
+  private final boolean plain;
+
+  /** Takes a definition that is {@linkplain #complete complete}. */
+  public Flows(Definition definition) {
+    functions = definition.functions();
+    names = functions.stream().map(TransactionFunction::name).toList();
+    tables = definition.tableNames();
+    ranks = new int[functions.size()];
+    for (int function = 0; function < ranks.length; function++) {
+      rank(function, 0);
+    }
+    plain =
+        definition.tables().stream()
+                .noneMatch(table -> table.isUnpartitioned() || !table.triggers().isEmpty())
+            && functions.stream().allMatch(function -> function.links().next().isEmpty());
+  }
+
+  /**
+   * Adds the functions that the given ones lead to, and the hidden tables and functions of all.
+   * Those that are there keep their indexes. Throws with the first misuse found.
+   */
+  public static Definition complete(Definition given) {
+    List<TransactionFunction<?, ?>> all = new ArrayList<>(given.functions());
+    List<Table<?, ?>> allTables = new ArrayList<>(given.tables());
+    List<String> windows = new ArrayList<>();
+    for (int index = 0; index < all.size(); index++) {
+      TransactionFunction<?, ?> function = all.get(index);
+      List<TransactionFunction<?, ?>> next = new ArrayList<>(function.links().next());
+      if (function.batching().isPresent()) {
+        Batches batches = new Batches(function);
+        next.addAll(batches.functions());
+        allTables.addAll(batches.tables());
+      }
+      next.stream().filter(found -> !all.contains(found)).forEach(all::add);
+      if (index >= given.functions().size() && function.idempotency().isPresent()) {
+        allTables.add(Receipts.tableOf(function));
+      }
+      for (SlidingWindow<?> window : function.links().windows()) {
+        windows.add(window.name());
+        allTables.add(WindowRow.table(window.name() + STAGED, window));
+        allTables.add(WindowRow.table(window.name() + SHOWN, window));
+      }
+    }
+    if (!windows.isEmpty()) {
+      Definition.checkNames(given.name(), "window", windows);
+    }
+    Definition.checkNames(
+        given.name(), "function", all.stream().map(TransactionFunction::name).toList());
+    Definition.checkNames(given.name(), "table", allTables.stream().map(Table::name).toList());
+    return new Definition(
+        given.name(),
+        List.copyOf(allTables),
+        List.copyOf(all),
+        given.settings(),
+        given.observers());
+  }
+
+  /** Tells whether the operator uses none of this, nor any trigger or unpartitioned table. */
+  public boolean isPlain() {
+    return plain;
+  }
+
+  /** Returns the index of the function with this name, or NONE. */
+  public int indexOf(String function) {
+    return names.indexOf(function);
+  }
+
+  /**
+   * Returns a number that is higher than that of each function which triggers or nests this one.
+   */
+  public int rankOf(int function) {
+    return ranks[function];
+  }
+
+  /** Returns the function that files a batched one's events, or NONE. */
+  public int collectorOf(int function) {
+    return functions.get(function).batching().isEmpty()
+        ? NONE
+        : indexOf(names.get(function) + Batches.COLLECT);
+  }
+
+  /** Returns the function whose batches are this one's events, or NONE. */
+  public int membersOf(int function) {
+    return batchedBehind(function, Batches.RUN);
+  }
+
+  /** Tells whether the function is one that the user has not written, and that has no outcomes. */
+  public boolean isHidden(int function) {
+    return Stream.of(Batches.COLLECT, Batches.CLOSE, Batches.RUN)
+        .anyMatch(suffix -> batchedBehind(function, suffix) != NONE);
+  }
+
+  public int stagedOf(SlidingWindow<?> window) {
+    return tables.indexOf(window.name() + STAGED);
+  }
+
+  public int shownOf(SlidingWindow<?> window) {
+    return tables.indexOf(window.name() + SHOWN);
+  }
+
+  /** Returns the hidden, unpartitioned tables that each of a function's transactions declares. */
+  public int[] hiddenTablesOf(int function) {
+    int batched = collectorOf(function) != NONE ? function : batchedBehind(function, Batches.CLOSE);
+    if (batched != NONE) {
+      return Stream.of(Batches.OPEN, Batches.MEMBERS)
+          .mapToInt(suffix -> tables.indexOf(names.get(batched) + suffix))
+          .toArray();
+    }
+    return inPlaceOf(function).stream()
+        .flatMap(links -> links.windows().stream())
+        .flatMapToInt(window -> IntStream.of(stagedOf(window), shownOf(window)))
+        .toArray();
+  }
+
+  /** Returns how long after one of a function's transactions its first follow-up can be. */
+  public long lookaheadOf(int function) {
+    return inPlaceOf(function).stream()
+        .flatMap(links -> links.scheduled().stream())
+        .mapToLong(
+            followUp -> Math.min(ENDLESS - 1, TimeUnit.MILLISECONDS.convert(followUp.leastDelay())))
+        .min()
+        .orElse(ENDLESS);
+  }
+
+  public long[] lookaheads() {
+    return IntStream.range(0, names.size()).mapToLong(this::lookaheadOf).toArray();
+  }
+
+  public boolean hasFollowUps() {
+    return functions.stream().anyMatch(function -> !function.links().scheduled().isEmpty());
+  }
+
+  /**
+   * Returns the links of all functions that can run in the place of one of this one's transactions.
+   */
+  private List<Links> inPlaceOf(int function) {
+    int standIn = Math.max(collectorOf(function), membersOf(function));
+    List<Integer> found = new ArrayList<>(List.of(standIn != NONE ? standIn : function));
+    for (int at = 0; at < found.size(); at++) {
+      interiorAfter(found.get(at)).stream()
+          .filter(next -> !found.contains(next))
+          .forEach(found::add);
+    }
+    return found.stream().map(index -> functions.get(index).links()).toList();
+  }
+
+  private List<Integer> interiorAfter(int function) {
+    return functions.get(function).links().next().stream()
+        .filter(next -> next.links().interior())
+        .map(next -> indexOf(next.name()))
+        .toList();
+  }
+
+  private void rank(int function, int atLeast) {
+    if (atLeast == 0 || atLeast > ranks[function]) {
+      ranks[function] = Math.max(ranks[function], atLeast);
+      interiorAfter(function).forEach(next -> rank(next, ranks[function] + 1));
+    }
+  }
+
+  private int batchedBehind(int function, String suffix) {
+    String name = names.get(function);
+    int owner =
+        name.endsWith(suffix) ? indexOf(name.substring(0, name.length() - suffix.length())) : NONE;
+    return owner != NONE && functions.get(owner).batching().isPresent() ? owner : NONE;
+  }
+}

@@ -1,0 +1,167 @@
+package io.flinktsp.internal.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.internal.bundle.Arrival;
+import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.engine.Trail;
+import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.log.BlockReader;
+import io.flinktsp.internal.log.Command;
+import io.flinktsp.internal.router.Declarer;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.RowCache;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * Runs a command log on a restored store, one transaction at a time and with no frontier, so that
+ * it follows the log even where time went back. Events come from the log. All else is worked out
+ * again, and must match it.
+ */
+public final class Replay implements AutoCloseable {
+  private final Definition definition;
+  private final Engine engine;
+  private final ShardStore store;
+  private final Backlog followUps;
+  private final List<Declarer> declarers = new ArrayList<>();
+  private final Wave wave = new Wave(1);
+  private final Queue<Trail.Run> triggered = new ArrayDeque<>();
+  private long frontier;
+  private long replayed;
+
+  /** Makes a replay, which is then {@linkplain #open opened}, and which closes the engine. */
+  public Replay(Definition definition, Serializers serializers, Engine engine, ShardStore store) {
+    this.definition = definition;
+    this.engine = engine;
+    this.store = store;
+    followUps = new Backlog(serializers, store, definition.settings().unreleasedBytesHere(1));
+    Catalog catalog = serializers.catalog();
+    for (int function = 0; function < definition.functions().size(); function++) {
+      declarers.add(new Declarer(definition, engine.flows(), catalog, function));
+    }
+  }
+
+  /** Keeps the stored follow-ups. The stored events are in the log, if they have run. */
+  public void open() throws Exception {
+    engine.open();
+    for (Declarer declarer : declarers) {
+      declarer.open();
+    }
+    frontier = store.restoreFrontier();
+    for (Bundle stored = store.nextRestored(); stored != null; stored = store.nextRestored()) {
+      Bundle kept = new Bundle(stored.input(), 0, 0);
+      for (int index = 0; index < stored.size(); index++) {
+        if (stored.arrival(index).isFollowUp()) {
+          kept.add(stored, index, stored.event(index));
+        }
+      }
+      followUps.add(kept, 0);
+    }
+    followUps.advance(Long.MAX_VALUE);
+  }
+
+  /** Runs a block's commands, or throws at the first that does not come out as it did. */
+  public void run(BlockReader block) throws Exception {
+    for (Command command = block.next(); command != null; command = block.next()) {
+      String name = block.functionOf(command);
+      String found =
+          command.origin() == Command.Origin.TRIGGERED
+              ? nextTriggered(command.timestamp())
+              : runNext(block, command);
+      String logged = describe(name, command.timestamp(), command.status());
+      if (!found.equals(logged)) {
+        throw diverged(logged, found);
+      }
+      frontier = command.timestamp();
+      replayed++;
+    }
+  }
+
+  /** Brings the store up to date, with the last command's timestamp as its frontier. */
+  public void finish() throws Exception {
+    checkNoneTriggered("its end");
+    for (RowCache cache : engine.caches()) {
+      cache.save();
+    }
+    followUps.rewind();
+    followUps.advance(frontier);
+    followUps.save();
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(() -> IOUtils.closeAll(declarers), engine);
+  }
+
+  private String nextTriggered(long timestamp) {
+    Trail.Run run = triggered.poll();
+    return run == null
+        ? "no triggered transaction"
+        : describe(nameOf(run.function()), timestamp, run.status());
+  }
+
+  private String runNext(BlockReader block, Command command) throws Exception {
+    checkNoneTriggered("no more triggered transactions");
+    if (command.origin() == Command.Origin.SCHEDULED) {
+      followUps.release(wave, Integer.MAX_VALUE);
+      if (wave.size() == 0) {
+        return "no follow-up";
+      }
+    } else {
+      int function = engine.flows().indexOf(block.functionOf(command));
+      if (function == Flows.NONE) {
+        return "no such function among those given";
+      }
+      Object event = requireNonNull(block.eventOf(command));
+      Bundle bundle = new Bundle(function, 1, 4);
+      if (!declarers.get(function).declare(event, bundle.keys())) {
+        return "the event skipped";
+      }
+      bundle.add(command.timestamp(), 0, event);
+      wave.reset(1);
+      wave.add(bundle.seal(new Arrival(0, 0, 0)), 0);
+    }
+    SoleSupply.findSlots(wave, engine.caches());
+    engine.run(wave);
+    for (Bundle scheduled : engine.takeFollowUps((failure, timestamp) -> {})) {
+      followUps.add(scheduled, 0);
+    }
+    for (RowCache cache : engine.caches()) {
+      cache.trim();
+    }
+    if (block.isComplete() && wave.output(0) instanceof Trail trail) {
+      triggered.addAll(trail.runs().subList(1, trail.runs().size()));
+    }
+    return describe(
+        nameOf(wave.bundle(0).input()), wave.bundle(0).timestamp(wave.index(0)), wave.status(0));
+  }
+
+  private void checkNoneTriggered(String logged) {
+    if (!triggered.isEmpty()) {
+      throw diverged(logged, nextTriggered(frontier));
+    }
+  }
+
+  private IllegalStateException diverged(String logged, String found) {
+    return new IllegalStateException(
+        ("The replay of '%s' has left the log after %d commands: the log has %s, and the replay has %s."
+                + " The functions must be deterministic, and those that the job had.")
+            .formatted(definition.name(), replayed, logged, found));
+  }
+
+  private String nameOf(int function) {
+    return definition.functions().get(function).name();
+  }
+
+  private static String describe(String function, long timestamp, Outcome.Status status) {
+    return "'" + function + "' " + status + " at " + timestamp;
+  }
+}

@@ -1,0 +1,73 @@
+package io.flinktsp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.oracle.Cue;
+import io.flinktsp.oracle.Flow;
+import io.flinktsp.oracle.FlowInterpreter;
+import io.flinktsp.oracle.Generator;
+import io.flinktsp.oracle.Interpreter;
+import io.flinktsp.oracle.Program;
+import io.flinktsp.oracle.SerialExecutor;
+import io.flinktsp.oracle.Verdict;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Dataflows, nested steps, triggers, windows, batches and follow-ups against the serial executor.
+ */
+class FlowOrderTest {
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void everyWatermarkSpacingAndScheduleGivesTheSerialResult(long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    Flow flow = Flow.draw(random, false);
+    List<Verdict> expected = SerialExecutor.verdictsOf(script(seed, flow, 50), flow);
+
+    assertThat(expected).as(flow.toString()).anyMatch(verdict -> Flow.isSequel(verdict.id()));
+    for (int spacing : new int[] {1, 13, 100_000}) {
+      Verdict.assertSame(run(flow, script(seed, flow, spacing), random), expected);
+    }
+  }
+
+  static LongStream seeds() {
+    return LongStream.range(0, 12);
+  }
+
+  private static List<Cue> script(long seed, Flow flow, int spacing) {
+    return flow.adapt(
+        new Generator(seed).programs(200).abortPercent(4).watermarkSpacing(spacing).script());
+  }
+
+  private static List<Verdict> run(Flow flow, List<Cue> script, SplittableRandom random) {
+    FlowInterpreter functions = new FlowInterpreter(flow, 2, Interpreter.Probe.NONE);
+    try (TestDriver driver =
+        TestDriver.builder()
+            .tables(FlowInterpreter.tables())
+            .functions(functions.borders().get(0), functions.borders().get(1))
+            .set(TspOptions.WORKERS, random.nextInt(1, 5))
+            .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
+            .set(TspOptions.CACHE_ROWS, 3)
+            .build()) {
+      for (Cue cue : script) {
+        if (cue instanceof Cue.Send send) {
+          driver.send(
+              functions.borders().get(send.input()), (Program) send.event(), send.timestamp());
+        } else {
+          driver.watermark(((Cue.Watermark) cue).timestamp());
+        }
+        if (random.nextInt(200) == 0) {
+          driver.restore();
+        }
+      }
+      driver.finish();
+      return functions.all().stream()
+          .flatMap(function -> driver.outcomes(function).stream())
+          .toList();
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package io.flinktsp.oracle;
+
+import io.flinktsp.oracle.Program.Instruction;
+import io.flinktsp.oracle.Program.Twist;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/**
+ * Says what a program leads to, for the interpreter and the serial executor alike. All of it
+ * follows from the program's digest, so any wrong read changes what runs next.
+ *
+ * <p>An input's program may nest a step, trigger two stages that form a diamond, and schedule a
+ * follow-up, which may schedule another. Those of the first input also slide a window.
+ *
+ * @param leastDelay of the first follow-up, or -1 for no follow-ups
+ * @param batchIds how many ids the first input's batches have, or 0 for no batches
+ */
+public record Flow(
+    int leastDelay,
+    boolean windowByTime,
+    int windowSize,
+    int windowSlide,
+    int batchIds,
+    int batchSize,
+    int batchWait)
+    implements Serializable {
+  static final String SLID_BADLY = "slid badly";
+
+  private static final int ID_BITS = 24;
+
+  /** The functions. One that is triggered runs after those above it. */
+  public enum Stage {
+    BORDER,
+    NESTED,
+    EARLY,
+    LATE,
+    FOLLOW_UP,
+    LAST_FOLLOW_UP
+  }
+
+  /** A program that another leads to. */
+  record Sequel(Stage stage, Program program, long delay) {}
+
+  /** Draws a flow. One that is clock-free has no time window, and no batch waits. */
+  public static Flow draw(SplittableRandom random, boolean clockFree) {
+    int size = random.nextInt(1, 7);
+    int wait = clockFree ? 0 : random.nextInt(2) * random.nextInt(6);
+    int ids = random.nextInt(3) == 0 ? random.nextInt(1, 4) : 0;
+    return new Flow(
+        new int[] {-1, 0, 0, 1, 7}[random.nextInt(5)],
+        !clockFree && random.nextBoolean(),
+        size,
+        random.nextInt(1, size + 1),
+        ids,
+        ids == 1 && random.nextBoolean() ? random.nextInt(1, 5) : Integer.MAX_VALUE,
+        wait);
+  }
+
+  /** Tells whether a verdict's id is that of a program which another has led to. */
+  public static boolean isSequel(long id) {
+    return id >> ID_BITS != 0;
+  }
+
+  /** Moves a script's programs from table 1 to its unpartitioned twin. */
+  public List<Cue> adapt(List<Cue> script) {
+    return script.stream().map(cue -> cue instanceof Cue.Send send ? adapt(send) : cue).toList();
+  }
+
+  /** In a batch, a program that throws in pre-process would still reach a shard. */
+  public Cue.Send adapt(Cue.Send send) {
+    Program program = (Program) send.event();
+    Twist twist =
+        isBatched(send.input()) && program.twist() == Twist.THROW_IN_PRE_PROCESS
+            ? Twist.NONE
+            : program.twist();
+    List<Instruction> steps =
+        program.instructions().stream()
+            .map(step -> step.table() == 1 ? moved(step, ModelTable.WHOLE, step.key()) : step)
+            .toList();
+    return new Cue.Send(
+        send.input(),
+        new Program(program.id(), program.orderKey(), twist, new ArrayList<>(steps)),
+        send.timestamp());
+  }
+
+  public boolean isBatched(int input) {
+    return input == 0 && batchIds > 0;
+  }
+
+  /** Returns null for a program that stays alone. */
+  String batchOf(Program program) {
+    if (batchSize < Integer.MAX_VALUE) {
+      return "";
+    }
+    return program.id() % 5 == 0 ? null : "batch " + program.id() % batchIds;
+  }
+
+  static boolean slidesBadly(List<Long> entered, List<Long> left) {
+    return Program.hits(digestOf(digestOf(1, entered), left), 10);
+  }
+
+  static long digestOf(long start, List<Long> numbers) {
+    long digest = start;
+    for (long number : numbers) {
+      digest = Program.mix(digest, number);
+    }
+    return digest;
+  }
+
+  /** Returns what a program leads to, in the order in which it says so. */
+  List<Sequel> sequelsOf(Stage stage, Program program, long digest) {
+    List<Stage> next =
+        switch (stage) {
+          case BORDER -> List.of(Stage.LATE, Stage.EARLY, Stage.NESTED, Stage.FOLLOW_UP);
+          case NESTED, EARLY -> List.of(Stage.LATE, Stage.FOLLOW_UP);
+          case FOLLOW_UP -> List.of(Stage.LAST_FOLLOW_UP);
+          case LATE, LAST_FOLLOW_UP -> List.<Stage>of();
+        };
+    List<Sequel> sequels = new ArrayList<>();
+    for (int slot = 0; slot < next.size(); slot++) {
+      Stage target = next.get(slot);
+      long draw = Math.floorMod(Program.mix(digest, slot) >> 8, 1 << 20);
+      boolean scheduled = target == Stage.FOLLOW_UP || target == Stage.LAST_FOLLOW_UP;
+      if (draw % 3 == 0 && !(scheduled && leastDelay < 0)) {
+        long delay =
+            (target == Stage.FOLLOW_UP ? leastDelay : 0)
+                + new long[] {0, 0, 1, 3, 40}[(int) (draw % 5)];
+        sequels.add(new Sequel(target, sequelOf(program, slot, scheduled, draw), delay));
+      }
+    }
+    return sequels;
+  }
+
+  /** A follow-up has keys that were found at run time, and any other uses its parent's. */
+  private static Program sequelOf(Program parent, int slot, boolean scheduled, long draw) {
+    List<Instruction> steps = new ArrayList<>();
+    for (Instruction step : parent.instructions()) {
+      steps.add(scheduled ? moved(step, step.table(), (int) ((step.key() + draw / 7) % 2)) : step);
+    }
+    long path = (parent.id() >> ID_BITS) * 8 + slot + 1;
+    Twist twist =
+        draw % 11 != 0
+            ? Twist.NONE
+            : scheduled
+                ? List.of(Twist.values()).get((int) (draw / 11 % 4))
+                : Twist.THROW_IN_POST_PROCESS;
+    return new Program(path << ID_BITS | (parent.id() & ((1 << ID_BITS) - 1)), 0, twist, steps);
+  }
+
+  private static Instruction moved(Instruction step, int table, int key) {
+    return new Instruction(step.verb(), table, key, step.declared(), step.argument());
+  }
+}

@@ -1,0 +1,157 @@
+package io.flinktsp.oracle;
+
+import io.flinktsp.api.Batching;
+import io.flinktsp.api.Procedure;
+import io.flinktsp.api.SlidingWindow;
+import io.flinktsp.api.Table;
+import io.flinktsp.api.Transaction;
+import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.oracle.Interpreter.Probe;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+
+/**
+ * Transaction functions that run {@link Program}s and their {@link Flow} through the public API.
+ */
+public final class FlowInterpreter {
+  private static final TypeInformation<Program> PROGRAMS = TypeInformation.of(Program.class);
+
+  private final Flow flow;
+  private final Probe probe;
+  private final Map<Flow.Stage, TransactionFunction<Program, Verdict>> sequels =
+      new EnumMap<>(Flow.Stage.class);
+  private final List<TransactionFunction<Program, Verdict>> borders = new ArrayList<>();
+
+  public FlowInterpreter(Flow flow, int inputs, Probe probe) {
+    this.flow = flow;
+    this.probe = probe;
+    if (flow.leastDelay() >= 0) {
+      addSequel(Flow.Stage.LAST_FOLLOW_UP, declaring("last follow-up"));
+      addSequel(
+          Flow.Stage.FOLLOW_UP,
+          declaring("follow-up").schedules(sequels.get(Flow.Stage.LAST_FOLLOW_UP), Duration.ZERO));
+    }
+    addSequel(Flow.Stage.LATE, TransactionFunction.named("late", PROGRAMS).interior());
+    addSequel(Flow.Stage.EARLY, linked(TransactionFunction.named("early", PROGRAMS).interior()));
+    addSequel(Flow.Stage.NESTED, linked(TransactionFunction.named("nested", PROGRAMS).interior()));
+    for (int input = 0; input < inputs; input++) {
+      var declared =
+          linked(declaring("border " + input))
+              .triggers(sequels.get(Flow.Stage.EARLY))
+              .nests(sequels.get(Flow.Stage.NESTED));
+      SlidingWindow<Long> window = input == 0 ? window() : null;
+      declared = window == null ? declared : declared.owns(window);
+      declared = flow.isBatched(input) ? declared.batched(batching(flow)) : declared;
+      borders.add(finish(Flow.Stage.BORDER, declared, window));
+    }
+  }
+
+  /** Returns the function of each input. */
+  public List<TransactionFunction<Program, Verdict>> borders() {
+    return borders;
+  }
+
+  /** Returns all functions that have verdicts. */
+  public List<TransactionFunction<Program, Verdict>> all() {
+    return Stream.concat(borders.stream(), sequels.values().stream()).toList();
+  }
+
+  /** Returns the tables that an {@linkplain Flow#adapt adapted} script uses. */
+  public static Table<?, ?>[] tables() {
+    return ModelTable.tables(
+        IntStream.range(0, ModelTable.ALL.size())
+            .mapToObj(table -> table == 1 ? ModelTable.WHOLE : table)
+            .toList());
+  }
+
+  private void addSequel(Flow.Stage stage, TransactionFunction.Declared<Program> declared) {
+    sequels.put(stage, finish(stage, declared, null));
+  }
+
+  private TransactionFunction.Declared<Program> linked(
+      TransactionFunction.Declared<Program> declared) {
+    var triggering = declared.triggers(sequels.get(Flow.Stage.LATE));
+    return flow.leastDelay() < 0
+        ? triggering
+        : triggering.schedules(
+            sequels.get(Flow.Stage.FOLLOW_UP), Duration.ofMillis(flow.leastDelay()));
+  }
+
+  private static TransactionFunction.Declared<Program> declaring(String name) {
+    return TransactionFunction.named(name, PROGRAMS).preProcess(Interpreter::declare);
+  }
+
+  private SlidingWindow<Long> window() {
+    SlidingWindow<Long> window =
+        flow.windowByTime()
+            ? SlidingWindow.ofTime(
+                "window",
+                Types.LONG,
+                Duration.ofMillis(flow.windowSize()),
+                Duration.ofMillis(flow.windowSlide()))
+            : SlidingWindow.ofCount("window", Types.LONG, flow.windowSize(), flow.windowSlide());
+    return window.withTrigger(
+        (entered, left, tx) -> {
+          if (Flow.slidesBadly(entered, left)) {
+            tx.abort(Flow.SLID_BADLY);
+          }
+        });
+  }
+
+  private static Batching<Program> batching(Flow flow) {
+    Duration wait = Duration.ofMillis(flow.batchWait());
+    return flow.batchSize() < Integer.MAX_VALUE
+        ? Batching.byCount(flow.batchSize(), wait)
+        : Batching.byId(flow::batchOf, wait);
+  }
+
+  private TransactionFunction<Program, Verdict> finish(
+      Flow.Stage stage,
+      TransactionFunction.Declared<Program> declared,
+      SlidingWindow<Long> window) {
+    return Interpreter.judged(
+        declared.procedure(Types.LONG, new Run(flow, probe, stage, window, new EnumMap<>(sequels))),
+        probe);
+  }
+
+  private record Run(
+      Flow flow,
+      Probe probe,
+      Flow.Stage stage,
+      SlidingWindow<Long> window,
+      EnumMap<Flow.Stage, TransactionFunction<Program, Verdict>> next)
+      implements Procedure<Program, Long> {
+    @Override
+    public Long run(Program program, Transaction tx) throws Exception {
+      probe.at(Interpreter.Phase.STATE_ACCESS, program);
+      long digest = Interpreter.run(program, tx);
+      if (program.scans()) {
+        ModelTable<Object, Object> whole = ModelTable.typedWhole();
+        digest =
+            Program.mix(
+                digest,
+                tx.scan(whole.table()).mapToLong(row -> whole.number(row.getValue())).sum());
+      }
+      if (window != null) {
+        tx.append(window, digest);
+        digest = Flow.digestOf(digest, tx.contents(window));
+      }
+      for (Flow.Sequel sequel : flow.sequelsOf(stage, program, digest)) {
+        if (sequel.stage().compareTo(Flow.Stage.FOLLOW_UP) >= 0) {
+          tx.schedule(
+              next.get(sequel.stage()), sequel.program(), Duration.ofMillis(sequel.delay()));
+        } else {
+          tx.emit(next.get(sequel.stage()), sequel.program());
+        }
+      }
+      return digest;
+    }
+  }
+}
