@@ -63,6 +63,16 @@ class BatchesTest {
   }
 
   @Test
+  void aRetryInABatchThatFailsIsStillADuplicate() {
+    Entry tooMuch = entry("b", Long.MAX_VALUE);
+    List<String> outcomes =
+        run(POST_ONCE, List.of(entry("a", 5)), List.of(entry("a", 5), tooMuch, tooMuch));
+    assertThat(outcomes)
+        .map(line -> line.split(" ", 2)[0])
+        .containsExactly("COMMITTED", "duplicate", "FAILED", "duplicate");
+  }
+
+  @Test
   void aConflictOfIdsRejectsTheBatch() {
     String conflict = "REJECTED " + Outcome.CONFLICT;
     assertThat(
@@ -121,6 +131,8 @@ class BatchesTest {
   private static TransactionFunction<Entry, Outcome<Entry, Long>> posting(
       TransactionFunction.Declared<Entry> declared) {
     return declared.operations(
-        Types.LONG, (entry, ops) -> ops.modify(ACCOUNTS, entry.account, old -> old + entry.amount));
+        Types.LONG,
+        (entry, ops) ->
+            ops.modify(ACCOUNTS, entry.account, old -> Math.addExact(old, entry.amount)));
   }
 }

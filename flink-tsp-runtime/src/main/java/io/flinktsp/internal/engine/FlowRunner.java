@@ -171,10 +171,7 @@ final class FlowRunner {
   }
 
   private static Trail.Output conclude(Call call, @Nullable String rejection) throws Exception {
-    Outcome<Object, Object> outcome =
-        call.repeats
-            ? requireNonNull(call.receipt).outcomeOfRetry(call.event, call.timestamp)
-            : call.retry;
+    Outcome<Object, Object> outcome = retryOf(call);
     if (outcome == null) {
       outcome =
           rejection == null
@@ -198,12 +195,36 @@ final class FlowRunner {
         throw new IllegalStateException(
             "A batch could not be closed, so its events would be lost", exception);
       }
+      Trail.Output duplicate = duplicateOf(root);
       outputs.add(
-          new Trail.Output(
-              steps.input,
-              outcome.status(),
-              steps.postProcessFailure(ReceiptAccess.conclude(outcome, root.receipt, root.late))));
+          duplicate != null
+              ? duplicate
+              : new Trail.Output(
+                  steps.input,
+                  outcome.status(),
+                  steps.postProcessFailure(
+                      ReceiptAccess.conclude(outcome, root.receipt, root.late))));
     }
     return outputs;
+  }
+
+  /** A retry in a batch that fails must still report its first outcome, which may be a commit. */
+  private static Trail.@Nullable Output duplicateOf(Call call) {
+    Outcome<Object, Object> retry = retryOf(call);
+    if (retry == null || retry.status() != Outcome.Status.DUPLICATE) {
+      return null;
+    }
+    try {
+      return conclude(call, null);
+    } catch (Exception e) {
+      // Its own post-process throws, so it fails like the rest.
+      return null;
+    }
+  }
+
+  private static @Nullable Outcome<Object, Object> retryOf(Call call) {
+    return call.repeats
+        ? requireNonNull(call.receipt).outcomeOfRetry(call.event, call.timestamp)
+        : call.retry;
   }
 }
