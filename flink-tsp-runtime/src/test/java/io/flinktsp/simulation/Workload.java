@@ -52,7 +52,7 @@ final class Workload {
 
   Workload(Dice dice, Timing timing) {
     flow =
-        dice.oneIn(3) ? Flow.draw(new SplittableRandom(dice.anyLong()), timing.byArrival()) : null;
+        dice.oneIn(2) ? Flow.draw(new SplittableRandom(dice.anyLong()), timing.byArrival()) : null;
     tables =
         IntStream.generate(() -> anyTable(dice, timing))
             .map(table -> flow != null && table == 1 ? ModelTable.WHOLE : table)
