@@ -58,6 +58,10 @@ public record Flow(
         wait);
   }
 
+  public Flow withLeastDelay(int delay) {
+    return new Flow(delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait);
+  }
+
   /** Tells whether a verdict's id is that of a program which another has led to. */
   public static boolean isSequel(long id) {
     return id >> ID_BITS != 0;

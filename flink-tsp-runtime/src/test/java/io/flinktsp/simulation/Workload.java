@@ -51,8 +51,7 @@ final class Workload {
   private final Generator generator;
 
   Workload(Dice dice, Timing timing) {
-    flow =
-        dice.oneIn(2) ? Flow.draw(new SplittableRandom(dice.anyLong()), timing.byArrival()) : null;
+    flow = dice.oneIn(2) ? anyFlow(dice, timing) : null;
     tables =
         IntStream.generate(() -> anyTable(dice, timing))
             .map(table -> flow != null && table == 1 ? ModelTable.WHOLE : table)
@@ -130,6 +129,12 @@ final class Workload {
         + observation
         + ", "
         + flow;
+  }
+
+  /** Some have timers so long that they are still pending at most checkpoints. */
+  private static Flow anyFlow(Dice dice, Timing timing) {
+    Flow drawn = Flow.draw(new SplittableRandom(dice.anyLong()), timing.byArrival());
+    return dice.oneIn(3) ? drawn.withLeastDelay(100) : drawn;
   }
 
   /** In arrival order time may go back at a restore, and expiry has no serial run to match. */
