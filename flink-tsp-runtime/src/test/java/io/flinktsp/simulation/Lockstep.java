@@ -4,6 +4,7 @@ import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.loan.Parcel;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.router.HomePolicy;
 import io.flinktsp.internal.router.Router;
@@ -12,6 +13,7 @@ import io.flinktsp.internal.shard.SharedSupply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
 /**
  * Runs a {@link Ledger} through one router and several shards, and counts what they send.
@@ -119,9 +121,10 @@ final class Lockstep implements AutoCloseable {
 
   private void send(int from, int to, LoopMessage message) {
     byte[] bytes = Wire.write(wiring.loopEdge, message);
-    if (message instanceof LoopMessage.Parcel parcel) {
-      counts.loanEnds[from] += parcel.loans().size();
-      counts.loanEnds[to] += parcel.loans().size();
+    if (message instanceof Parcel parcel) {
+      long loans = IntStream.range(0, parcel.size()).filter(row -> parcel.uses(row) > 0).count();
+      counts.loanEnds[from] += loans;
+      counts.loanEnds[to] += loans;
     }
     counts.messageEnds[from]++;
     counts.messageEnds[to]++;

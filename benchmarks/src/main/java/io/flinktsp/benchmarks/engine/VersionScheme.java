@@ -95,7 +95,7 @@ final class VersionScheme extends OrderedScheme {
       int index = wave.index(position);
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++, access++) {
         if (bundle.keys().isWrite(key)) {
-          versions[access] = tables.get(bundle.keys().table(key)).guests().add(null, false);
+          versions[access] = tables.get(bundle.keys().table(key)).guests().add();
         }
       }
     }

@@ -39,6 +39,24 @@ public final class Bundle implements ShardInput {
     keyStarts = new int[capacity + 1];
   }
 
+  /** Takes over arrays that are full and in the serial order. */
+  public Bundle(int input, DeclaredKeys keys, Flat flat) {
+    this.input = input;
+    this.keys = keys;
+    timestamps = flat.timestamps;
+    orderKeys = flat.orderKeys;
+    arrivals = flat.arrivals;
+    ordinals = flat.ordinals;
+    keyStarts = flat.keyStarts;
+    events = flat.events;
+    size = events.length;
+  }
+
+  /** Returns the arrays themselves, to be read in bulk. They may be longer than the bundle. */
+  public Flat flat() {
+    return new Flat(timestamps, orderKeys, arrivals, ordinals, keyStarts, events);
+  }
+
   /**
    * Adds a router's next transaction, whose keys are those added to {@link #keys} since the last.
    */
@@ -216,4 +234,14 @@ public final class Bundle implements ShardInput {
     events = Arrays.copyOf(events, capacity);
     keyStarts = Arrays.copyOf(keyStarts, capacity + 1);
   }
+
+  /** The columns of a bundle's transactions. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Flat(
+      long[] timestamps,
+      long[] orderKeys,
+      Arrival[] arrivals,
+      int[] ordinals,
+      int[] keyStarts,
+      @Nullable Object[] events) {}
 }

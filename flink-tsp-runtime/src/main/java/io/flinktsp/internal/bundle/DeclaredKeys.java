@@ -19,9 +19,29 @@ public final class DeclaredKeys {
   /** What may be each key's slot, if somebody has looked already. */
   private int @Nullable [] guesses;
 
-  DeclaredKeys(int capacity) {
+  public DeclaredKeys(int capacity) {
     codes = new long[capacity];
     uses = new int[capacity];
+  }
+
+  /** Takes over full arrays. That of the bodies is empty if no key has one. */
+  public DeclaredKeys(long[] codes, int[] uses, @Nullable Object[] bodies) {
+    this.codes = codes;
+    this.uses = uses;
+    this.bodies = bodies;
+    size = codes.length;
+  }
+
+  /** Returns the array itself, to be read in bulk. */
+  public long[] codes() {
+    return codes;
+  }
+
+  /**
+   * Returns the array that gives each key's table and whether it is written, to be read in bulk.
+   */
+  public int[] uses() {
+    return uses;
   }
 
   public int size() {

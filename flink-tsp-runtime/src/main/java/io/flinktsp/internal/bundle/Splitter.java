@@ -6,12 +6,9 @@ import java.util.Arrays;
 /** Splits bundles among shards: each transaction to its home, and a stub to each other owner. */
 public final class Splitter {
   private final Placement placement;
-  private final Stub[] stubs;
 
   public Splitter(Placement placement) {
     this.placement = placement;
-    stubs = new Stub[placement.shards()];
-    Arrays.setAll(stubs, Stub::new);
   }
 
   /** Returns the owner of each of the bundle's keys. */
@@ -28,7 +25,7 @@ public final class Splitter {
    * Sends each shard its part, if it has one, given each key's owner and each transaction's home.
    */
   public void split(Bundle bundle, int[] owners, int[] homes, Post<? super Bundle> post) {
-    int shards = stubs.length;
+    int shards = placement.shards();
     Bundle[] parts = new Bundle[shards];
     Arrays.setAll(
         parts,
@@ -45,7 +42,7 @@ public final class Splitter {
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
         Bundle part = parts[owners[key]];
         if (part.hasLooseKeys()) {
-          part.addInPlaceOf(bundle, index, stubs[home]);
+          part.addInPlaceOf(bundle, index, Stub.of(home));
         }
       }
     }

@@ -11,7 +11,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** A bundle's bytes, on the network and in state. Its input is written by the caller. */
+/** A bundle's bytes in state. Its input is written by the caller. */
 final class BundleFormat {
   // What follows a transaction's keys. A higher number is a stub, and gives its home.
   private static final int EVENT = 0;

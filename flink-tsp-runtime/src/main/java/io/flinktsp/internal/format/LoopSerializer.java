@@ -1,18 +1,15 @@
 package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.loan.LoopMessage.Greeting;
-import io.flinktsp.internal.loan.LoopMessage.Loan;
-import io.flinktsp.internal.loan.LoopMessage.Parcel;
-import io.flinktsp.internal.loan.LoopMessage.Return;
 import io.flinktsp.internal.loan.LoopMessage.Stubs;
 import io.flinktsp.internal.loan.LoopMessage.Token;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.loan.Parcel;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -20,7 +17,6 @@ import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.jspecify.annotations.Nullable;
 
 /** Writes what shards send each other. These bytes are never stored. */
 public final class LoopSerializer extends WireSerializer<LoopMessage> {
@@ -109,54 +105,44 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
 
   private void writeBundle(Bundle bundle, DataOutputView out) throws IOException {
     VarInts.write(bundle.input(), out);
-    BundleFormat.write(bundle, events.get(bundle.input()), out);
+    WireBundles.write(bundle, events.get(bundle.input()), out);
   }
 
   private Bundle readBundle(DataInputView in) throws IOException {
     int input = VarInts.readInt(in);
-    return BundleFormat.read(input, events.get(input), in);
+    return WireBundles.read(input, events.get(input), in);
   }
 
   private void writeParcel(Parcel parcel, DataOutputView out) throws IOException {
-    VarInts.write(parcel.loans().size(), out);
-    for (Loan loan : parcel.loans()) {
-
-      VarInts.write(loan.table(), out);
-      RowKeySerializer.write(loan.key(), out);
-      out.writeInt(loan.ticket());
-      VarInts.write(loan.uses(), out);
-      writeValue(loan.table(), loan.value(), out);
-    }
-    VarInts.write(parcel.returns().size(), out);
-    for (Return returned : parcel.returns()) {
-      VarInts.write(returned.table(), out);
-      out.writeInt(returned.ticket());
-      out.writeBoolean(returned.changed());
-      writeValue(returned.table(), returned.value(), out);
+    int size = parcel.size();
+    Parcel.Flat flat = parcel.flat();
+    WireBundles.writeKeys(parcel.keys(), out);
+    Columns.write(flat.tickets(), size, out);
+    Columns.write(flat.uses(), size, out);
+    Columns.write(flat.forms(), size, out);
+    Columns.write(flat.numbers(), size, out);
+    for (int row = 0; row < size; row++) {
+      if (flat.forms()[row] == Parcel.OBJECT) {
+        values.get(parcel.keys().table(row)).serialize(flat.objects()[row], out);
+      }
     }
   }
 
   private Parcel readParcel(DataInputView in) throws IOException {
-    Loan[] loans = new Loan[VarInts.readInt(in)];
-    for (int i = 0; i < loans.length; i++) {
-      int table = VarInts.readInt(in);
-      RowKey key = RowKeySerializer.readContent(in.readByte(), in);
-      loans[i] = new Loan(table, key, in.readInt(), VarInts.readInt(in), readValue(table, in));
+    DeclaredKeys keys = WireBundles.readKeys(in);
+    int size = keys.size();
+    Parcel.Flat flat =
+        new Parcel.Flat(
+            Columns.readInts(size, in),
+            Columns.readInts(size, in),
+            Columns.readInts(size, in),
+            Columns.readLongs(size, in),
+            new Object[size]);
+    for (int row = 0; row < size; row++) {
+      if (flat.forms()[row] == Parcel.OBJECT) {
+        flat.objects()[row] = values.get(keys.table(row)).deserialize(in);
+      }
     }
-    Return[] returns = new Return[VarInts.readInt(in)];
-    for (int i = 0; i < returns.length; i++) {
-      int table = VarInts.readInt(in);
-      returns[i] = new Return(table, in.readInt(), in.readBoolean(), readValue(table, in));
-    }
-    return new Parcel(Arrays.asList(loans), Arrays.asList(returns));
-  }
-
-  private void writeValue(int table, @Nullable Object value, DataOutputView out)
-      throws IOException {
-    Nullables.write(values.get(table), value, out);
-  }
-
-  private @Nullable Object readValue(int table, DataInputView in) throws IOException {
-    return Nullables.read(values.get(table), in);
+    return new Parcel(keys, flat);
   }
 }

@@ -75,7 +75,7 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
     return List.of();
   }
 
-  private static Object readBody(int kind, DataInputView in) throws IOException {
+  static Object readBody(int kind, DataInputView in) throws IOException {
     if (kind == TEXT) {
       return StringValue.readString(in);
     }

@@ -56,7 +56,7 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
       StringValue.writeString(request.refusal(), out);
     } else {
       out.writeByte(BUNDLE);
-      BundleFormat.write((Bundle) record, events.get(record.input()), out);
+      WireBundles.write((Bundle) record, events.get(record.input()), out);
     }
   }
 
@@ -65,7 +65,7 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
     int input = VarInts.readInt(in);
     int tag = in.readByte();
     return switch (tag) {
-      case BUNDLE -> BundleFormat.read(input, events.get(input), in);
+      case BUNDLE -> WireBundles.read(input, events.get(input), in);
       case REFUSAL -> new Refusal(input, refusals.get(input).deserialize(in));
       case READ -> new ReadRequest(input, ReadPoints.read(in), StringValue.readString(in));
       default -> throw new IOException("A message to a shard has the unknown tag " + tag);

@@ -2,15 +2,12 @@ package io.flinktsp.internal.loan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.bundle.Post;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.loan.LoopMessage.Loan;
-import io.flinktsp.internal.loan.LoopMessage.Parcel;
-import io.flinktsp.internal.loan.LoopMessage.Return;
 import io.flinktsp.internal.row.Placement;
 import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -35,14 +32,16 @@ public final class Lending {
   /** How much larger a wave may be while nobody waits for it. Its arrays are made beforehand. */
   private static final int UNHURRIED_FACTOR = 8;
 
+  private static final int CARRIED_PARCEL_SIZE = 256;
+
   private final int self;
   private final Placement placement;
   private final RowCache[] caches;
-  private final Post<? super Parcel> post;
+  private final Outbox outbox;
   private final SliceChains chains = new SliceChains();
   private final BitSet ready = new BitSet();
-  private final @Nullable Parcel[] outbox;
-  private List<Carried> carried = new ArrayList<>();
+
+  private List<Parcel> carried = new ArrayList<>();
   private @Nullable Wave slice;
 
   // By position: the home, and how many of a transaction's rows it still waits for.
@@ -70,8 +69,7 @@ public final class Lending {
     this.self = self;
     this.placement = placement;
     this.caches = caches;
-    this.post = post;
-    outbox = new Parcel[placement.shards()];
+    outbox = new Outbox(placement.shards(), post);
   }
 
   /** Tells whether a slice has begun and not ended. */
@@ -101,25 +99,26 @@ public final class Lending {
     for (int i = 0; i < ownRows; i++) {
       pass(own[i]);
     }
-    List<Carried> earlier = carried;
+    List<Parcel> earlier = carried;
     carried = new ArrayList<>();
-    for (Carried loan : earlier) {
-      borrow(loan.loan(), loan.changed());
-    }
+    earlier.forEach(this::receive);
   }
 
   /** Takes in another shard's rows. Not while a wave that was taken has yet to run. */
   public void receive(Parcel parcel) {
-    for (Return returned : parcel.returns()) {
-      int row = returned.ticket();
-      if (returned.changed()) {
-        caches[returned.table()].write(slots[row], returned.value());
-      }
-      rowsLent--;
-      pass(row);
+    if (!isOpen()) {
+      carried.add(parcel); // All are loans, as a slice ends only when its rows are back.
+      return;
     }
-    for (Loan loan : parcel.loans()) {
-      borrow(loan, false);
+    for (int at = 0; at < parcel.size(); at++) {
+      if (parcel.uses(at) > 0) {
+        borrow(parcel, at);
+      } else {
+        int row = parcel.ticket(at);
+        parcel.unpack(at, caches[parcel.keys().table(at)], slots[row]);
+        rowsLent--;
+        pass(row);
+      }
     }
   }
 
@@ -162,19 +161,16 @@ public final class Lending {
     for (int i = 0; i < leavingCount; i++) {
       int row = leaving[i];
       if (owners[row] == self) {
-        lend(row);
+        lend(row, leavingCount - i);
       } else {
-        giveBack(row);
+        int table = chains.table(row);
+        outbox
+            .to(owners[row], leavingCount - i)
+            .giveBack(table, tickets[row], caches[table], slots[row]);
       }
     }
     leavingCount = 0;
-    for (int shard = 0; shard < outbox.length; shard++) {
-      Parcel parcel = outbox[shard];
-      if (parcel != null) {
-        outbox[shard] = null;
-        post.send(shard, parcel);
-      }
-    }
+    outbox.send();
   }
 
   /** Ends the slice, and says so, if all its transactions have run and all its rows are back. */
@@ -184,10 +180,7 @@ public final class Lending {
     }
     for (int row = 0; row < chains.rows(); row++) {
       if (usesLeft[row] > 0) {
-        RowCache cache = caches[chains.table(row)];
-        carried.add(
-            new Carried(
-                loanOf(row, tickets[row], usesLeft[row]), cache.guests().isChanged(slots[row])));
+        pack(row, tickets[row], usesLeft[row], carriedParcel());
       }
     }
     for (RowCache cache : caches) {
@@ -236,22 +229,30 @@ public final class Lending {
     }
   }
 
-  private void borrow(Loan loan, boolean changed) {
-    int row = isOpen() ? chains.find(loan.table(), loan.key()) : NONE;
+  private void borrow(Parcel parcel, int at) {
+    DeclaredKeys keys = parcel.keys();
+    int row = chains.find(keys, at);
     if (row == NONE) {
-      carried.add(new Carried(loan, changed));
+      carriedParcel().add(parcel, at);
       return;
     }
     if (usesLeft[row] != 0 || owners[row] == self) {
-      throw new IllegalStateException("Shard " + self + " was lent a row that it has: " + loan);
+      throw new IllegalStateException(
+          "Shard %d was lent a row that it has: %d of table %d"
+              .formatted(self, keys.code(at), keys.table(at)));
     }
-    slots[row] = caches[loan.table()].guests().add(loan.value(), changed);
-    tickets[row] = loan.ticket();
-    usesLeft[row] = loan.uses();
+    RowCache cache = caches[keys.table(at)];
+    slots[row] = cache.guests().add();
+    parcel.unpack(at, cache, slots[row]);
+    if (!keys.isWrite(at)) {
+      cache.guests().setUnchanged(slots[row]);
+    }
+    tickets[row] = parcel.ticket(at);
+    usesLeft[row] = parcel.uses(at);
     pass(row);
   }
 
-  private void lend(int row) {
+  private void lend(int row, int leaving) {
     int home = homes[chains.next(row)];
     int uses = 0;
     for (; chains.next(row) != NONE && homes[chains.next(row)] == home; uses++) {
@@ -259,31 +260,19 @@ public final class Lending {
     }
     rowsLent++;
     loans++;
-    parcelFor(home).loans().add(loanOf(row, row, uses));
+    pack(row, row, uses, outbox.to(home, leaving));
   }
 
-  private void giveBack(int row) {
-    RowCache cache = caches[chains.table(row)];
-    boolean changed = cache.guests().isChanged(slots[row]);
-    Object value = changed ? cache.value(slots[row]) : null;
-    parcelFor(owners[row])
-        .returns()
-        .add(new Return(chains.table(row), tickets[row], changed, value));
-  }
-
-  private Loan loanOf(int row, int ticket, int uses) {
+  private void pack(int row, int ticket, int uses, Parcel parcel) {
     int table = chains.table(row);
-    RowKey key = new RowKey(chains.code(row), chains.body(row));
-    return new Loan(table, key, ticket, uses, caches[table].value(slots[row]));
+    parcel.lend(table, chains.code(row), chains.body(row), ticket, uses, caches[table], slots[row]);
   }
 
-  private Parcel parcelFor(int shard) {
-    Parcel parcel = outbox[shard];
-    if (parcel == null) {
-      parcel = new Parcel(new ArrayList<>(), new ArrayList<>());
-      outbox[shard] = parcel;
+  private Parcel carriedParcel() {
+    if (carried.isEmpty() || carried.get(carried.size() - 1).isFull()) {
+      carried.add(new Parcel(CARRIED_PARCEL_SIZE));
     }
-    return parcel;
+    return carried.get(carried.size() - 1);
   }
 
   private void makeRoom(int positions, int rows) {
@@ -300,7 +289,4 @@ public final class Lending {
       own = new int[2 * rows];
     }
   }
-
-  /** A loan with uses left, and whether those it has had changed the row. */
-  private record Carried(Loan loan, boolean changed) {}
 }

@@ -2,13 +2,18 @@ package io.flinktsp.internal.loan;
 
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ReadPoint;
-import io.flinktsp.internal.row.RowKey;
 import java.util.List;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /** What shards send each other. */
-public sealed interface LoopMessage {
+public sealed interface LoopMessage
+    permits Parcel,
+        LoopMessage.Token,
+        LoopMessage.Stubs,
+        LoopMessage.StubsTaken,
+        LoopMessage.Greeting,
+        LoopMessage.Scheduled,
+        LoopMessage.Cleared {
   /** A shard's word to its own tail: the name under which its inbox can be found. */
   record Token(UUID id) implements LoopMessage {}
 
@@ -33,18 +38,4 @@ public sealed interface LoopMessage {
    * @param complete whether none will have that very timestamp either
    */
   record Cleared(long timestamp, boolean complete) implements LoopMessage {}
-
-  /** Rows on their way to a home, and rows on their way back to their owner. */
-  record Parcel(List<Loan> loans, List<Return> returns) implements LoopMessage {}
-
-  /**
-   * A row, for the next {@code uses} transactions of the receiver that declare it.
-   *
-   * @param ticket what the owner knows the row by until it is returned
-   * @param value null if the row is missing
-   */
-  record Loan(int table, RowKey key, int ticket, int uses, @Nullable Object value) {}
-
-  /** A row after its last use. The value counts only if it has changed. */
-  record Return(int table, int ticket, boolean changed, @Nullable Object value) {}
 }

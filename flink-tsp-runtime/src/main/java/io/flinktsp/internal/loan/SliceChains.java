@@ -50,8 +50,8 @@ final class SliceChains {
   }
 
   /** Returns the row with this key, or NONE if the slice does not declare it. */
-  int find(int table, RowKey key) {
-    return cells[probe(table, key.code(), key.body())] - 1;
+  int find(DeclaredKeys keys, int key) {
+    return cells[probe(keys.table(key), keys.code(key), keys.body(key))] - 1;
   }
 
   int table(int row) {

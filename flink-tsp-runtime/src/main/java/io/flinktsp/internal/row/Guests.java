@@ -1,7 +1,5 @@
 package io.flinktsp.internal.row;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * The values of rows that belong to other shards. They have negative slots, are never stored, and
  * follow the threading rules of their {@link RowCache}.
@@ -13,14 +11,14 @@ public final class Guests {
     rows = new Rows(packed, 0);
   }
 
-  /** Returns a slot that holds the value until {@link #clear}. */
-  public int add(@Nullable Object value, boolean isChanged) {
-    int slot = rows.add(0, null);
-    rows.set(slot, value);
-    if (!isChanged) {
-      rows.take(slot, Rows.DIRTY);
-    }
-    return ~slot;
+  /** Returns the slot of a row that is missing so far. It lasts until {@link #clear}. */
+  public int add() {
+    return ~rows.add(0, null);
+  }
+
+  /** Takes the slot's value for the one that its owner has. */
+  public void setUnchanged(int slot) {
+    rows.take(~slot, Rows.DIRTY);
   }
 
   public boolean isChanged(int slot) {

@@ -5,18 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ByLastDigit;
+import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.loan.LoopMessage.Loan;
-import io.flinktsp.internal.loan.LoopMessage.Parcel;
-import io.flinktsp.internal.loan.LoopMessage.Return;
 import io.flinktsp.internal.row.ResidentCache;
 import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Tests shard 0, which owns the keys that end in 0. A transaction appends its name to its rows. */
@@ -34,16 +32,16 @@ class LendingTest {
 
     assertThat(run(100)).containsExactly("a");
     assertThat(sent).containsOnlyKeys(1);
-    Loan first = onlyLoanTo(1);
-    assertThat(first).extracting(Loan::uses, Loan::value).containsExactly(2, "a");
+    Row first = onlyLoanTo(1);
+    assertThat(first).extracting(Row::uses, Row::value).containsExactly(2, "a");
 
-    giveBack(first, true, "a11");
+    giveBack(first, "a11");
     assertThat(run(100)).isEmpty();
     assertThat(lending.tryEnd()).isFalse();
-    Loan second = onlyLoanTo(2);
-    assertThat(second).extracting(Loan::uses, Loan::value).containsExactly(1, "a11");
+    Row second = onlyLoanTo(2);
+    assertThat(second).extracting(Row::uses, Row::value).containsExactly(1, "a11");
 
-    giveBack(second, false, null);
+    giveBack(second, null);
     assertThat(run(100)).containsExactly("b");
     assertThat(lending.tryEnd()).isTrue();
     assertThat(cache.value(cache.slot(10, null))).isEqualTo("a11b");
@@ -56,7 +54,7 @@ class LendingTest {
     assertThat(run(100)).containsExactly("c", "d");
     lend(11, 1);
     assertThat(run(100)).containsExactly("a", "b");
-    assertThat(sent.get(1).returns()).containsExactly(new Return(0, 7, true, "<a"));
+    assertThat(sentTo(1)).containsExactly(new Row(7, 0, "<a"));
   }
 
   @Test
@@ -65,7 +63,7 @@ class LendingTest {
     lend(11, 1);
     run(100);
 
-    assertThat(sent.get(1).returns()).containsExactly(new Return(0, 7, false, null));
+    assertThat(sentTo(1)).containsExactly(new Row(7, 0, null));
   }
 
   @Test
@@ -81,7 +79,7 @@ class LendingTest {
     begin(on(READER, 11));
     run(100);
 
-    assertThat(sent.get(1).returns()).containsExactly(new Return(0, 7, true, "<a"));
+    assertThat(sentTo(1)).containsExactly(new Row(7, 0, "<a"));
   }
 
   @Test
@@ -139,18 +137,42 @@ class LendingTest {
   }
 
   private void lend(long key, int uses) {
+    receive(key, new Row(7, uses, "<"));
+  }
+
+  private void giveBack(Row loan, String value) {
+    receive(0, new Row(loan.ticket, 0, value));
+  }
+
+  private void receive(long key, Row row) {
+    DeclaredKeys keys = new DeclaredKeys(1);
+    keys.add(0, key, null, row.uses == 0 && row.value != null);
+    int form = row.value == null ? Parcel.UNCHANGED : Parcel.OBJECT;
     lending.receive(
-        new Parcel(List.of(new Loan(0, new RowKey(key, null), 7, uses, "<")), List.of()));
+        new Parcel(
+            keys,
+            new Parcel.Flat(
+                new int[] {row.ticket},
+                new int[] {row.uses},
+                new int[] {form},
+                new long[1],
+                new Object[] {row.value})));
   }
 
-  private void giveBack(Loan loan, boolean changed, String value) {
-    lending.receive(new Parcel(List.of(), List.of(new Return(0, loan.ticket(), changed, value))));
+  private List<Row> sentTo(int shard) {
+    Parcel parcel = sent.get(shard);
+    return IntStream.range(0, parcel.size())
+        .mapToObj(at -> new Row(parcel.ticket(at), parcel.uses(at), parcel.flat().objects()[at]))
+        .toList();
   }
 
-  private Loan onlyLoanTo(int shard) {
-    assertThat(sent.get(shard).loans()).hasSize(1);
-    return sent.get(shard).loans().get(0);
+  private Row onlyLoanTo(int shard) {
+    assertThat(sentTo(shard)).hasSize(1);
+    return sentTo(shard).get(0);
   }
+
+  /** A loan, or with no uses a return, whose value is null if it has not changed. */
+  private record Row(int ticket, int uses, Object value) {}
 
   private record Line(Object event, List<Integer> keys) {}
 }
