@@ -55,7 +55,7 @@ class BenchmarksITCase {
   @CsvSource(
       delimiter = '|',
       value = {
-        "ledger --case warm | is none of [cheap, hot, wide, rocksdb, costly, large]",
+        "ledger --case warm | is none of [cheap, hot, wide, rocksdb, costly, large, leaderboard]",
         "ledger --repeats 0 | --repeats must be at least 1, but is 0",
         "ledger --seconds NaN | --seconds must be from 0.01 to 3600, but is NaN",
         "backfill --events 0 | --events must be from 1 to 1000000000, but is 0",
