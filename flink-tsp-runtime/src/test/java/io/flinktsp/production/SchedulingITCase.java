@@ -30,7 +30,7 @@ class SchedulingITCase {
       run.awaitOutcomes(PAYMENTS);
 
       assertThat(run.metric("schedule.choice"))
-          .containsExactly("serial + breadth-first/operation/isolated");
+          .containsExactly("serial + depth-first/operation/isolated");
       assertThat(run.sum("schedule.choiceChanges")).isOne();
       assertThat(run.sum("schedule.criticalAccesses"))
           .isCloseTo(run.sum("schedule.graphAccesses") / 2, within(1L));

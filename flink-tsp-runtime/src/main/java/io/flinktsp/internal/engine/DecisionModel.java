@@ -24,9 +24,11 @@ final class DecisionModel {
   /** Above this cost a hand-over is lost in the work, and small units balance better. */
   private static final double MOST_CHAIN_ACCESS_NANOS = 3_000;
 
-  // The parallelism, for each worker, from which strata are wide enough to go by.
+  /**
+   * The parallelism, for each worker, from which strata are wide enough to go by. Never breadth
+   * first: there a worker that loses its core holds up all others at each stratum.
+   */
   private static final double DEPTH_FIRST_WIDTH = 16;
-  private static final double BREADTH_FIRST_WIDTH = 64;
 
   private static final double SMOOTHING = 0.25;
 
@@ -85,11 +87,9 @@ final class DecisionModel {
         accessNanos < MOST_CHAIN_ACCESS_NANOS && 2L * workers * group.largestPart() <= waveWork;
     double width = chains ? 0 : group.parallelism() / workers;
     TspOptions.Exploration exploration =
-        width >= BREADTH_FIRST_WIDTH
-            ? TspOptions.Exploration.BREADTH_FIRST
-            : width >= DEPTH_FIRST_WIDTH
-                ? TspOptions.Exploration.DEPTH_FIRST
-                : TspOptions.Exploration.NON_STRUCTURED;
+        width >= DEPTH_FIRST_WIDTH
+            ? TspOptions.Exploration.DEPTH_FIRST
+            : TspOptions.Exploration.NON_STRUCTURED;
     return Plan.of(
         orElse(fixed.exploration(), exploration),
         orElse(fixed.unit(), chains ? TspOptions.Unit.CHAIN : TspOptions.Unit.OPERATION),

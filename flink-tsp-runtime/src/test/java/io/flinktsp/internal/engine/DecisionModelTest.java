@@ -22,7 +22,7 @@ class DecisionModelTest {
 
   @Test
   void eachShapeGetsItsPlan() {
-    assertThat(first(SCATTERED, COSTLY)).isEqualTo("breadth-first/operation/isolated");
+    assertThat(first(SCATTERED, COSTLY)).isEqualTo("depth-first/operation/isolated");
     assertThat(first(SCATTERED, 500)).isEqualTo("non-structured/chain/isolated");
     assertThat(first(MIXED, COSTLY)).isEqualTo("depth-first/operation/isolated");
     assertThat(first(SKEWED, 500)).isEqualTo("non-structured/operation/isolated");
