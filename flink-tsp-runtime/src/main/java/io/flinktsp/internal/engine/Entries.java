@@ -17,7 +17,7 @@ final class Entries<K, V> extends Spliterators.AbstractSpliterator<Map.Entry<K, 
   private final SortedRows rows;
   private final @Nullable RowKey from;
   private final @Nullable RowKey to;
-  private @Nullable Iterator<SortedRows> walk;
+  private @Nullable Iterator<SortedRows.Row> walk;
 
   /** Null is no bound. */
   Entries(BoundTable table, SortedRows rows, @Nullable RowKey from, @Nullable RowKey to) {
@@ -57,7 +57,7 @@ final class Entries<K, V> extends Spliterators.AbstractSpliterator<Map.Entry<K, 
   }
 
   @SuppressWarnings("unchecked") // A table holds keys and values of its own types only.
-  private Map.Entry<K, V> entryOf(SortedRows row) {
+  private Map.Entry<K, V> entryOf(SortedRows.Row row) {
     return Map.entry((K) table.keyOf(row.key()), (V) table.copy(row.value()));
   }
 }

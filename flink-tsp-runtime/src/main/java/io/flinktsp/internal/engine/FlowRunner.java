@@ -11,6 +11,7 @@ import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowChange;
 import io.flinktsp.internal.row.RowKey;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +70,8 @@ final class FlowRunner {
     FlowAccess tx = new FlowAccess(catalog, rows, () -> calls++);
     Stage collector = call.stage.collector;
     List<Call> roots = rootsOf(call);
-    List<Trail.Output> outputs = new ArrayList<>(4);
+    List<Trail.Output> outputs = trail.outputs();
+    int earlier = outputs.size();
     List<RowChange> changes = List.of();
     Outcome.Status status;
     try {
@@ -96,21 +98,28 @@ final class FlowRunner {
         }
       }
       status =
-          outputs.size() == 1
-              ? outputs.get(0).status()
+          outputs.size() == earlier + 1
+              ? outputs.get(earlier).status()
               : rejection == null ? Outcome.Status.COMMITTED : Outcome.Status.REJECTED;
       if (rejection == null) {
         changes = Commits.commit(catalog, caches, writes, wave, position);
-        changes.addAll(wholeChanges);
-        triggered.addAll(tx.triggered);
-        trail.scheduled().addAll(tx.scheduled);
+        addAll(changes, wholeChanges);
+        addAll(triggered, tx.triggered);
+        addAll(trail.scheduled(), tx.scheduled);
       }
     } catch (Exception e) {
-      outputs = fail(roots, e);
+      outputs.subList(earlier, outputs.size()).clear();
+      outputs.addAll(fail(roots, e));
       status = Outcome.Status.FAILED;
     }
-    trail.outputs().addAll(outputs);
     trail.runs().add(new Trail.Run(call.stage.steps.input, call.event, status, changes));
+  }
+
+  /** Most lists are empty, and {@link Collection#addAll} would allocate even then. */
+  private static <T> void addAll(Collection<T> to, List<T> more) {
+    if (!more.isEmpty()) {
+      to.addAll(more);
+    }
   }
 
   /** Returns the calls that have an outcome however the transaction ends. */

@@ -35,7 +35,7 @@ final class WindowAccess {
 
   List<Object> contents(FlowAccess tx, WholeAccess tables) {
     slideIfDue(tables.all(staged), tx, tables);
-    List<SortedRows> rows = new ArrayList<>();
+    List<SortedRows.Row> rows = new ArrayList<>();
     tables.all(shown).all().forEach(rows::add);
     return tuplesOf(rows, tables);
   }
@@ -43,13 +43,13 @@ final class WindowAccess {
   private void slideIfDue(SortedRows nowStaged, FlowAccess tx, WholeAccess tables) {
     SortedRows waiting = nowStaged;
     SortedRows showing = tables.all(shown);
-    List<SortedRows> entered = new ArrayList<>(1);
-    List<SortedRows> left = new ArrayList<>(1);
+    List<SortedRows.Row> entered = new ArrayList<>(1);
+    List<SortedRows.Row> left = new ArrayList<>(1);
     boolean byTime = window.isByTime();
     long end = byTime ? tx.timestamp() - Math.floorMod(tx.timestamp(), window.slide()) : 0;
     while (waiting.size() > 0
         && (byTime ? firstTimestamp(waiting) < end : nowStaged.size() >= window.slide())) {
-      SortedRows row = waiting.first();
+      SortedRows.Row row = waiting.first();
       entered.add(row);
       waiting = waiting.with(row.key(), null);
       showing = showing.with(row.key(), row.value());
@@ -58,7 +58,7 @@ final class WindowAccess {
         && (byTime
             ? Timestamps.plus(firstTimestamp(showing), window.size()) < end
             : showing.size() > window.size())) {
-      SortedRows row = showing.first();
+      SortedRows.Row row = showing.first();
       left.add(row);
       showing = showing.with(row.key(), null);
     }
@@ -74,9 +74,9 @@ final class WindowAccess {
     }
   }
 
-  private List<Object> tuplesOf(List<SortedRows> rows, WholeAccess tables) {
+  private List<Object> tuplesOf(List<SortedRows.Row> rows, WholeAccess tables) {
     List<Object> tuples = new ArrayList<>(rows.size());
-    for (SortedRows row : rows) {
+    for (SortedRows.Row row : rows) {
       tuples.add(((WindowRow) tables.copy(shown, row.value())).tuple());
     }
     return tuples;

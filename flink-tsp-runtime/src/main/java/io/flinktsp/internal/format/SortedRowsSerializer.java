@@ -25,7 +25,7 @@ public final class SortedRowsSerializer extends ImmutableSerializer<Object> {
   public void serialize(Object stored, DataOutputView out) throws IOException {
     SortedRows rows = SortedRows.in(stored);
     VarInts.write(rows.size(), out);
-    for (SortedRows row : rows.all()) {
+    for (SortedRows.Row row : rows.all()) {
       RowKeySerializer.write(row.key(), out);
       values.serialize(row.value(), out);
     }

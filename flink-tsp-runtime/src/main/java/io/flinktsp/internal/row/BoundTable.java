@@ -75,7 +75,7 @@ public final class BoundTable {
     if (!isWhole()) {
       return visitor.visit(key, stored);
     }
-    for (SortedRows row : SortedRows.in(stored).all()) {
+    for (SortedRows.Row row : SortedRows.in(stored).all()) {
       if (!visitor.visit(row.key(), row.value())) {
         return false;
       }

@@ -6,50 +6,36 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All rows of an unpartitioned table, as an immutable, weight-balanced search tree. It is the value
- * of the table's one stored row, so chains, loans, rollback and snapshots treat it like any other
- * value.
+ * All rows of an unpartitioned table, as an immutable B-tree. It is the value of the table's one
+ * stored row, so chains, loans, rollback and snapshots treat it like any other value.
+ *
+ * <p>A node is split when it is too wide and dropped when it is empty, but never merged. The height
+ * is still logarithmic, in the number of insertions.
  */
 public final class SortedRows {
   /** The key of that row. It falls in key group 0, and so on shard 0, however many there are. */
   public static final RowKey WHOLE = new RowKey(0xC71DDA1200000000L, null);
 
-  public static final SortedRows EMPTY = new SortedRows();
+  private static final int MAX_WIDTH = 32;
+  private static final SortedRows[] NO_CHILDREN = {};
 
-  // Hirai and Yamamoto show that these are the only whole numbers that keep such a tree balanced.
-  private static final int MAX_IMBALANCE = 3;
-  private static final int DOUBLE_ROTATION_RATIO = 2;
+  public static final SortedRows EMPTY = leaf(new Row[0]);
 
-  private final RowKey key;
+  /** A leaf's rows. In any other node, a lower bound of each child; the first is never read. */
+  private final Row[] rows;
 
-  /** The key's, so that a search by number need not fetch the key. */
-  private final long code;
-
-  private final Object value;
-  private final SortedRows left;
-  private final SortedRows right;
+  private final SortedRows[] children;
   private final int size;
 
-  private SortedRows() {
-    key = WHOLE;
-    code = 0;
-    value = WHOLE;
-    left = this;
-    right = this;
-    size = 0;
-  }
-
-  private SortedRows(RowKey key, long code, Object value, SortedRows left, SortedRows right) {
-    this.key = key;
-    this.code = code;
-    this.value = value;
-    this.left = left;
-    this.right = right;
-    size = left.size + 1 + right.size;
+  private SortedRows(Row[] rows, SortedRows[] children, int size) {
+    this.rows = rows;
+    this.children = children;
+    this.size = size;
   }
 
   /** Returns the rows in what a cache holds for the table. */
@@ -61,134 +47,199 @@ public final class SortedRows {
     return size;
   }
 
-  /** Returns the key at the root, which is how a single row is handed out. */
-  public RowKey key() {
-    return key;
-  }
-
-  /** Returns the value at the root. Nobody may change it. */
-  public Object value() {
-    return value;
-  }
-
   /** Returns the first row, of at least one. */
-  public SortedRows first() {
-    SortedRows tree = this;
-    while (tree.left.size > 0) {
-      tree = tree.left;
-    }
-    return tree;
+  public Row first() {
+    return isLeaf() ? rows[0] : children[0].first();
   }
 
   /** Returns the last row, of at least one. */
-  public SortedRows last() {
-    SortedRows tree = this;
-    while (tree.right.size > 0) {
-      tree = tree.right;
-    }
-    return tree;
+  public Row last() {
+    return isLeaf() ? rows[rows.length - 1] : children[rows.length - 1].last();
   }
 
-  public @Nullable Object get(RowKey wanted) {
-    SortedRows tree = this;
-    while (tree.size > 0) {
-      int order = tree.orderOf(wanted);
-      if (order == 0) {
-        return tree.value;
-      }
-      tree = order < 0 ? tree.left : tree.right;
+  public @Nullable Object get(RowKey key) {
+    SortedRows node = this;
+    while (!node.isLeaf()) {
+      node = node.children[node.floor(key)];
     }
-    return null;
+    int at = node.floor(key);
+    return node.isAt(at, key) ? node.rows[at].value : null;
   }
 
   /** Returns these rows with one set, or with null removed. */
-  public SortedRows with(RowKey changed, @Nullable Object newValue) {
-    if (size == 0) {
-      return newValue == null
-          ? this
-          : new SortedRows(changed, changed.code(), newValue, this, this);
+  public SortedRows with(RowKey key, @Nullable Object value) {
+    SortedRows root = changed(key, value);
+    if (root.rows.length > MAX_WIDTH) {
+      return new SortedRows(new Row[] {root.bound()}, new SortedRows[] {root}, root.size)
+          .withChild(0, root);
     }
-    int order = orderOf(changed);
-    if (order < 0) {
-      SortedRows low = left.with(changed, newValue);
-      return low.size == left.size ? over(low, right) : balanced(low, right);
+    while (root.children.length == 1) {
+      root = root.children[0];
     }
-    if (order > 0) {
-      SortedRows high = right.with(changed, newValue);
-      return high.size == right.size ? over(left, high) : balanced(left, high);
-    }
-    if (newValue != null) {
-      return new SortedRows(key, code, newValue, left, right);
-    }
-    if (right.size == 0) {
-      return left;
-    }
-    SortedRows next = right.first();
-    return next.balanced(left, right.with(next.key, null));
+    return root;
   }
 
   /** Shows the action all rows in their order, faster than an iterator would. */
-  public void forEach(Consumer<SortedRows> action) {
-    for (SortedRows tree = this; tree.size > 0; tree = tree.right) {
-      if (tree.left.size > 0) {
-        tree.left.forEach(action);
+  public void forEach(Consumer<Row> action) {
+    if (isLeaf()) {
+      for (Row row : rows) {
+        action.accept(row);
       }
-      action.accept(tree);
+    }
+    for (SortedRows child : children) {
+      child.forEach(action);
     }
   }
 
   /** Returns the rows in their order. */
-  public Iterable<SortedRows> all() {
+  public Iterable<Row> all() {
     return range(null, null);
   }
 
   /** Returns the rows from one key up to, and without, another. Null is no bound. */
-  public Iterable<SortedRows> range(@Nullable RowKey from, @Nullable RowKey to) {
+  public Iterable<Row> range(@Nullable RowKey from, @Nullable RowKey to) {
     return () -> new Walk(this, from, to);
   }
 
-  /** Returns this root's row over two trees that are at most one row out of balance. */
-  private SortedRows balanced(SortedRows low, SortedRows high) {
-    if (high.weight() > MAX_IMBALANCE * low.weight()) {
-      SortedRows inner = high.left;
-      return inner.weight() < DOUBLE_ROTATION_RATIO * high.right.weight()
-          ? high.over(over(low, inner), high.right)
-          : inner.over(over(low, inner.left), high.over(inner.right, high.right));
+  private boolean isLeaf() {
+    return children.length == 0;
+  }
+
+  /** Returns the last place whose key is not above this one. In a leaf that may be -1. */
+  private int floor(RowKey key) {
+    if (isLeaf() && size > 0 && key.body() == null) {
+      // Numbers tend to be consecutive, and those of a window always are.
+      long guess = key.code() - rows[0].code;
+      if (guess >= 0 && guess < size && rows[(int) guess].code == key.code()) {
+        return (int) guess;
+      }
     }
-    if (low.weight() > MAX_IMBALANCE * high.weight()) {
-      SortedRows inner = low.right;
-      return inner.weight() < DOUBLE_ROTATION_RATIO * low.left.weight()
-          ? low.over(low.left, over(inner, high))
-          : inner.over(low.over(low.left, inner.left), over(inner.right, high));
+    int low = isLeaf() ? 0 : 1;
+    for (int high = rows.length; low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (rows[middle].compareTo(key) <= 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
-    return over(low, high);
+    return low - 1;
   }
 
-  private SortedRows over(SortedRows low, SortedRows high) {
-    return new SortedRows(key, code, value, low, high);
+  private boolean isAt(int at, RowKey key) {
+    return at >= 0 && rows[at].compareTo(key) == 0;
   }
 
-  private long weight() {
-    return size + 1L;
+  /** The node that this returns may be empty, or too wide by one. */
+  private SortedRows changed(RowKey key, @Nullable Object value) {
+    int at = floor(key);
+    if (!isLeaf()) {
+      return withChild(at, children[at].changed(key, value));
+    }
+    if (!isAt(at, key)) {
+      return value == null ? this : leaf(inserted(rows, at + 1, new Row(key, value)));
+    }
+    return leaf(
+        value == null ? removed(rows, at) : replaced(rows, at, new Row(rows[at].key, value)));
   }
 
-  /** Compares a key with the root's. */
-  private int orderOf(RowKey other) {
-    Object body = other.body();
-    return body == null
-        ? Long.compare(other.code(), code)
-        : compareBodies(body, requireNonNull(key.body()));
+  private SortedRows withChild(int at, SortedRows child) {
+    int newSize = size - children[at].size + child.size;
+    int width = child.rows.length;
+    if (width == 0) {
+      return new SortedRows(removed(rows, at), removed(children, at), newSize);
+    }
+    if (width <= MAX_WIDTH) {
+      return new SortedRows(rows, replaced(children, at, child), newSize);
+    }
+    SortedRows high = child.part(width / 2, width);
+    return new SortedRows(
+        inserted(rows, at + 1, high.bound()),
+        inserted(replaced(children, at, child.part(0, width / 2)), at + 1, high),
+        newSize);
   }
 
-  private static int compareBodies(Object a, Object b) {
-    return a instanceof String text
-        ? text.compareTo((String) b)
-        : Arrays.compareUnsigned(((KeyBytes) a).bytes(), ((KeyBytes) b).bytes());
+  private SortedRows part(int from, int to) {
+    Row[] some = Arrays.copyOfRange(rows, from, to);
+    if (isLeaf()) {
+      return leaf(some);
+    }
+    SortedRows[] below = Arrays.copyOfRange(children, from, to);
+    return new SortedRows(some, below, Arrays.stream(below).mapToInt(SortedRows::size).sum());
   }
 
-  private static final class Walk implements Iterator<SortedRows> {
-    private final Deque<SortedRows> above = new ArrayDeque<>();
+  /** A bound may outlive its row, so it must not hold the value. */
+  private Row bound() {
+    return new Row(rows[0].key, WHOLE);
+  }
+
+  private static SortedRows leaf(Row[] rows) {
+    return new SortedRows(rows, NO_CHILDREN, rows.length);
+  }
+
+  private static <T> T[] replaced(T[] items, int at, T item) {
+    T[] copy = items.clone();
+    copy[at] = item;
+    return copy;
+  }
+
+  private static <T> T[] inserted(T[] items, int at, T item) {
+    T[] copy = Arrays.copyOf(items, items.length + 1);
+    System.arraycopy(items, at, copy, at + 1, items.length - at);
+    copy[at] = item;
+    return copy;
+  }
+
+  private static <T> T[] removed(T[] items, int at) {
+    T[] copy = Arrays.copyOfRange(items, 1, items.length);
+    System.arraycopy(items, 0, copy, 0, at);
+    return copy;
+  }
+
+  /** A key and its value, which nobody may change. */
+  public static final class Row {
+    private final RowKey key;
+
+    /** The key's, so that a search by number need not fetch the key. */
+    private final long code;
+
+    private final Object value;
+
+    private Row(RowKey key, Object value) {
+      this.key = key;
+      this.code = key.code();
+      this.value = value;
+    }
+
+    public RowKey key() {
+      return key;
+    }
+
+    public Object value() {
+      return value;
+    }
+
+    private int compareTo(RowKey other) {
+      Object body = other.body();
+      return body == null
+          ? Long.compare(code, other.code())
+          : compareBodies(requireNonNull(key.body()), body);
+    }
+
+    private static int compareBodies(Object a, Object b) {
+      return a instanceof String text
+          ? text.compareTo((String) b)
+          : Arrays.compareUnsigned(((KeyBytes) a).bytes(), ((KeyBytes) b).bytes());
+    }
+  }
+
+  private static final class Walk implements Iterator<Row> {
+    /** The nodes to the right of the leaf, nearest first. */
+    private final Deque<SortedRows> ahead = new ArrayDeque<>();
+
     private final @Nullable RowKey to;
+    private Row[] leaf = EMPTY.rows;
+    private int at;
 
     Walk(SortedRows tree, @Nullable RowKey from, @Nullable RowKey to) {
       this.to = to;
@@ -197,25 +248,34 @@ public final class SortedRows {
 
     @Override
     public boolean hasNext() {
-      return !above.isEmpty() && (to == null || above.element().orderOf(to) > 0);
+      if (at == leaf.length && !ahead.isEmpty()) {
+        descend(ahead.pop(), null);
+      }
+      return at < leaf.length && (to == null || leaf[at].compareTo(to) < 0);
     }
 
     @Override
-    public SortedRows next() {
-      SortedRows row = above.pop();
-      descend(row.right, null);
-      return row;
+    public Row next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      return leaf[at++];
     }
 
-    private void descend(SortedRows root, @Nullable RowKey from) {
-      SortedRows tree = root;
-      while (tree.size > 0) {
-        if (from != null && tree.orderOf(from) > 0) {
-          tree = tree.right;
-        } else {
-          above.push(tree);
-          tree = tree.left;
+    private void descend(SortedRows tree, @Nullable RowKey from) {
+      SortedRows node = tree;
+      while (!node.isLeaf()) {
+        int first = from == null ? 0 : node.floor(from);
+        for (int child = node.children.length - 1; child > first; child--) {
+          ahead.push(node.children[child]);
         }
+        node = node.children[first];
+      }
+      leaf = node.rows;
+      at = 0;
+      if (from != null) {
+        int floor = node.floor(from);
+        at = node.isAt(floor, from) ? floor : floor + 1;
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.row;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.internal.flink.FlinkKeyGroups;
@@ -33,6 +34,35 @@ class SortedRowsTest {
     }
   }
 
+  @Test
+  void growsByLevelsAndShrinksToNothing() {
+    Random random = new Random(2);
+    NavigableMap<String, Object> model = new TreeMap<>();
+    SortedRows rows = SortedRows.EMPTY;
+    for (int step = 0; step < 40_000; step++) {
+      String key = "k" + random.nextInt(20_000);
+      // Each round grows, and then deletes runs of neighbours so that whole nodes go.
+      Object value = step % 20_000 < 9_000 ? step : null;
+      if (value == null && !model.isEmpty()) {
+        key = requireNonNullElse(model.ceilingKey(step % 3 == 0 ? key : "k3"), model.firstKey());
+      }
+      model.compute(key, (same, previous) -> value);
+      rows = rows.with(RowKey.withBody(key), value);
+
+      String from = "k" + random.nextInt(20_000);
+      assertThat(rows.size()).isEqualTo(model.size());
+      assertThat(rows.get(RowKey.withBody(from))).isEqualTo(model.get(from));
+      if (step % 100 == 0) {
+        List<Object> shown = new ArrayList<>();
+        rows.forEach(row -> shown.add(row.value()));
+        assertThat(shown).isEqualTo(List.copyOf(model.values()));
+        assertThat(valuesOf(rows.range(RowKey.withBody(from), null)))
+            .isEqualTo(List.copyOf(model.tailMap(from).values()));
+      }
+    }
+    assertThat(rows.all()).isEmpty();
+  }
+
   /** A tree that did not balance would overflow the stack. */
   @Test
   void servesAsALongQueue() {
@@ -56,7 +86,7 @@ class SortedRowsTest {
     return new RowKey(key, null);
   }
 
-  private static List<Object> valuesOf(Iterable<SortedRows> rows) {
+  private static List<Object> valuesOf(Iterable<SortedRows.Row> rows) {
     List<Object> values = new ArrayList<>();
     rows.forEach(row -> values.add(row.value()));
     return values;
