@@ -62,11 +62,11 @@ public final class SchedulesCommand implements Callable<Integer> {
       description = "Of a costly operation. Default: 10.")
   double costMicros = Scenario.COSTLY_MICROS;
 
-  @Option(names = "--warm-up", paramLabel = "TURNS", description = "Default: 3.")
-  int warmUp = 3;
+  @Option(names = "--warm-up", paramLabel = "TURNS", description = "Default: 5.")
+  int warmUp = 5;
 
-  @Option(names = "--repeats", paramLabel = "TURNS", description = "Default: 7.")
-  int repeats = 7;
+  @Option(names = "--repeats", paramLabel = "TURNS", description = "Default: 15.")
+  int repeats = 15;
 
   @Option(names = "--json", paramLabel = "FILE", description = "Writes the figures as JSON.")
   @Nullable Path json;
