@@ -92,6 +92,7 @@ public final class TrialRunner {
     config.setString("taskmanager.memory.managed.size", "512 mb");
     config.setString("state.backend.rocksdb.timer-service.factory", "HEAP");
     config.setString("state.backend.rocksdb.use-bloom-filter", "true");
+    config.setString("state.backend.rocksdb.memory.partitioned-index-filters", "true");
     trial.system().settings().forEach(config::setString);
     trial.settings().forEach(config::setString);
     return config;
