@@ -57,6 +57,29 @@ class RestoreITCase {
     assertThat(stage.restoredUnreleased()).isPositive();
   }
 
+  /** Waves miss hundreds of rows of each table, so the workers read them side by side. */
+  @Test
+  void workersShareTheReadsOfRowsThatWereRestoredOrEvicted() throws Exception {
+    List<Cue> script =
+        new Generator(22)
+            .programs(8_000)
+            .keys(1_000)
+            .hotPercent(0)
+            .watermarkSpacing(1_000)
+            .script();
+    ProgramJob programs = new ProgramJob(CLUSTER, 2, false);
+    Setup setup =
+        Setup.on(Backend.ROCKSDB).set(TspOptions.CACHE_ROWS, 20).set(TspOptions.WORKERS, 4);
+    try (Job job = programs.start(setup, stage)) {
+      programs.play(job, stage, script.subList(0, 4_000));
+      setup = setup.from(job.stopWithSavepoint());
+    }
+    stage.play(script.subList(4_000, script.size()));
+    try (Job job = programs.start(setup, stage)) {
+      programs.finishAndCheck(job, stage, script);
+    }
+  }
+
   /** The new source starts with no watermark, so only the restored frontier can tell. */
   @ParameterizedTest
   @EnumSource

@@ -106,7 +106,7 @@ final class Contest {
                 parallelism,
                 cost,
                 options.warmUp(),
-                options.measured(),
+                options.measured(ledgerCase),
                 entrant.rate,
                 settings));
     log.printf(

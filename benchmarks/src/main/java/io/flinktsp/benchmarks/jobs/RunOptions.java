@@ -58,7 +58,7 @@ final class RunOptions {
   @Option(
       names = "--seconds",
       paramLabel = "SECONDS",
-      description = "Measured (default: 3, or 6 for latency).")
+      description = "Measured (default: 3, or 6 for latency; ten times that on large).")
   @Nullable Double seconds;
 
   @Option(
@@ -124,8 +124,9 @@ final class RunOptions {
     return duration(warmUpSeconds != null ? warmUpSeconds : quick ? 0.5 : WARM_UP_SECONDS);
   }
 
-  Duration measured() {
-    return duration(seconds != null ? seconds : quick ? 1 : usualSeconds);
+  Duration measured(Case ledgerCase) {
+    return duration(
+        seconds != null ? seconds : quick ? 1 : usualSeconds * ledgerCase.checkpointSeconds());
   }
 
   void writeJson(List<Map<String, Object>> rows) throws IOException {

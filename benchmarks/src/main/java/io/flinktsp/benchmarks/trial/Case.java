@@ -29,6 +29,14 @@ public enum Case {
     return this == COSTLY ? 10 : 0;
   }
 
+  /**
+   * Each checkpoint adds a file to RocksDB, which holds writers up if it cannot compact large
+   * tables as fast.
+   */
+  public int checkpointSeconds() {
+    return this == LARGE ? 10 : 1;
+  }
+
   String stateBackend() {
     return this == ROCKSDB || this == LARGE ? "rocksdb" : "hashmap";
   }

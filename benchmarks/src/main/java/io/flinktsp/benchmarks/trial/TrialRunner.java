@@ -84,7 +84,8 @@ public final class TrialRunner {
     config.setString("parallelism.default", String.valueOf(trial.parallelism()));
     config.setString("pipeline.object-reuse", "true");
     config.setString("restart-strategy.type", "none");
-    config.setString("execution.checkpointing.interval", "1 s");
+    config.setString(
+        "execution.checkpointing.interval", trial.ledgerCase().checkpointSeconds() + " s");
     config.setString("execution.checkpointing.dir", checkpointFolder.toUri().toString());
     config.setString("execution.checkpointing.incremental", "true");
     config.setString("state.backend.type", trial.ledgerCase().stateBackend());

@@ -1,16 +1,23 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.RowStore;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.State;
 import org.apache.flink.api.common.state.StateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.queryablestate.client.state.serialization.KvStateSerializer;
 import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
+import org.apache.flink.runtime.state.internal.InternalKvState;
+import org.jspecify.annotations.Nullable;
 
 /** The part of the keyed state that one shard owns. For the task thread only. */
 final class KeyedScope {
@@ -49,6 +56,28 @@ final class KeyedScope {
 
   void selectGroup(int group) {
     backend.setCurrentKey(reservedKeys.get(group));
+  }
+
+  /**
+   * Returns a reader for another thread, or null unless the backend holds rows serialized. It uses
+   * the one call of a state that Flink makes safe for several threads.
+   */
+  @SuppressWarnings("unchecked") // The state is one of this scope's.
+  RowStore.@Nullable Reader newReaderOf(ValueState<Object> state) {
+    if (!backend.isSafeToReuseKVState() || !(state instanceof InternalKvState)) {
+      return null;
+    }
+    var stored = (InternalKvState<RowKey, VoidNamespace, Object>) state;
+    TypeSerializer<RowKey> keys = stored.getKeySerializer().duplicate();
+    TypeSerializer<VoidNamespace> namespaces = VoidNamespaceSerializer.INSTANCE;
+    // The state's own serializer, since a restore may have reconfigured it.
+    TypeSerializer<Object> values = stored.getValueSerializer().duplicate();
+    return key -> {
+      byte[] query =
+          KvStateSerializer.serializeKeyAndNamespace(key, keys, VoidNamespace.INSTANCE, namespaces);
+      byte[] value = stored.getSerializedValue(query, keys, namespaces, values);
+      return value == null ? null : values.deserialize(new DataInputDeserializer(value));
+    };
   }
 
   /** Returns the keys that a state has now. It may be changed while the stream is open. */

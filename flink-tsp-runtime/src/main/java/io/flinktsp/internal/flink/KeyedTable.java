@@ -56,6 +56,11 @@ final class KeyedTable implements RowStore, BlockStore {
   }
 
   @Override
+  public @Nullable Reader newReader() {
+    return scope.newReaderOf(rows);
+  }
+
+  @Override
   public void write(RowKey key, @Nullable Object value) throws IOException {
     scope.selectRow(key);
     if (value == null) {

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.row;
 
+import io.flinktsp.internal.coprocessor.Coprocessor;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -114,6 +115,9 @@ public abstract sealed class RowCache implements AutoCloseable
   public final void expire(Predicate<Object> isExpired) {
     expiry = isExpired;
   }
+
+  /** Lets so many seats share the loading of a large batch, if the store allows it. */
+  public void shareLoads(Coprocessor coprocessor, int seats) {}
 
   /** Brings the store up to date. */
   public abstract void save() throws Exception;

@@ -16,4 +16,15 @@ public interface RowStore {
 
   /** Returns the keys of the rows that are stored now. Rows may be written while it is open. */
   Stream<RowKey> keys();
+
+  /** Returns a reader for one more thread, or null if only this thread may read. */
+  default @Nullable Reader newReader() {
+    return null;
+  }
+
+  /** Reads rows beside other readers, while nothing is written. */
+  @FunctionalInterface
+  interface Reader {
+    @Nullable Object read(RowKey key) throws Exception;
+  }
 }

@@ -2,6 +2,7 @@ package io.flinktsp.internal.row;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.internal.coprocessor.Coprocessor;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
@@ -16,6 +17,7 @@ public final class WriteBackCache extends RowCache {
 
   private final RowStore store;
   private final int capacity;
+  private Loader loader;
 
   // The search for expired rows goes round and round the store, a little at a time.
   private Stream<RowKey> sweep = Stream.empty();
@@ -27,6 +29,12 @@ public final class WriteBackCache extends RowCache {
     super(packed);
     this.store = store;
     this.capacity = capacity;
+    loader = new Loader(store);
+  }
+
+  @Override
+  public void shareLoads(Coprocessor coprocessor, int seats) {
+    loader = new Loader(store, coprocessor, seats);
   }
 
   @Override
@@ -118,9 +126,6 @@ public final class WriteBackCache extends RowCache {
 
   @Override
   void load(int from, int to) throws Exception {
-    for (int slot : inStoreOrder(IntStream.range(from, to).toArray())) {
-      rows().set(slot, store.read(rows().key(slot)));
-      takeDirty(slot);
-    }
+    loader.load(rows(), inStoreOrder(IntStream.range(from, to).toArray()));
   }
 }

@@ -63,6 +63,9 @@ public final class Engine implements AutoCloseable {
             ? null
             : new FollowUps(own, new Serializers(own, config).catalog(), workers.get(0));
     coprocessor = Coprocessor.acquire(poolId, definition.settings(), classLoader);
+    for (RowCache cache : caches) {
+      cache.shareLoads(coprocessor, workers.size());
+    }
     schedule = schedules.create(definition.settings(), workers, coprocessor);
   }
 
