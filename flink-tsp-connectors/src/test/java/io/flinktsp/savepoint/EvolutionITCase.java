@@ -24,6 +24,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.typeutils.GenericTypeInfo;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.formats.avro.typeutils.AvroTypeInfo;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -73,15 +74,23 @@ class EvolutionITCase {
 
   @ParameterizedTest
   @CsvSource({
-    "POJO, HEAP",
-    "POJO, ROCKSDB",
-    "AVRO, HEAP",
-    "AVRO, ROCKSDB",
-    "KRYO, HEAP",
-    "KRYO, ROCKSDB"
+    "POJO, HEAP, HEAP",
+    "POJO, ROCKSDB, ROCKSDB",
+    "AVRO, HEAP, HEAP",
+    "AVRO, ROCKSDB, ROCKSDB",
+    "AVRO, ROCKSDB, HEAP",
+    "KRYO, HEAP, HEAP",
+    "KRYO, ROCKSDB, ROCKSDB"
   })
-  void rowsUnreleasedEventsAndReceiptsEvolve(Kind kind, Backend backend) throws Exception {
-    Setup setup = Setup.on(backend);
+  void rowsUnreleasedEventsAndReceiptsEvolve(Kind kind, Backend backend, String timers)
+      throws Exception {
+    Setup setup =
+        Setup.on(backend)
+            .set(
+                ConfigOptions.key("state.backend.rocksdb.timer-service.factory")
+                    .stringType()
+                    .noDefaultValue(),
+                timers);
     String old = runFirstRelease(kind, setup);
     Release second = release(kind.second);
     assertThat(TypeInformation.of(second.itemClass())).isInstanceOf(kind.typeClass);

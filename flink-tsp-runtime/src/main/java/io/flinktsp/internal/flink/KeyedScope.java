@@ -64,7 +64,7 @@ final class KeyedScope {
    */
   @SuppressWarnings("unchecked") // The state is one of this scope's.
   RowStore.@Nullable Reader newReaderOf(ValueState<Object> state) {
-    if (!backend.isSafeToReuseKVState() || !(state instanceof InternalKvState)) {
+    if (!KeyedBackends.holdsBytes(backend) || !(state instanceof InternalKvState)) {
       return null;
     }
     var stored = (InternalKvState<RowKey, VoidNamespace, Object>) state;
@@ -85,7 +85,7 @@ final class KeyedScope {
   Stream<RowKey> keysOf(String stateName) {
     Stream<RowKey> keys = backend.getKeys(stateName, VoidNamespace.INSTANCE);
     // A backend that serializes iterates over a snapshot, and one on the heap over the live map.
-    if (backend.isSafeToReuseKVState()) {
+    if (KeyedBackends.holdsBytes(backend)) {
       return keys;
     }
     try (keys) {

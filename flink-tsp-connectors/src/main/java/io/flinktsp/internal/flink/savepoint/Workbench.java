@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.flink.KeyedBackends;
 import io.flinktsp.internal.flink.Replays;
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.Header;
@@ -134,7 +135,7 @@ final class Workbench implements AutoCloseable {
     try {
       // The heap backend writes its objects anew. Any other hands back the bytes that it restored,
       // which only the stored serializers describe if a class has changed since.
-      boolean keepsBytes = backend.isSafeToReuseKVState();
+      boolean keepsBytes = KeyedBackends.holdsBytes(backend);
       var writer =
           new FullSnapshotAsyncWriter<>(
               SavepointType.savepoint(SavepointFormatType.CANONICAL),
