@@ -2,7 +2,6 @@ package io.flinktsp.internal.coprocessor;
 
 import io.flinktsp.api.TspOptions.Pinning;
 import io.flinktsp.api.TspOptions.Sharing;
-import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.numa.LinuxAffinity;
 import io.flinktsp.internal.numa.Machine;
 import io.flinktsp.internal.numa.Node;
@@ -39,14 +38,10 @@ public final class Coprocessor implements AutoCloseable {
     this.sharing = sharing;
   }
 
-  /** Joins the pool with the given id, with the helpers that a shard's settings ask for. */
-  public static Coprocessor acquire(String id, Settings settings, ClassLoader classLoader) {
-    return acquire(id, settings.workersHere() - 1, settings.numa(), classLoader);
-  }
-
-  /** Joins the pool with the given id, with the default pinning and sharing. */
+  /** Joins the pool with the given id, with automatic pinning and all work shared. */
   public static Coprocessor acquire(String id, int threads, ClassLoader classLoader) {
-    return acquire(id, threads, Settings.Numa.DEFAULT, classLoader);
+    return acquire(
+        id, threads, new NumaPolicy(Sharing.SHARED_EVERYTHING, Pinning.AUTO), classLoader);
   }
 
   /**
@@ -56,7 +51,7 @@ public final class Coprocessor implements AutoCloseable {
    * @param classLoader the context class loader of the pool's threads
    */
   public static Coprocessor acquire(
-      String id, int threads, Settings.Numa numa, ClassLoader classLoader) {
+      String id, int threads, NumaPolicy numa, ClassLoader classLoader) {
     Pinning pinning = threads > 0 ? numa.pinning() : Pinning.NONE;
     return acquire(
         id + "/" + pinning,

@@ -1,6 +1,8 @@
 package io.flinktsp.internal.definition;
 
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.coprocessor.Coprocessor;
+import io.flinktsp.internal.coprocessor.NumaPolicy;
 import io.flinktsp.internal.numa.Machine;
 import java.io.Serializable;
 import java.time.Duration;
@@ -20,7 +22,7 @@ public record Settings(
     TspOptions.Schedule schedule,
     Graph graph,
     TspOptions.Grouping grouping,
-    Numa numa,
+    NumaPolicy numa,
     Hbm hbm,
     boolean failJobOnException,
     int cacheRows,
@@ -53,7 +55,7 @@ public record Settings(
             options.find(TspOptions.GRAPH_UNIT).orElse(null),
             options.find(TspOptions.GRAPH_ABORTS).orElse(null)),
         options.get(TspOptions.GROUPING),
-        new Numa(options.get(TspOptions.NUMA_SHARING), options.get(TspOptions.NUMA_PINNING)),
+        new NumaPolicy(options.get(TspOptions.NUMA_SHARING), options.get(TspOptions.NUMA_PINNING)),
         new Hbm(
             options.find(TspOptions.HBM_NODES).map(List::copyOf).orElse(null),
             options.find(TspOptions.HBM_LIMIT).map(MemorySize::getBytes).orElse(null),
@@ -93,6 +95,11 @@ public record Settings(
         : Math.min(Machine.local().cores(), Runtime.getRuntime().availableProcessors());
   }
 
+  /** Joins the pool with the given id, with a helper for each worker but the caller. */
+  public Coprocessor joinPool(String id, ClassLoader classLoader) {
+    return Coprocessor.acquire(id, workersHere() - 1, numa, classLoader);
+  }
+
   /** Returns a shard's budget for unreleased transactions, in a JVM with so many slots. */
   public long unreleasedBytesHere(int slots) {
     return unreleasedBytes != null ? unreleasedBytes : Runtime.getRuntime().maxMemory() / 8 / slots;
@@ -104,13 +111,6 @@ public record Settings(
       TspOptions.@Nullable Unit unit,
       TspOptions.@Nullable Aborts aborts)
       implements Serializable {}
-
-  /** How workers are laid out on the machine. */
-  public record Numa(TspOptions.Sharing sharing, TspOptions.Pinning pinning)
-      implements Serializable {
-    public static final Numa DEFAULT =
-        new Numa(TspOptions.NUMA_SHARING.defaultValue(), TspOptions.NUMA_PINNING.defaultValue());
-  }
 
   /** How high-bandwidth memory is found and shared. */
   public record Hbm(

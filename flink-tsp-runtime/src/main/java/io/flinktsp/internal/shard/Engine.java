@@ -62,7 +62,7 @@ public final class Engine implements AutoCloseable {
         own == null
             ? null
             : new FollowUps(own, new Serializers(own, config).catalog(), workers.get(0));
-    coprocessor = Coprocessor.acquire(poolId, definition.settings(), classLoader);
+    coprocessor = definition.settings().joinPool(poolId, classLoader);
     for (RowCache cache : caches) {
       cache.shareLoads(coprocessor, workers.size());
     }

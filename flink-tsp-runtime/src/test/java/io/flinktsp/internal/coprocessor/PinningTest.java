@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TspOptions.Pinning;
 import io.flinktsp.api.TspOptions.Sharing;
-import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.numa.JobLoader;
 import io.flinktsp.internal.numa.Machine;
 import io.flinktsp.internal.numa.Warnings;
@@ -61,7 +60,7 @@ class PinningTest {
   public static final class ToCores implements Callable<List<String>> {
     @Override
     public List<String> call() throws Exception {
-      Settings.Numa numa = new Settings.Numa(Sharing.SHARED_NOTHING, Pinning.CORE);
+      NumaPolicy numa = new NumaPolicy(Sharing.SHARED_NOTHING, Pinning.CORE);
       return cpusOfSeats(Coprocessor.acquire("job", 2, numa, getClass().getClassLoader()));
     }
   }

@@ -58,7 +58,7 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
     checkDeployment();
     budget = new ManagedBudget(this, plan.name());
     memory = HybridMemory.open(settings.hbm(), budget.bytes());
-    coprocessor = Coprocessor.acquire(poolId(), settings, getUserCodeClassloader());
+    coprocessor = settings.joinPool(poolId(), getUserCodeClassloader());
     Sorter sorter =
         new Sorter(memory.arrays(), KernelChoice.FASTEST, coprocessor, settings.workersHere());
 
