@@ -26,7 +26,7 @@
     <flink.version>2.2.0</flink.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Kryo reflects into the JDK's collections. Flink's own start scripts open them too. -->
-    <test.jvm.options>-Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.options>
+    <test.jvm.options>-Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED -Djunit.jupiter.execution.timeout.threaddump.enabled=true</test.jvm.options>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
 

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.graph;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -14,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lull {
   private final AtomicReferenceArray<@Nullable Thread> sleepers;
-  private final AtomicInteger count = new AtomicInteger();
+
+  /** Is set after a seat lies down, and cleared only by one who then goes round all seats. */
+  private volatile boolean mayHaveSleepers;
 
   public Lull(int seats) {
     sleepers = new AtomicReferenceArray<>(seats);
@@ -23,13 +24,13 @@ public final class Lull {
   /** Sleeps until {@link #wakeAll}, or less long, unless a last look finds a reason not to. */
   public void sleepUnless(int seat, BooleanSupplier lastLook) throws InterruptedException {
     sleepers.set(seat, Thread.currentThread());
-    count.incrementAndGet();
+    mayHaveSleepers = true;
     if (!lastLook.getAsBoolean()) {
       while (sleepers.get(seat) != null && !Thread.currentThread().isInterrupted()) {
         LockSupport.park(this);
       }
     }
-    rouse(seat);
+    sleepers.set(seat, null);
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
@@ -37,21 +38,14 @@ public final class Lull {
 
   /** Call after a volatile write that a sleeper's last look would have seen. */
   public void wakeAll() {
-    if (count.get() != 0) {
+    if (mayHaveSleepers) {
+      mayHaveSleepers = false;
       for (int seat = 0; seat < sleepers.length(); seat++) {
-        Thread sleeper = rouse(seat);
+        Thread sleeper = sleepers.getAndSet(seat, null);
         if (sleeper != null) {
           LockSupport.unpark(sleeper);
         }
       }
     }
-  }
-
-  private @Nullable Thread rouse(int seat) {
-    Thread sleeper = sleepers.getAndSet(seat, null);
-    if (sleeper != null) {
-      count.decrementAndGet();
-    }
-    return sleeper;
   }
 }

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.graph;
 
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.coprocessor.ModelChecking;
 import java.util.function.IntConsumer;
 import org.jetbrains.lincheck.Lincheck;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,26 @@ class InterleavingsTest {
                   }
                 }
               });
+        });
+  }
+
+  /** The wake-up comes from within the last look, which saves the checker a third thread. */
+  @Test
+  void aSleeperIsWokenWhileAnotherIsLyingDown() {
+    ModelChecking.check(
+        INTERLEAVINGS,
+        () -> {
+          Lull lull = new Lull(2);
+          Thread other = ModelChecking.start(() -> lull.sleepUnless(0, () -> true));
+          for (int nap = 0; nap < 2; nap++) {
+            lull.sleepUnless(
+                1,
+                () -> {
+                  lull.wakeAll();
+                  return false;
+                });
+          }
+          other.join();
         });
   }
 
