@@ -10,6 +10,7 @@ import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.engine.Sorting;
 import io.flinktsp.internal.engine.Wave;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -184,6 +185,18 @@ public final class Backlog {
     }
   }
 
+  /**
+   * Adds a bundle without a look at the store, unless some of it is late or the budget is used up.
+   */
+  boolean tryAdd(Bundle bundle) throws IOException {
+    if (bundle.countUpTo(frontier) > 0 || memoryBytes > budgetBytes) {
+      return false;
+    }
+    size += bundle.size();
+    hold(bundle, 0, weigher.bytesOf(bundle));
+    return true;
+  }
+
   void addRead(ReadPoint point) {
     reads.add(point);
   }
@@ -206,7 +219,11 @@ public final class Backlog {
 
   /** Tells whether the frontier has reached a read. It runs once nothing is released before it. */
   boolean isReadDue() {
-    return !reads.isEmpty() && reads.firstTimestamp() <= frontier;
+    return isReadDueAt(frontier);
+  }
+
+  boolean isReadDueAt(long watermark) {
+    return !reads.isEmpty() && reads.firstTimestamp() <= watermark;
   }
 
   ReadPoint takeRead() {
@@ -218,11 +235,11 @@ public final class Backlog {
     return Math.min(frontier, reads.firstTimestamp());
   }
 
-  /** Returns a number that the transactions at or below the frontier do not exceed. */
-  long mostReleased() {
+  /** Returns a number that the transactions at or below a watermark do not exceed. */
+  long mostReleasedBy(long watermark) {
     long most = 0;
     for (Cursor cursor : cursors) {
-      if (cursor.timestamp() <= frontier) {
+      if (cursor.timestamp() <= watermark) {
         most += cursor.isStored() ? cursor.storedSize : cursor.bundle.size() - cursor.index;
       }
     }

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.api.Outcome;
 import java.util.Arrays;
 
 /** Records that were made on another thread, and wait for the task thread to emit them. */
@@ -9,6 +10,9 @@ final class HeldOutput implements Emitter {
   private long[] timestamps;
   private int size;
 
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loop in fetch.
+  private int fetched;
+
   HeldOutput(int capacity) {
     inputs = new int[capacity];
     records = new Object[capacity];
@@ -17,7 +21,7 @@ final class HeldOutput implements Emitter {
 
   @Override
   public void emit(int input, Object record, long timestamp) {
-    if (size == inputs.length) { // By messages to the merger, which come on top of the outcomes.
+    if (size == inputs.length) {
       int capacity = 2 * size + 8;
       inputs = Arrays.copyOf(inputs, capacity);
       records = Arrays.copyOf(records, capacity);
@@ -29,8 +33,23 @@ final class HeldOutput implements Emitter {
   }
 
   void replayTo(Emitter emitter) {
+    fetch();
     for (int i = 0; i < size; i++) {
       emitter.emit(inputs[i], records[i], timestamps[i]);
     }
+  }
+
+  /**
+   * Brings the records over from the other core. In a tight loop the cache misses overlap, where
+   * the operators downstream would wait for them one by one.
+   */
+  private void fetch() {
+    int seen = 0;
+    for (int i = 0; i < size; i++) {
+      if (records[i] instanceof Outcome<?, ?> outcome && outcome.event() instanceof Record) {
+        seen++;
+      }
+    }
+    fetched = seen;
   }
 }

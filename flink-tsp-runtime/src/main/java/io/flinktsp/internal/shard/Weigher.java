@@ -14,7 +14,7 @@ final class Weigher {
   private static final int TRANSACTIONS_PER_SAMPLE = 256;
   private static final int BUNDLE_BYTES = 320;
   private static final int TRANSACTION_BYTES = 32;
-  private static final int KEY_BYTES = 14;
+  private static final int KEY_BYTES = 16;
   private static final int KEY_BODY_BYTES = 64;
   private static final int OBJECT_BYTES = 24;
 

@@ -92,6 +92,56 @@ class OverlapTest implements Intake.Host {
   }
 
   @Test
+  void theRunnerGoesOnToTheNextWatermarkWithoutTheTask() throws Exception {
+    startBlockedRun(1);
+    send(7, 2);
+    overlap.advance(2);
+    GATE.release();
+    wakes.acquire(2);
+
+    assertThat(overlap.tryFinish()).isTrue();
+    assertThat(emitted).containsExactly("0 at 1", "watermark 1", "7 at 2", "watermark 2");
+  }
+
+  @Test
+  void earlyWavesAreEmittedWhileALaterOneRuns() throws Exception {
+    for (int i = 0; i < 600; i++) {
+      router.accept(1L, 1);
+    }
+    startBlockedRun(2);
+
+    assertThat(overlap.tryFinish()).isFalse();
+    assertThat(emitted).hasSize(512).endsWith("512 at 1");
+  }
+
+  @Test
+  void whatTheRunnerDeclinesRunsOnTheTaskInItsOrder() throws Exception {
+    router.advance(0);
+    startBlockedRun(1);
+    send(7, 2);
+    send(100, 0); // Late, and only the task may say so.
+    send(1, 3);
+    overlap.advance(2);
+    send(2, 4);
+    GATE.release();
+    overlap.advance(3);
+    overlap.advance(4);
+    overlap.finish();
+
+    assertThat(emitted)
+        .containsExactly(
+            "0 at 1",
+            "watermark 1",
+            "LATE at 0",
+            "7 at 2",
+            "watermark 2",
+            "8 at 3",
+            "watermark 3",
+            "10 at 4",
+            "watermark 4");
+  }
+
+  @Test
   void wakesTheTaskWhenNoMoreInputComes() throws Exception {
     startBlockedRun(1);
     GATE.release();
@@ -117,8 +167,13 @@ class OverlapTest implements Intake.Host {
   void anErrorOnTheRunnerReachesTheTaskAndNothingIsEmitted() throws Exception {
     send(5, 1);
     send(BREAKS, 2);
-    overlap.advance(2);
 
+    assertThatThrownBy(
+            () -> {
+              overlap.advance(2);
+              overlap.finish();
+            })
+        .isInstanceOf(StackOverflowError.class);
     assertThatThrownBy(overlap::finish).isInstanceOf(StackOverflowError.class);
     assertThat(emitted).isEmpty();
   }
@@ -135,7 +190,8 @@ class OverlapTest implements Intake.Host {
   @Override
   public void emit(int input, Object record, long timestamp) {
     assertThat(Thread.currentThread()).isSameAs(taskThread);
-    emitted.add(((Outcome<?, ?>) record).result() + " at " + timestamp);
+    Outcome<?, ?> outcome = (Outcome<?, ?>) record;
+    emitted.add((outcome.isCommitted() ? outcome.result() : outcome.status()) + " at " + timestamp);
   }
 
   @Override
