@@ -22,6 +22,8 @@ final class Meter {
   /** The JVM is warm when it compiles for less than this share of the time between two looks. */
   private static final double CALM_SHARE = 0.1;
 
+  private static final double LEAD_IN_SHARE = 0.1;
+
   private static volatile @Nullable Meter current;
 
   private final Trial trial;
@@ -64,6 +66,14 @@ final class Meter {
 
   double rate() {
     return trial.rate();
+  }
+
+  /**
+   * Returns how many events at the start of the timetable do not count. The first samples take new
+   * branches, so the JVM throws the hot code away, and the job stalls as it never does again.
+   */
+  long leadIn() {
+    return (long) (rate() * (double) trial.measured().toMillis() / 1000 * LEAD_IN_SHARE);
   }
 
   /** The source is about to send more. The warm-up starts once the tables are filled. */

@@ -57,7 +57,11 @@ final class MeterSink<T> implements Sink<T> {
     private final Meter meter;
     private final int subtask;
     private final Digest digest = new Digest();
-    private final Latencies latencies = new Latencies();
+
+    /** Those of the lead-in, which are dropped, and those that count. */
+    private final Latencies[] latencies = {new Latencies(), new Latencies()};
+
+    private final long leadIn;
     private final long sampleEvery;
     private long untilSample;
 
@@ -65,6 +69,7 @@ final class MeterSink<T> implements Sink<T> {
       this.digester = digester;
       this.meter = meter;
       this.subtask = subtask;
+      this.leadIn = meter.leadIn();
       // Odd, so that samples do not fall on the same few places between two watermarks.
       this.sampleEvery =
           meter.rate() > 0 ? (long) (meter.rate() / SAMPLES_PER_SECOND) | 1 : Long.MAX_VALUE;
@@ -78,7 +83,9 @@ final class MeterSink<T> implements Sink<T> {
         untilSample = sampleEvery;
         Timetable timetable = meter.timetable();
         if (timetable != null && index >= timetable.firstIndex()) {
-          latencies.record(timetable, index, System.nanoTime());
+          // Not a branch, whose first turn would have this code compiled once more.
+          int counts = (int) ((leadIn - 1 - (index - timetable.firstIndex())) >>> 63);
+          latencies[counts].record(timetable, index, System.nanoTime());
         }
       }
     }
@@ -94,7 +101,7 @@ final class MeterSink<T> implements Sink<T> {
     @Override
     public void flush(boolean endOfInput) {
       if (endOfInput) {
-        meter.merge(digest, latencies);
+        meter.merge(digest, latencies[1]);
       }
     }
 
