@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
  * gathers them on one.
  *
  * <p>Spread, a transaction goes to the owner of its hottest row, so the longest chains stay at
- * home. Gathered, all go to shard 0, and a watermark costs two hops whatever the contention.
+ * home, and one with only cold rows to an owner that has had less work. Gathered, all go to shard 0, and a watermark costs two hops whatever the contention.
  *
  * <p>The routers of an operator see like traffic and hear of the same cost, so they come to agree.
  */
@@ -29,6 +29,7 @@ public final class ContentionPolicy implements HomePolicy {
   private static final int BUNDLES_PER_SAMPLE = 16;
 
   private final ContentionSketch sketch = new ContentionSketch();
+  private final Loads loads;
   private final int shards;
   private final LongSupplier transactionNanos;
 
@@ -43,6 +44,7 @@ public final class ContentionPolicy implements HomePolicy {
   /** Takes the number of shards, and what they have measured of a transaction's running time. */
   public ContentionPolicy(int shards, LongSupplier transactionNanos) {
     this.shards = shards;
+    loads = new Loads(shards);
     this.transactionNanos = transactionNanos;
   }
 
@@ -64,15 +66,16 @@ public final class ContentionPolicy implements HomePolicy {
     int[] homes = new int[bundle.size()];
     for (int index = 0; index < homes.length; index++) {
       int home = sampled++ % shards; // For a transaction with no keys.
-      int best = -1;
+      int best = Integer.MIN_VALUE;
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-        int score = 2 * sketch.heatOf(keys.code(key)) + (keys.isWrite(key) ? 1 : 0);
+        int score = 2 * sketch.heatOf(keys.code(key)) + (keys.isWrite(key) ? 1 : 0) - loads.priceOf(owners[key]);
         if (score > best) {
           best = score;
           home = owners[key];
         }
       }
       sketch.record(keys, bundle.firstKey(index), bundle.endKey(index), owners, home);
+      loads.add(home, Math.max(1, bundle.endKey(index) - bundle.firstKey(index)));
       homes[index] = home;
     }
     if (sampled >= TRANSACTIONS_PER_DECISION) {
