@@ -10,6 +10,10 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** A shard's two ends of the loop: the edge to all tails, and the inbox that its own tail fills. */
 final class Loop implements Post<LoopMessage>, AutoCloseable {
+  /** A channel holds little, so a shard that works for longer without reading stops the routers. */
+  private static final long MAX_STRETCH_NANOS = 200_000;
+
+  private final Runnable wake;
   private final Output<StreamRecord<Addressed<LoopMessage>>> output;
   private final Edge edge;
   private final Inbox inbox;
@@ -18,6 +22,7 @@ final class Loop implements Post<LoopMessage>, AutoCloseable {
   Loop(Output<StreamRecord<Addressed<LoopMessage>>> output, Edge edge, Runnable wake) {
     this.output = output;
     this.edge = edge;
+    this.wake = wake;
     inbox = new Inbox(wake);
     inboxId = Inboxes.register(inbox);
   }
@@ -40,7 +45,12 @@ final class Loop implements Post<LoopMessage>, AutoCloseable {
    *     later. Yielding to the mailbox here would run checkpoint actions in the middle of a drain.
    */
   boolean settle(Shard shard, SharedSupply supply, boolean mayWait) throws Exception {
+    long start = System.nanoTime();
     while (!shard.isSettled()) {
+      if (!mayWait && System.nanoTime() - start > MAX_STRETCH_NANOS) {
+        wake.run();
+        return false;
+      }
       LoopMessage message = inbox.poll();
       if (message == null && !shard.step()) {
         message = mayWait ? inbox.take() : inbox.pollOrWakeLater();

@@ -22,6 +22,7 @@ import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
 import io.flinktsp.internal.time.Stride;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -39,6 +40,7 @@ final class RunningShard implements Intake.Host, AutoCloseable {
   private final Settings settings;
   private final SerializerConfig config;
   private final MailboxExecutor mailbox;
+  private final AtomicBoolean waking = new AtomicBoolean();
   private final Stride stride = new Stride();
   private final Engine engine;
   private final Backlog backlog;
@@ -180,8 +182,16 @@ final class RunningShard implements Intake.Host, AutoCloseable {
 
   @Override
   public void wake() {
+    if (waking.getAndSet(true)) {
+      return;
+    }
     try {
-      mailbox.execute(intake::tryFinish, "emit outcomes");
+      mailbox.execute(
+          () -> {
+            waking.set(false);
+            intake.tryFinish();
+          },
+          "emit outcomes");
     } catch (RejectedExecutionException closing) {
       // The task has failed or is cancelled, and wants no more output.
     }
