@@ -40,6 +40,7 @@ final class Meter {
   private @Nullable Long filledNanos;
   private long lookNanos;
   private long compiledMillis;
+  private int calmLooks;
   private @Nullable Mark start;
   private @Nullable Mark end;
   private long done;
@@ -117,7 +118,9 @@ final class Meter {
         1e6 * (double) (compiled - compiledMillis) < CALM_SHARE * (double) (nowNanos - lookNanos);
     compiledMillis = compiled;
     lookNanos = nowNanos;
-    return calm;
+    calmLooks = calm ? calmLooks + 1 : 0;
+    // A compilation is counted only when it ends, so a long one makes a single look seem calm.
+    return calmLooks >= 2;
   }
 
   synchronized boolean isWarm() {

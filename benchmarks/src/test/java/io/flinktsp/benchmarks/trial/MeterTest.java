@@ -24,7 +24,7 @@ class MeterTest {
   private long compilingMillis;
 
   @Test
-  void theWarmUpEndsEarlyOnceTheCompilerIsCalm() {
+  void theWarmUpEndsEarlyOnceTheCompilerIsCalmTwiceInARow() {
     Trial patient =
         new Trial(
             Case.CHEAP,
@@ -40,11 +40,13 @@ class MeterTest {
 
     compilingMillis = 1_500;
     meter.reached(0, 100, 2_000 * MILLI);
-    compilingMillis = 1_800;
     meter.reached(0, 200, 4_000 * MILLI);
-    assertThat(meter.isWarm()).isFalse();
-    compilingMillis = 1_900;
+    compilingMillis = 1_800;
     meter.reached(0, 300, 6_000 * MILLI);
+    compilingMillis = 1_900;
+    meter.reached(0, 400, 8_000 * MILLI);
+    assertThat(meter.isWarm()).isFalse();
+    meter.reached(0, 500, 10_000 * MILLI);
 
     assertThat(meter.isWarm()).isTrue();
   }

@@ -42,7 +42,8 @@ final class Loop implements Post<LoopMessage>, AutoCloseable {
    * its own frontier, which every other shard reaches without its help.
    *
    * @param mayWait whether to park while there are none, or else to return false and wake the task
-   *     later. Yielding to the mailbox here would run checkpoint actions in the middle of a drain.
+   *     later, as it then also does after a stretch of work. Yielding to the mailbox here would run
+   *     checkpoint actions in the middle of a drain.
    */
   boolean settle(Shard shard, SharedSupply supply, boolean mayWait) throws Exception {
     long start = System.nanoTime();

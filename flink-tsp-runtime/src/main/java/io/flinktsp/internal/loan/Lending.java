@@ -23,11 +23,18 @@ import org.jspecify.annotations.Nullable;
  * order. The earliest transaction that has not run anywhere leads all its chains, so some shard can
  * always go on.
  *
+ * <p>Once a slice without stubs has every loan that it needs, the way is <i>clear</i>: the rest
+ * runs in its order with no look at the chains, and the rows go back together. That is the usual
+ * case at the home of gathered transactions.
+ *
  * <p>Shards cut their slices as they like. A loan may therefore come early or outlast the slice. It
  * is then carried over, outside the caches, where no snapshot sees it.
  */
 public final class Lending {
   private static final int NONE = SliceChains.NONE;
+
+  /** Stands for the rows awaited by a transaction that is in a wave already. */
+  private static final int TAKEN = -1;
 
   /** How much larger a wave may be while nobody waits for it. Its arrays are made beforehand. */
   private static final int UNHURRIED_FACTOR = 8;
@@ -63,6 +70,13 @@ public final class Lending {
   private int leavingCount;
   private int transactionsLeft;
   private int rowsLent;
+
+  /** The stubs, and the other shards' rows that are not yet here for all their transactions. */
+  private int obstacles;
+
+  /** Where a slice goes on whose way is clear. */
+  private int clearFrom;
+
   private long loans;
 
   public Lending(int self, Placement placement, RowCache[] caches, Post<? super Parcel> post) {
@@ -95,6 +109,8 @@ public final class Lending {
       own[ownRows] = row;
       ownRows += owners[row] == self ? 1 : 0;
     }
+    obstacles = slice.size() - transactionsLeft + chains.rows() - ownRows;
+    clearFrom = 0;
     findSlots(ownRows);
     for (int i = 0; i < ownRows; i++) {
       pass(own[i]);
@@ -129,9 +145,41 @@ public final class Lending {
   public void takeWave(Wave wave, int hurriedSize) {
     Wave slice = requireNonNull(this.slice);
     wave.reset(Math.min(transactionsLeft, UNHURRIED_FACTOR * (long) hurriedSize));
+    if (obstacles == 0) {
+      takeInOrder(slice, wave);
+    } else {
+      takeReady(slice, wave, hurriedSize);
+    }
+  }
+
+  private void takeInOrder(Wave slice, Wave wave) {
+    for (; !wave.isFull(); clearFrom++) {
+      if (awaited[clearFrom] != TAKEN) {
+        int waveAccess = wave.accesses();
+        wave.add(slice.bundle(clearFrom), slice.index(clearFrom));
+        for (int at = slice.firstAccess(clearFrom); at < slice.firstAccess(clearFrom + 1); at++) {
+          wave.setSlot(waveAccess++, slots[chains.rowOf(at)]);
+        }
+      }
+    }
+    transactionsLeft -= wave.size();
+    if (transactionsLeft == 0 && wave.size() > 0) {
+      ready.clear();
+      for (int row = 0; row < chains.rows(); row++) {
+        if (usesLeft[row] > 0) {
+          usesLeft[row] -= chains.length(row);
+          leaving[leavingCount] = row;
+          leavingCount += usesLeft[row] == 0 ? 1 : 0;
+        }
+      }
+    }
+  }
+
+  private void takeReady(Wave slice, Wave wave, int hurriedSize) {
     int position = ready.nextSetBit(0);
     while (position >= 0 && !wave.isFull() && (leavingCount == 0 || wave.size() < hurriedSize)) {
       ready.clear(position);
+      awaited[position] = TAKEN;
       int waveAccess = wave.accesses();
       wave.add(slice.bundle(position), slice.index(position));
       for (int at = slice.firstAccess(position); at < slice.firstAccess(position + 1); at++) {
@@ -249,6 +297,9 @@ public final class Lending {
     }
     tickets[row] = parcel.ticket(at);
     usesLeft[row] = parcel.uses(at);
+    if (chains.length(row) > 0 && usesLeft[row] >= chains.length(row)) {
+      obstacles--;
+    }
     pass(row);
   }
 

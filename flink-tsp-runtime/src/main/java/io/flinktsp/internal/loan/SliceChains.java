@@ -25,7 +25,7 @@ final class SliceChains {
   private long[] codes = {};
   private @Nullable Object[] bodies = {};
   private int[] head = {};
-  private int[] tail = {};
+  private int[] lengths = {};
 
   // By access.
   private int[] rowOfAccess = {};
@@ -40,9 +40,11 @@ final class SliceChains {
       DeclaredKeys keys = bundle.keys();
       int index = slice.index(position);
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++, access++) {
-        append(keys.table(key), keys.code(key), keys.body(key), position, access);
+        rowOfAccess[access] = enter(keys.table(key), keys.code(key), keys.body(key));
+        positionOfAccess[access] = position;
       }
     }
+    link(access);
   }
 
   int rows() {
@@ -78,35 +80,49 @@ final class SliceChains {
   /** Takes what is next off the row's chain. */
   void advance(int row) {
     head[row] = nextAccess[head[row]];
+    lengths[row]--;
   }
 
-  private void append(int table, long code, @Nullable Object body, int position, int access) {
+  /** Returns how many accesses are still on the row's chain. */
+  int length(int row) {
+    return lengths[row];
+  }
+
+  /**
+   * Whether a row is new is a toss-up, so no branch depends on it: a known row is entered again.
+   */
+  private int enter(int table, long code, @Nullable Object body) {
     int cell = probe(table, code, body);
-    int row = cells[cell] - 1;
-    if (row == NONE) {
-      row = rows++;
-      cells[cell] = row + 1;
-      tables[row] = table;
-      codes[row] = code;
+    int isNew = (cells[cell] - 1) >>> 31;
+    int row = cells[cell] - 1 + isNew * (rows + 1);
+    rows += isNew;
+    cells[cell] = row + 1;
+    tables[row] = table;
+    codes[row] = code;
+    if (body != null) {
       bodies[row] = body;
-      head[row] = access;
-    } else {
-      nextAccess[tail[row]] = access;
     }
-    tail[row] = access;
-    rowOfAccess[access] = row;
-    positionOfAccess[access] = position;
-    nextAccess[access] = NONE;
+    return row;
+  }
+
+  private void link(int accesses) {
+    Arrays.fill(head, 0, rows, NONE);
+    Arrays.fill(lengths, 0, rows, 0);
+    for (int access = accesses - 1; access >= 0; access--) {
+      int row = rowOfAccess[access];
+      nextAccess[access] = head[row];
+      head[row] = access;
+      lengths[row]++;
+    }
   }
 
   private int probe(int table, long code, @Nullable Object body) {
     int cell = RowKey.hash(code + ((long) table << 40)) >>> (Integer.SIZE - cellBits);
     while (true) {
-      int row = cells[cell] - 1;
-      if (row == NONE
-          || (codes[row] == code
-              && tables[row] == table
-              && (body == null || body.equals(bodies[row])))) {
+      int free = (cells[cell] - 1) >> 31;
+      int row = cells[cell] - 1 - free;
+      long difference = ((codes[row] ^ code) | (tables[row] ^ table)) & ~free;
+      if (difference == 0 && (body == null || free != 0 || body.equals(bodies[row]))) {
         return cell;
       }
       cell = (cell + 1) & ((1 << cellBits) - 1);
@@ -124,7 +140,7 @@ final class SliceChains {
       codes = new long[capacity];
       bodies = new Object[capacity];
       head = new int[capacity];
-      tail = new int[capacity];
+      lengths = new int[capacity];
       rowOfAccess = new int[capacity];
       positionOfAccess = new int[capacity];
       nextAccess = new int[capacity];

@@ -9,7 +9,8 @@ import java.util.function.LongSupplier;
  * gathers them on one.
  *
  * <p>Spread, a transaction goes to the owner of its hottest row, so the longest chains stay at
- * home, and one with only cold rows to an owner that has had less work. Gathered, all go to shard 0, and a watermark costs two hops whatever the contention.
+ * home, and one with only cold rows to an owner that has had less work. Gathered, all go to shard
+ * 0, and a watermark costs two hops whatever the contention.
  *
  * <p>The routers of an operator see like traffic and hear of the same cost, so they come to agree.
  */
@@ -68,7 +69,10 @@ public final class ContentionPolicy implements HomePolicy {
       int home = sampled++ % shards; // For a transaction with no keys.
       int best = Integer.MIN_VALUE;
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-        int score = 2 * sketch.heatOf(keys.code(key)) + (keys.isWrite(key) ? 1 : 0) - loads.priceOf(owners[key]);
+        int score =
+            2 * sketch.heatOf(keys.code(key))
+                + (keys.isWrite(key) ? 1 : 0)
+                - loads.priceOf(owners[key]);
         if (score > best) {
           best = score;
           home = owners[key];

@@ -26,7 +26,10 @@ public sealed interface Intake extends AutoCloseable permits Overlap, ReadAhead 
     /** Steps the shard on this thread until it is settled. */
     void settle() throws Exception;
 
-    /** The same, but gives up and returns false where it would have to wait for another shard. */
+    /**
+     * The same, but returns false rather than wait for another shard or work for long. The host
+     * then wakes the task when it can go on.
+     */
     boolean trySettle() throws Exception;
 
     void emitWatermark(long watermark) throws Exception;

@@ -7,8 +7,8 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one shard among several read input while it waits for rows. Otherwise its full channels
- * would stop the routers, and routing, reading and running would take turns.
+ * Lets one shard among several read input between waves and while it waits for rows. Otherwise its
+ * full channels would stop the routers, and routing, reading and running would take turns.
  *
  * <p>What is read meanwhile is parked, as if the channels were longer, so the loan protocol knows
  * nothing of this. The host must {@linkplain Host#wake wake} when another shard sends something.

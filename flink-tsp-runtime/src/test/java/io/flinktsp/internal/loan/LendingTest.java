@@ -92,6 +92,34 @@ class LendingTest {
   }
 
   @Test
+  void aClearWayRunsTheRestInOrderAndKeepsALoanThatGoesFurther() throws Exception {
+    begin(on("a", 11), on("b", 10), on("c", 11, 12), on("d", 12));
+    assertThat(run(100)).containsExactly("b");
+    lend(11, 3);
+    lend(12, 2);
+
+    assertThat(run(100)).containsExactly("a", "c", "d");
+    assertThat(sent).containsOnlyKeys(2);
+    assertThat(sentTo(2)).containsExactly(new Row(7, 0, "<cd"));
+    assertThat(lending.tryEnd()).isTrue();
+
+    begin(on("e", 11));
+    assertThat(run(100)).containsExactly("e");
+    assertThat(sentTo(1)).containsExactly(new Row(7, 0, "<ace"));
+  }
+
+  @Test
+  void aLoanThatCoversPartOfAChainDoesNotClearTheWay() throws Exception {
+    begin(on("a", 11), on("b", 11));
+    lend(11, 1);
+
+    assertThat(run(100)).containsExactly("a");
+    assertThat(lending.hasReady()).isFalse();
+    lend(11, 1);
+    assertThat(run(100)).containsExactly("b");
+  }
+
+  @Test
   void refusesARowThatItAlreadyHas() throws Exception {
     begin(on("a", 11, 12));
     lend(11, 1);

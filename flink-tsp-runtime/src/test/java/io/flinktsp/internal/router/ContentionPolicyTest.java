@@ -60,6 +60,20 @@ class ContentionPolicyTest {
   }
 
   @Test
+  void coldTransactionsMakeUpForAHotRowWhichStaysAtHome() {
+    transactionNanos = COSTLY;
+    Bundle bundle = new Bundle(0, 0, 0);
+    for (int index = 0; index < 20_000; index++) {
+      add(bundle, random.nextInt(1, MANY_KEYS), index % 5 == 0 ? 0 : random.nextInt(MANY_KEYS));
+    }
+    int[] homes = homesOf(bundle);
+
+    assertThat(IntStream.range(100, 4_000).map(hot -> homes[5 * hot])).containsOnly(0);
+    // By the written row alone, shard 0 would get two in five.
+    assertThat(IntStream.of(homes).filter(home -> home == 0).count()).isBetween(4_500L, 5_500L);
+  }
+
+  @Test
   void dealsOutTransactionsWithNoKeys() {
     Bundle bundle = new Bundle(0, 0, 0);
     IntStream.range(0, SHARDS).forEach(index -> bundle.add(0, 0, "event"));
