@@ -16,7 +16,14 @@ public final class KeyedBackends {
   /** Tells whether a backend holds its keyed state serialized, and not as objects. */
   public static boolean holdsBytes(KeyedStateBackend<?> backend) {
     // RocksDB answers the first question with no if its timers are on the heap.
-    return backend.isSafeToReuseKVState()
-        || SERIALIZING.contains(backend.getBackendTypeIdentifier());
+    return backend.isSafeToReuseKVState() || isSerializingKind(backend);
+  }
+
+  private static boolean isSerializingKind(KeyedStateBackend<?> backend) {
+    try {
+      return SERIALIZING.contains(backend.getBackendTypeIdentifier());
+    } catch (NoSuchMethodError flink120) {
+      return backend.getClass().getSimpleName().startsWith("RocksDB");
+    }
   }
 }
