@@ -12,6 +12,7 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.Topology;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -80,6 +81,7 @@ public final class TransactionalOperator {
    * Their bytes are no API.
    */
   @SuppressWarnings("unchecked") // The stream was made of byte arrays.
+  @Internal
   public DataStream<byte[]> commands() {
     if (definition.observers().log() == null) {
       throw new IllegalArgumentException(
@@ -148,8 +150,8 @@ public final class TransactionalOperator {
     }
 
     /**
-     * Has the operator report the order in which it runs, for a {@linkplain
-     * TransactionalOperator#commands command log}.
+     * Has the operator report the order in which it runs, for {@code
+     * io.flinktsp.savepoint.CommandLog} to record.
      */
     public Builder logCommands(LogScope scope) {
       return new Builder(draft.withLog(scope), inputs, requests);

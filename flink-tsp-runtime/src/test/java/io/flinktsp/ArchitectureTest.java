@@ -30,7 +30,8 @@ class ArchitectureTest {
   @Test
   void noPublicSignatureHasAnInternalType() {
     List<JavaClass> exposed = new ArrayList<>();
-    for (JavaClass type : LIBRARY.that(resideInAnyPackage("io.flinktsp", "io.flinktsp.api"))) {
+    for (JavaClass type :
+        LIBRARY.that(resideInAnyPackage("io.flinktsp", "io.flinktsp.api", "io.flinktsp.window"))) {
       if (isVisible(type)) {
         exposed.addAll(type.getAllRawSuperclasses());
         exposed.addAll(type.getAllRawInterfaces());
@@ -75,7 +76,7 @@ class ArchitectureTest {
                     "org.apache.flink.runtime..",
                     "org.apache.flink.streaming.runtime..",
                     "org.apache.flink.streaming.api.operators..")
-                .or(annotatedWith(Internal.class))
+                .or(resideInAnyPackage("org.apache.flink..").and(annotatedWith(Internal.class)))
                 .and(not(belongToAnyOf(InstantiationUtil.class))))
         .check(LIBRARY);
   }

@@ -81,7 +81,7 @@ class ReadsTest {
       driver.finish();
 
       assertThat(driver.readings(TOTAL))
-          .extracting(Reading::failure)
+          .extracting(Reading::reason)
           .containsExactly(
               Reading.LATE,
               Reading.LATE,
@@ -175,7 +175,7 @@ class ReadsTest {
 
   private static String failureOf(TestDriver driver, ConsistentRead<?> read) {
     assertThat(driver.readings(read)).hasSize(1);
-    return driver.readings(read).get(0).failure();
+    return driver.readings(read).get(0).reason();
   }
 
   private static void assertRefused(Runnable misuse, String message) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
 import java.time.Duration;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 public final class Batching<IN> implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private final Idempotency.Text<IN> id;
+  private final TextSelector<IN> id;
   private final int size;
   private final Duration wait;
 
-  private Batching(Idempotency.Text<IN> id, int size, Duration wait) {
+  private Batching(TextSelector<IN> id, int size, Duration wait) {
     if (size < 1) {
       throw new IllegalArgumentException(
           "The size of a batch is " + size + " but must be at least 1");
@@ -45,12 +46,12 @@ public final class Batching<IN> implements Serializable {
   /**
    * Groups the events that share an id and a timestamp. One whose id is null is a batch of its own.
    */
-  public static <IN> Batching<IN> byId(Idempotency.Text<IN> id) {
+  public static <IN> Batching<IN> byId(TextSelector<IN> id) {
     return byId(id, Duration.ZERO);
   }
 
   /** Groups the events that share an id, and are at most {@code wait} after the first of them. */
-  public static <IN> Batching<IN> byId(Idempotency.Text<IN> id, Duration wait) {
+  public static <IN> Batching<IN> byId(TextSelector<IN> id, Duration wait) {
     return new Batching<>(id, Integer.MAX_VALUE, wait);
   }
 
@@ -63,16 +64,19 @@ public final class Batching<IN> implements Serializable {
   }
 
   /** Returns what the events of a batch have the same, or null if this one stays alone. */
+  @Internal
   public @Nullable String idOf(IN event) {
-    return id.of(event);
+    return id.getText(event);
   }
 
   /** Returns the most events in a batch. */
+  @Internal
   public int size() {
     return size;
   }
 
   /** Returns how long after its first event a batch takes more. */
+  @Internal
   public Duration maxWait() {
     return wait;
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -131,6 +132,7 @@ public final class Change<K, V> {
    * @param <K> the type of the table's keys
    * @param <V> the type of the table's values
    */
+  @Internal
   public static final class TypeFactory<K, V> extends TypeInfoFactory<Change<K, V>> {
     /** For Flink to call. */
     public TypeFactory() {}

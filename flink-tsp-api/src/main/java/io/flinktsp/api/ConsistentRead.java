@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -89,11 +90,13 @@ public final class ConsistentRead<R> implements Serializable {
   }
 
   /** Returns a fold's combiner, or nothing for a scan. */
+  @Internal
   public Optional<Combiner<R>> combiner() {
     return Optional.ofNullable(combiner);
   }
 
   /** Returns the tables that the read covers, with their mappers. */
+  @Internal
   public List<Part<?, ?, R>> parts() {
     return parts;
   }
@@ -144,5 +147,6 @@ public final class ConsistentRead<R> implements Serializable {
    * @param <V> the type of the values
    * @param <R> the type that rows are mapped to
    */
+  @Internal
   public record Part<K, V, R>(Table<K, V> table, Mapper<K, V, R> mapper) implements Serializable {}
 }

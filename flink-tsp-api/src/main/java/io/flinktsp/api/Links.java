@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /**
  * A function's place in a dataflow, as {@link TransactionFunction.Declared} was told it. Functions
@@ -17,6 +18,7 @@ import java.util.List;
  * @param scheduled its follow-ups
  * @param windows the windows that it owns
  */
+@Internal
 public record Links(
     boolean interior,
     List<TransactionFunction<?, ?>> triggered,

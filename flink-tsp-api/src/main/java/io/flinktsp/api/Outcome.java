@@ -6,6 +6,7 @@ import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -193,6 +194,7 @@ public final class Outcome<IN, R> {
    * @param <IN> the type of the event
    * @param <R> the type of the result
    */
+  @Internal
   public static final class TypeFactory<IN, R> extends TypeInfoFactory<Outcome<IN, R>> {
     @Override
     public TypeInformation<Outcome<IN, R>> createTypeInfo(

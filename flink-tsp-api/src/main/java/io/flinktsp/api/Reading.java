@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 @TypeInfo(Reading.TypeFactory.class)
 public final class Reading<R> {
-  /** The failure of a request that came at or below a watermark that was already sent. */
+  /** The reason for failing a request that came at or below a watermark that was already sent. */
   public static final String LATE = "late: the tables have moved past the request's timestamp";
 
   /** The kinds of record. */
@@ -37,7 +38,7 @@ public final class Reading<R> {
   private final long timestamp;
   private final @Nullable R value;
   private final long rows;
-  private final @Nullable String failure;
+  private final @Nullable String reason;
 
   Reading(
       Kind kind,
@@ -45,13 +46,13 @@ public final class Reading<R> {
       long timestamp,
       @Nullable R value,
       long rows,
-      @Nullable String failure) {
+      @Nullable String reason) {
     this.kind = kind;
     this.request = request;
     this.timestamp = timestamp;
     this.value = value;
     this.rows = rows;
-    this.failure = failure;
+    this.reason = reason;
   }
 
   /** Makes a row of a scan. */
@@ -66,9 +67,9 @@ public final class Reading<R> {
   }
 
   /** Makes the end of a failed answer. */
-  public static <R> Reading<R> failed(@Nullable String request, long timestamp, String failure) {
+  public static <R> Reading<R> failed(@Nullable String request, long timestamp, String reason) {
     return new Reading<>(
-        Kind.FAILED, request, timestamp, null, 0, requireNonNull(failure, "failure"));
+        Kind.FAILED, request, timestamp, null, 0, requireNonNull(reason, "reason"));
   }
 
   /** Returns Flink's type for the readings of a read with this result type. */
@@ -104,8 +105,8 @@ public final class Reading<R> {
   }
 
   /** Returns why the answer failed, or null if this record is of another kind. */
-  public @Nullable String failure() {
-    return failure;
+  public @Nullable String reason() {
+    return reason;
   }
 
   @Override
@@ -124,7 +125,7 @@ public final class Reading<R> {
   }
 
   private @Nullable Object[] fields() {
-    return new @Nullable Object[] {kind.name(), request, timestamp, value, rows, failure};
+    return new @Nullable Object[] {kind.name(), request, timestamp, value, rows, reason};
   }
 
   /**
@@ -132,6 +133,7 @@ public final class Reading<R> {
    *
    * @param <R> the type that the read maps rows to
    */
+  @Internal
   public static final class TypeFactory<R> extends TypeInfoFactory<Reading<R>> {
     /** For Flink to call. */
     public TypeFactory() {}

@@ -38,7 +38,7 @@ final class ReadingSerializer<R> extends WrapperSerializer<Reading<R>> {
       }
       case FAILED -> {
         out.writeByte(FAILED);
-        StringValue.writeString(reading.failure(), out);
+        StringValue.writeString(reading.reason(), out);
       }
     }
   }
@@ -65,7 +65,7 @@ final class ReadingSerializer<R> extends WrapperSerializer<Reading<R>> {
         from.timestamp(),
         copyNullable(results, from.value()),
         from.rows(),
-        from.failure());
+        from.reason());
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
@@ -96,21 +97,25 @@ public final class SlidingWindow<T> implements Serializable {
   }
 
   /** Tells whether size and slide are in milliseconds, or else in tuples. */
+  @Internal
   public boolean isByTime() {
     return byTime;
   }
 
   /** Returns how much the window shows. */
+  @Internal
   public long size() {
     return size;
   }
 
   /** Returns how far it moves at a time. */
+  @Internal
   public long slide() {
     return slide;
   }
 
   /** Returns the triggers, in the order in which they run. */
+  @Internal
   public List<Trigger<T>> triggers() {
     return triggers;
   }

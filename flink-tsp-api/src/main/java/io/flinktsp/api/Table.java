@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -212,16 +213,19 @@ public final class Table<K, V> implements Serializable {
   }
 
   /** Returns the triggers, in the order in which they run. */
+  @Internal
   public List<Trigger<K, V>> triggers() {
     return triggers;
   }
 
   /** Tells whether the table has any invariant. */
+  @Internal
   public boolean hasInvariants() {
     return !rules.isEmpty();
   }
 
   /** Returns the reason of the first invariant that {@code value} breaks, if it breaks one. */
+  @Internal
   public Optional<String> violation(V value) {
     for (int i = 0; i < rules.size(); i++) {
       Rule<V> rule = rules.get(i);

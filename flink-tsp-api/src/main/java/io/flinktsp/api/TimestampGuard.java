@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkAlignmentParams;
@@ -18,7 +19,7 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
  */
 public final class TimestampGuard {
   /** The timestamp that an event has on its way to the operator once it is set aside. */
-  public static final long SET_ASIDE = Long.MIN_VALUE + 1;
+  @Internal public static final long SET_ASIDE = Long.MIN_VALUE + 1;
 
   private TimestampGuard() {}
 

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
@@ -90,31 +91,37 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   }
 
   /** Returns how the function tells retries, if it does. */
+  @Internal
   public Optional<Idempotency<IN>> idempotency() {
     return Optional.ofNullable(declared.idempotency);
   }
 
   /** Returns which events commit together, if any do. */
+  @Internal
   public Optional<Batching<IN>> batching() {
     return Optional.ofNullable(declared.batching);
   }
 
   /** Returns the function's place in a dataflow. */
+  @Internal
   public Links links() {
     return declared.links;
   }
 
   /** Returns the first step. */
+  @Internal
   public PreProcess<IN> preProcess() {
     return declared.preProcess;
   }
 
   /** Returns the second step. */
+  @Internal
   public StateAccess<IN, ?> stateAccess() {
     return stateAccess;
   }
 
   /** Returns the parts of the third step, in the order in which they apply. */
+  @Internal
   public List<PostProcess<?, ?>> postProcesses() {
     return postProcesses;
   }
@@ -189,7 +196,13 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     }
 
     /**
-     * Makes retries safe. See {@link Idempotency}.
+     * Makes retries safe.
+     *
+     * <p>The first transaction with an id, in the serial order, runs. Its outcome is kept whether
+     * it committed, was rejected or failed. Until the retention has passed, in event time, a later
+     * event with that id does not run: with the same payload it is a {@link
+     * Outcome.Status#DUPLICATE duplicate} that carries the first outcome, and with another it is
+     * rejected as a {@link Outcome#CONFLICT}. Each function has its own ids.
      *
      * @param id gives an event's id, or null if it has none and always runs
      * @param payload gives whatever a true retry has the same, such as accounts and amount but not
@@ -197,7 +210,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
      * @param retention how long after its timestamp an outcome is kept, at least a millisecond
      */
     public Declared<IN> idempotent(
-        Idempotency.Text<IN> id, Idempotency.Text<IN> payload, Duration retention) {
+        TextSelector<IN> id, TextSelector<IN> payload, Duration retention) {
       return new Declared<>(
           name, eventType, preProcess, Idempotency.of(id, payload, retention), batching, links);
     }

@@ -34,7 +34,7 @@ public final class CommandLog {
   /**
    * One transaction that has run.
    *
-   * @param event null for a follow-up in a log of {@link LogScope#BORDER}
+   * @param event null for a follow-up in a log of {@link io.flinktsp.api.LogScope#BORDER}
    */
   public record Entry(
       String function, long timestamp, Outcome.Status status, @Nullable Object event) {}

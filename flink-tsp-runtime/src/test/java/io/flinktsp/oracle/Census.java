@@ -73,7 +73,7 @@ public record Census(List<Integer> tables) {
       }
       answers.add(
           new Answer(
-              reading.request(), reading.timestamp(), reading.rows(), sum, reading.failure()));
+              reading.request(), reading.timestamp(), reading.rows(), sum, reading.reason()));
     }
     assertThat(open).as("rows with no end").isEmpty();
     return answers;

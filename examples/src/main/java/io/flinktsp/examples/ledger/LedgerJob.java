@@ -58,7 +58,7 @@ record LedgerJob(
 
   private static void rowsOf(Reading<BalanceLine> reading, Collector<BalanceLine> out) {
     if (reading.kind() == Reading.Kind.FAILED) {
-      throw new IllegalStateException("the balances could not be read: " + reading.failure());
+      throw new IllegalStateException("the balances could not be read: " + reading.reason());
     } else if (reading.kind() == Reading.Kind.ROW) {
       out.collect(reading.value());
     }

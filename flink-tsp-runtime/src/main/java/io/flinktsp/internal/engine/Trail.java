@@ -5,7 +5,7 @@ import io.flinktsp.internal.row.RowChange;
 import java.util.ArrayList;
 import java.util.List;
 
-/** All that ran in one place of the order, in an operator whose {@link Flows} are not plain. */
+/** All that ran in one place of the order, in an operator whose flows are not plain. */
 public final class Trail {
   /** A record for the outcomes of a function. */
   public record Output(int function, Outcome.Status status, Object record) {}
