@@ -9,6 +9,7 @@ import io.flinktsp.cluster.Job;
 import io.flinktsp.cluster.Setup;
 import io.flinktsp.cluster.Stage;
 import io.flinktsp.oracle.Cue;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 import org.apache.flink.runtime.state.KeyGroupsStateHandle;
+import org.apache.flink.runtime.state.StreamStateHandle;
 import org.apache.flink.runtime.state.filesystem.FileStateHandle;
 import org.apache.flink.state.api.runtime.SavepointLoader;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -79,10 +81,15 @@ public final class FormatOne {
         whole = job.stopWithSavepoint();
       }
     }
+    keep(whole, folder);
+  }
+
+  /** Copies the library's state out of a savepoint, but for a log sink's, which has paths. */
+  static void keep(String whole, Path folder) throws IOException {
     CheckpointMetadata metadata = SavepointLoader.loadSavepointMetadata(whole);
     List<OperatorState> own =
         metadata.getOperatorStates().stream()
-            .filter(state -> state.getOperatorUid().orElse("").startsWith("tsp/"))
+            .filter(state -> state.getOperatorUid().orElse("").matches("tsp/.*(?<!/files)"))
             .toList();
     Files.createDirectories(folder);
     try (OutputStream out = Files.newOutputStream(folder.resolve("_metadata"))) {
@@ -92,12 +99,18 @@ public final class FormatOne {
     for (OperatorState operator : own) {
       for (OperatorSubtaskState subtask : operator.getStates()) {
         for (var keyed : subtask.getManagedKeyedState()) {
-          var handle = (FileStateHandle) ((KeyGroupsStateHandle) keyed).getDelegateStateHandle();
-          Path file = Path.of(handle.getFilePath().toUri());
-          Files.copy(file, folder.resolve(file.getFileName()));
+          copy(((KeyGroupsStateHandle) keyed).getDelegateStateHandle(), folder);
+        }
+        for (var listed : subtask.getManagedOperatorState()) {
+          copy(listed.getDelegateStateHandle(), folder);
         }
       }
     }
+  }
+
+  private static void copy(StreamStateHandle handle, Path folder) throws IOException {
+    Path file = Path.of(((FileStateHandle) handle).getFilePath().toUri());
+    Files.copy(file, folder.resolve(file.getFileName()));
   }
 
   /** Runs what waits in a savepoint and then more visits. Returns all outcomes and readings. */
