@@ -9,15 +9,17 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Starts JVMs that have Flink, and nothing of ours, on their class path. None outlives this. */
 final class Jvms implements AutoCloseable {
-  /** The build lists the dependencies that a cluster provides here. */
-  private static final Path FLINK_CLASS_PATH = Path.of("target/flink.classpath");
-
   private final Path folder;
+  private final List<String> options;
   private final List<Process> started = new CopyOnWriteArrayList<>();
   private final Thread onExit = new Thread(this::killAll);
 
-  /** Takes the folder that has Flink's configuration, and gets the output. */
-  Jvms(Path folder) {
+  /**
+   * Takes the folder that has Flink's configuration, and gets the output, and options that include
+   * the class path.
+   */
+  Jvms(Path folder, List<String> options) {
+    this.options = options;
     this.folder = folder;
     Runtime.getRuntime().addShutdownHook(onExit);
   }
@@ -33,10 +35,9 @@ final class Jvms implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-Djava.io.tmpdir=" + folder,
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
-                "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                "-cp",
-                Files.readString(FLINK_CLASS_PATH).strip(),
-                mainClass));
+                "--add-opens=java.base/java.lang=ALL-UNNAMED"));
+    command.addAll(options);
+    command.add(mainClass);
     arguments.forEach(argument -> command.add(argument.toString()));
     ProcessBuilder builder =
         new ProcessBuilder(command)

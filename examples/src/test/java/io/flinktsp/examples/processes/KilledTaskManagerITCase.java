@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +22,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Two shards in two JVMs give the serial result, although one of the JVMs is killed midway. */
 class KilledTaskManagerITCase {
-  private static final Path EXAMPLES_JAR = Path.of("target/flink-tsp-examples.jar");
   private static final int KILLED_BY_SIGKILL = 128 + 9;
   private static final int TRANSFERS = 12_000;
   private static final int TRANSFERS_PER_SECOND = 1000;
@@ -57,7 +54,7 @@ class KilledTaskManagerITCase {
 
     String job =
         cluster.submit(
-            EXAMPLES_JAR,
+            JobFiles.EXAMPLES_JAR,
             "ledger",
             "--input=" + input,
             "--output=" + output,
@@ -94,12 +91,12 @@ class KilledTaskManagerITCase {
             "-Dexecution.checkpointing.dir=" + folder.resolve("checkpoints").toUri(),
             "--class",
             CountingJob.class.getName(),
-            jarWithCountingJob(),
+            JobFiles.jarWith(folder, CountingJob.class),
             output.toUri());
     finishDespiteAKill(job, output, CountingJob.EVENTS);
 
     assertSameLines(
-        committedLines(output),
+        JobFiles.committedLines(output),
         IntStream.range(0, CountingJob.EVENTS)
             .mapToObj(
                 n ->
@@ -114,16 +111,17 @@ class KilledTaskManagerITCase {
 
   /** Only a completed checkpoint commits output, so there is one to restore. */
   private static void finishDespiteAKill(String job, Path output, int lines) throws Exception {
-    cluster.await(job, "some of the output", () -> committedLines(output).size() > lines / 10);
+    cluster.await(
+        job, "some of the output", () -> JobFiles.committedLines(output).size() > lines / 10);
     List<String> before = cluster.shardLocations(job);
     assertThat(before).hasSize(2).doesNotHaveDuplicates();
-    assertThat(cluster.restores(job)).isZero();
+    assertThat(cluster.checkpoints(job, "restored")).isZero();
 
     assertThat(cluster.killAndReplaceTaskManager()).isEqualTo(KILLED_BY_SIGKILL);
-    assertThat(committedLines(output).size()).as("lines at the kill").isLessThan(lines);
+    assertThat(JobFiles.committedLines(output).size()).as("lines at the kill").isLessThan(lines);
 
     cluster.awaitSuccess(job);
-    assertThat(cluster.restores(job)).isPositive();
+    assertThat(cluster.checkpoints(job, "restored")).isPositive();
     assertThat(cluster.shardLocations(job))
         .doesNotHaveDuplicates()
         .anyMatch(at -> !before.contains(at));
@@ -145,38 +143,13 @@ class KilledTaskManagerITCase {
   }
 
   /** The examples' jar has the library, as a user's would. */
-  private Path jarWithCountingJob() throws Exception {
-    Path jar = Files.copy(EXAMPLES_JAR, folder.resolve("counting.jar"));
-    try (FileSystem content = FileSystems.newFileSystem(jar)) {
-      for (Class<?> type : CountingJob.class.getNestMembers()) {
-        String name = "/" + type.getName().replace('.', '/') + ".class";
-        Files.createDirectories(content.getPath(name).getParent());
-        Files.copy(Path.of(type.getResource(name).toURI()), content.getPath(name));
-      }
-    }
-    return jar;
-  }
-
   private static List<String> fields(Path output, String first, String second) throws IOException {
     List<String> pairs = new ArrayList<>();
-    for (String line : committedLines(output)) {
+    for (String line : JobFiles.committedLines(output)) {
       JsonNode json = JSON.readTree(line);
       pairs.add(json.get(first).asText() + " " + json.get(second).asText());
     }
     return pairs;
-  }
-
-  /** The file sink hides a file until it is committed. */
-  private static List<String> committedLines(Path output) throws IOException {
-    List<String> lines = new ArrayList<>();
-    if (Files.isDirectory(output)) {
-      try (var files = Files.newDirectoryStream(output, "part-*")) {
-        for (Path file : files) {
-          lines.addAll(Files.readAllLines(file));
-        }
-      }
-    }
-    return lines;
   }
 
   private static void assertSameLines(List<String> actual, List<String> expected) {

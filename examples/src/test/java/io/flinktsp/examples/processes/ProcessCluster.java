@@ -19,14 +19,16 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** A JobManager and two TaskManagers of one slot each, as processes on the loopback interface. */
-final class ProcessCluster implements AutoCloseable {
+/** A JobManager and two TaskManagers, as processes on the loopback interface. */
+public final class ProcessCluster implements AutoCloseable {
   /** Turns a hang into a failure. No test comes near it. */
   private static final long PATIENCE_SECONDS = 180;
 
   private static final String LOOPBACK = "127.0.0.1";
   private static final Pattern SUBMITTED = Pattern.compile("submitted with JobID (\\p{XDigit}+)");
+  private static final Pattern STOPPED = Pattern.compile("Savepoint completed. Path: (\\S+)");
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String CONFIGURATION =
       """
@@ -58,7 +60,6 @@ final class ProcessCluster implements AutoCloseable {
       execution.checkpointing.interval: 300ms
       execution.checkpointing.unaligned.enabled: true
       restart-strategy.type: fixed-delay
-      restart-strategy.fixed-delay.attempts: 10
       restart-strategy.fixed-delay.delay: 2s
       """;
 
@@ -68,45 +69,63 @@ final class ProcessCluster implements AutoCloseable {
   private final Process jobManager;
   private final Deque<Process> taskManagers = new ArrayDeque<>();
 
-  /** Starts the processes, and does not wait for them. */
+  /** Runs on the dependencies that the build has listed as provided, with one slot each. */
   ProcessCluster(Path folder) throws IOException {
+    this(
+        folder,
+        List.of("-cp", Files.readString(Path.of("target/flink.classpath")).strip()),
+        "restart-strategy.fixed-delay.attempts: 10\n");
+  }
+
+  /** Starts the processes, and does not wait for them. The settings are lines of YAML. */
+  public ProcessCluster(Path folder, List<String> jvmOptions, String settings) throws IOException {
     this.folder = folder;
     try (ServerSocket rpc = freePort();
         ServerSocket rest = freePort()) {
       restPort = rest.getLocalPort();
       Files.writeString(
           folder.resolve("config.yaml"),
-          CONFIGURATION.formatted(LOOPBACK, rpc.getLocalPort(), restPort, folder));
+          CONFIGURATION.formatted(LOOPBACK, rpc.getLocalPort(), restPort, folder) + settings);
     }
-    jvms = new Jvms(folder);
+    jvms = new Jvms(folder, jvmOptions);
     jobManager = startService("entrypoint.StandaloneSessionClusterEntrypoint");
     startTaskManager();
     startTaskManager();
   }
 
   /** Does what {@code flink run --detached} does, and returns the job's id. */
-  String submit(Object... arguments) throws Exception {
-    await("two free slots", () -> get("overview").path("slots-available").asInt() == 2);
+  public String submit(Object... arguments) throws Exception {
+    await(
+        "two free TaskManagers",
+        () -> {
+          JsonNode overview = get("overview");
+          return overview.path("taskmanagers").asInt() == 2
+              && overview.path("slots-available").equals(overview.path("slots-total"));
+        });
     List<Object> command = new ArrayList<>(List.of("run", "--detached"));
     command.addAll(List.of(arguments));
-    Process client = jvms.start("org.apache.flink.client.cli.CliFrontend", command);
-    await("the client to end", () -> !client.isAlive());
-    Matcher submitted = SUBMITTED.matcher(jvms.outputOf(client));
-    if (client.exitValue() != 0 || !submitted.find()) {
-      throw new AssertionError("The job was not submitted: " + jvms.outputOf(client));
-    }
-    return submitted.group(1);
+    return runClient(command, SUBMITTED);
+  }
+
+  /** Does what {@code flink stop} does, and returns the savepoint's path. */
+  public String stop(String job, Path savepoints) throws Exception {
+    return runClient(List.of("stop", "--savepointPath", savepoints.toUri(), job), STOPPED);
+  }
+
+  /** Returns the JobManager, and then the TaskManagers from the older to the newer. */
+  public List<Process> processes() {
+    return Stream.concat(Stream.of(jobManager), taskManagers.stream()).toList();
   }
 
   /** Kills the older TaskManager with SIGKILL, starts another, and returns the exit status. */
-  int killAndReplaceTaskManager() throws Exception {
+  public int killAndReplaceTaskManager() throws Exception {
     int status = taskManagers.remove().destroyForcibly().waitFor();
     startTaskManager();
     return status;
   }
 
   /** Waits for something that a job brings about, and throws if the job fails first. */
-  void await(String job, String what, Callable<Boolean> condition) throws Exception {
+  public void await(String job, String what, Callable<Boolean> condition) throws Exception {
     await(
         what,
         () -> {
@@ -117,12 +136,23 @@ final class ProcessCluster implements AutoCloseable {
         });
   }
 
-  void awaitSuccess(String job) throws Exception {
+  public void awaitSuccess(String job) throws Exception {
     await(job, "the job to finish", () -> stateOf(job).equals("FINISHED"));
   }
 
-  long restores(String job) throws IOException {
-    return get("jobs/" + job + "/checkpoints").at("/counts/restored").asLong();
+  /** Returns a count of the job's checkpoints: completed, failed or restored. */
+  public long checkpoints(String job, String kind) throws IOException {
+    return get("jobs/" + job + "/checkpoints").at("/counts/" + kind).asLong();
+  }
+
+  /** Returns how many of the job's latest checkpoints have run out of time. */
+  public long expiredCheckpoints(String job) throws IOException {
+    return get("jobs/" + job + "/checkpoints")
+        .path("history")
+        .findValuesAsText("failure_message")
+        .stream()
+        .filter(message -> message.contains("expired"))
+        .count();
   }
 
   /** Returns the TaskManager of each of the job's shards. */
@@ -153,6 +183,16 @@ final class ProcessCluster implements AutoCloseable {
       }
       Thread.sleep(100);
     }
+  }
+
+  private String runClient(List<?> command, Pattern answer) throws Exception {
+    Process client = jvms.start("org.apache.flink.client.cli.CliFrontend", command);
+    await("the client to end", () -> !client.isAlive());
+    Matcher found = answer.matcher(jvms.outputOf(client));
+    if (client.exitValue() != 0 || !found.find()) {
+      throw new AssertionError("flink " + command + " failed: " + jvms.outputOf(client));
+    }
+    return found.group(1);
   }
 
   private void checkAlive(Process process) throws IOException {

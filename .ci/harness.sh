@@ -1,0 +1,12 @@
+# Sourced by the checks that are main classes among the examples' tests.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Builds the classes, and runs the named one with the other arguments.
+run_harness() {
+  mvn -B -q -Dquick -DskipTests -pl examples -am package
+  cd examples
+  "${JAVA_HOME:+$JAVA_HOME/bin/}java" --add-opens=java.base/java.util=ALL-UNNAMED \
+    -cp "target/test-classes:target/flink-tsp-examples.jar:$(<target/flink.classpath)" \
+    "io.flinktsp.examples.faults.$1" "${@:2}"
+}

@@ -1,0 +1,44 @@
+package io.flinktsp.examples.processes;
+
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What goes into a job on another process, and what comes out. */
+public final class JobFiles {
+  static final Path EXAMPLES_JAR = Path.of("target/flink-tsp-examples.jar");
+
+  private JobFiles() {}
+
+  /** Returns a copy of the examples' jar with the given classes, and those nested in them. */
+  public static Path jarWith(Path folder, Class<?>... classes) throws Exception {
+    Path jar = Files.copy(EXAMPLES_JAR, folder.resolve("job.jar"));
+    try (FileSystem content = FileSystems.newFileSystem(jar)) {
+      for (Class<?> outer : classes) {
+        for (Class<?> type : outer.getNestMembers()) {
+          String name = "/" + type.getName().replace('.', '/') + ".class";
+          Files.createDirectories(content.getPath(name).getParent());
+          Files.copy(Path.of(type.getResource(name).toURI()), content.getPath(name));
+        }
+      }
+    }
+    return jar;
+  }
+
+  /** The file sink hides a file until it is committed. */
+  public static List<String> committedLines(Path output) throws IOException {
+    List<String> lines = new ArrayList<>();
+    if (Files.isDirectory(output)) {
+      try (var files = Files.newDirectoryStream(output, "part-*")) {
+        for (Path file : files) {
+          lines.addAll(Files.readAllLines(file));
+        }
+      }
+    }
+    return lines;
+  }
+}
