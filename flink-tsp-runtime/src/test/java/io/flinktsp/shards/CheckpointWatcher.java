@@ -1,6 +1,7 @@
 package io.flinktsp.shards;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,8 +33,11 @@ final class CheckpointWatcher<T> extends AbstractStreamOperator<T>
     /** For each checkpoint, the subtasks that took it. */
     final Map<Long, Set<Integer>> takers = new ConcurrentHashMap<>();
 
-    /** Notifications that came between a record and the next watermark. */
-    final AtomicInteger interruptions = new AtomicInteger();
+    /** Checkpoint actions that ran inside a call to the library, which must have yielded. */
+    final AtomicInteger nestedActions = new AtomicInteger();
+
+    /** Snapshots that were taken between a record and the next watermark. */
+    final AtomicInteger tornSnapshots = new AtomicInteger();
   }
 
   private CheckpointWatcher(Shared<Board> board) {
@@ -63,6 +67,10 @@ final class CheckpointWatcher<T> extends AbstractStreamOperator<T>
   public OperatorSnapshotFutures snapshotState(
       long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams)
       throws Exception {
+    noteNesting();
+    if (awaitsWatermark) {
+      board.get().tornSnapshots.incrementAndGet();
+    }
     OperatorSnapshotFutures futures =
         super.snapshotState(checkpointId, timestamp, options, streams);
     board
@@ -82,9 +90,14 @@ final class CheckpointWatcher<T> extends AbstractStreamOperator<T>
 
   @Override
   public void notifyCheckpointAborted(long checkpointId) {
-    if (awaitsWatermark) {
-      board.get().interruptions.incrementAndGet();
-    }
+    noteNesting();
     board.get().aborts.incrementAndGet();
+  }
+
+  private void noteNesting() {
+    if (Arrays.stream(new Throwable().getStackTrace())
+        .anyMatch(frame -> frame.getClassName().startsWith("io.flinktsp.internal."))) {
+      board.get().nestedActions.incrementAndGet();
+    }
   }
 }

@@ -45,10 +45,13 @@ class OpenLoansITCase {
     DECLINED
   }
 
-  /** One transaction has borrowed from all shards, and does not end until the test lets it. */
+  /**
+   * One transaction has borrowed from all shards, and does not end until the test lets it. A shard
+   * that reads ahead has returned to Flink, and may hear of an abort like any idle operator.
+   */
   @ParameterizedTest
   @EnumSource
-  void aShardThatWaitsForItsRowsRunsNoCheckpointActions(Mishap mishap) throws Exception {
+  void checkpointActionsNeverCutIntoAShardThatWaitsForItsRows(Mishap mishap) throws Exception {
     Setup setup =
         mishap == Mishap.EXPIRED
             ? SETUP.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofSeconds(1))
@@ -63,7 +66,8 @@ class OpenLoansITCase {
       Programs.finishAndCheck(job, stage, script);
     }
     assertThat(atShards.get().aborts).hasPositiveValue();
-    assertThat(atShards.get().interruptions).hasValue(0);
+    assertThat(atShards.get().nestedActions).hasValue(0);
+    assertThat(atShards.get().tornSnapshots).hasValue(0);
   }
 
   /** The held shard hears of an abort before the barrier, so it skips what the others took. */
