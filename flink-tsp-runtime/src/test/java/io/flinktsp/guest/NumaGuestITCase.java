@@ -124,12 +124,15 @@ class NumaGuestITCase {
         .containsEntry("sorted on", "[3]");
   }
 
+  /**
+   * Full means down to the allocator's margin of 24 MiB. How much fits differs from boot to boot:
+   * the kernel loads itself at a random address, and takes 44 MiB of whichever node that is on.
+   */
   @Test
   void fullHbmSpillsToDramAndNeverToTheSlowNode() {
     assertThat(SEEN).containsEntry("nodes when full", "[0, 2]");
-    assertThat(number("MiB on HBM"))
-        .isBetween(180L, 256L)
-        .isEqualTo(number("MiB on HBM by the gauge"));
+    assertThat(number("MiB left on HBM")).isLessThan(40);
+    assertThat(number("MiB on HBM")).isEqualTo(number("MiB on HBM by the gauge"));
     assertThat(number("MiB on DRAM"))
         .isEqualTo(PageProbe.OVERFILL_MEBIBYTES - number("MiB on HBM"));
     assertThat(number("MiB spilled by the gauge")).isEqualTo(number("MiB on DRAM"));

@@ -29,6 +29,7 @@ final class PageProbe {
   private static final int MIB = 1 << 20;
   private static final int PAGE_BYTES = 4096;
   private static final Pattern PAGES_ON_NODE = Pattern.compile(" N(\\d+)=(\\d+)");
+  private static final Pattern FREE = Pattern.compile("MemFree: +(\\d+) kB");
 
   private PageProbe() {}
 
@@ -85,6 +86,7 @@ final class PageProbe {
     Map<Integer, Long> pages = boundPagesByNode();
     report("nodes when full", pages.keySet());
     report("MiB on HBM", pages.getOrDefault(2, 0L) * PAGE_BYTES / MIB);
+    report("MiB left on HBM", freeKibibytesOn(2) / 1024);
     report("MiB on DRAM", pages.getOrDefault(0, 0L) * PAGE_BYTES / MIB);
     report("MiB on HBM by the gauge", memory.gauges().get("hbmBytes").get().longValue() / MIB);
     report("MiB spilled by the gauge", memory.gauges().get("spilledBytes").get().longValue() / MIB);
@@ -106,6 +108,11 @@ final class PageProbe {
     for (long offset = 0; offset < block.bytes(); offset += PAGE_BYTES) {
       start.setByte(offset, (byte) 1);
     }
+  }
+
+  private static long freeKibibytesOn(int node) throws IOException {
+    String info = Files.readString(Path.of("/sys/devices/system/node/node" + node + "/meminfo"));
+    return Long.parseLong(FREE.matcher(info).results().findFirst().orElseThrow().group(1));
   }
 
   /** Counts the pages that really are on each node, in all ranges that anyone has bound. */
