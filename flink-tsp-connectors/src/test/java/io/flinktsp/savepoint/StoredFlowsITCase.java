@@ -150,8 +150,9 @@ class StoredFlowsITCase {
       playAndStop(setup.from(first), stage, AFTER, log);
     }
 
-    try (Stream<Path> files = Stream.concat(Files.list(savepoint), Files.list(log))) {
-      assertThat(files.toList())
+    try (Stream<Path> state = Files.list(savepoint);
+        Stream<Path> commands = Files.list(log)) {
+      assertThat(Stream.concat(state, commands).toList())
           .hasSizeGreaterThan(4)
           .allSatisfy(
               file ->
