@@ -12,6 +12,7 @@ import java.util.SplittableRandom;
 public final class Campaign {
   private static final long NUMBERS_UNDER_FAULTS = 100_000;
   private static final long NUMBERS_IN_A_ROW = 4_000;
+  private static final List<Fault> FAULTS = List.of(Fault.values());
 
   /** No fault comes later in a run, which could then end before it has had its effect. */
   private static final double LATEST_FAULT = 0.7;
@@ -44,7 +45,7 @@ public final class Campaign {
         run.awaitProgress();
         while (done < faults && run.progress() < LATEST_FAULT) {
           Thread.sleep(random.nextInt(1_000));
-          Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
+          Fault fault = FAULTS.get(random.nextInt(FAULTS.size()));
           System.out.printf("Fault %d: %s%n", ++done, fault);
           fault.inflict(run, random);
           run.awaitProgress();
