@@ -21,15 +21,17 @@ import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Interpreter;
 import io.flinktsp.oracle.ModelTable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -40,6 +42,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A savepoint and the command log after it rebuild a later savepoint's tables. */
 class CommandLogITCase {
   @AutoClose private static final Cluster CLUSTER = new Cluster(2, 2);
+
+  /** Past the magic, the version and the frame's mark. */
+  private static final int FIRST_POSITION_OFFSET = 9;
 
   private static final Flow FLOW = new Flow(0, true, 5, 2, 3, Integer.MAX_VALUE, 2);
   private static final Table<?, ?> LONGS = ModelTable.at(0).table();
@@ -114,10 +119,7 @@ class CommandLogITCase {
     Path files = folder.resolve("log");
     String start = recordPayments(files, 10);
     String otherRun = recordPayments(folder.resolve("other log"), 11);
-    List<Path> parts;
-    try (Stream<Path> listed = Files.list(files)) {
-      parts = listed.filter(file -> file.toString().endsWith(".log")).sorted().toList();
-    }
+    List<Path> parts = inLogOrder(files);
     CommandLog log = CommandLog.at(files.toString());
     assertThat(parts).hasSize(3);
     byte[] last = Files.readAllBytes(parts.get(2));
@@ -206,6 +208,8 @@ class CommandLogITCase {
         List<String> savepoints = new ArrayList<>();
         for (int time = 1; time <= 3; time++) {
           int count = time;
+          // After a checkpoint with nothing to write, Flink draws a new name for the next file.
+          job.checkpoint();
           stage.play(Bank.pay("id " + time, "", "ann", amount, time), new Cue.Watermark(time));
           job.await("the deposit", () -> stage.values("paid").size() == count);
           savepoints.add(time < 3 ? job.savepoint() : job.stopWithSavepoint());
@@ -213,6 +217,17 @@ class CommandLogITCase {
         return savepoints.get(0);
       }
     }
+  }
+
+  /** Sorts a log's files by the number of their first block, since their names have no order. */
+  private static List<Path> inLogOrder(Path files) throws IOException {
+    Map<Long, Path> parts = new TreeMap<>();
+    try (DirectoryStream<Path> listed = Files.newDirectoryStream(files, "*.log")) {
+      for (Path file : listed) {
+        parts.put(ByteBuffer.wrap(Files.readAllBytes(file)).getLong(FIRST_POSITION_OFFSET), file);
+      }
+    }
+    return List.copyOf(parts.values());
   }
 
   private String failureOf(CommandLog log, String savepoint, TransactionFunction<?, ?> function)
