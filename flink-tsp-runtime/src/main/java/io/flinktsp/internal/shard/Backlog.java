@@ -3,7 +3,6 @@ package io.flinktsp.internal.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
@@ -12,13 +11,8 @@ import io.flinktsp.internal.engine.Sorting;
 import io.flinktsp.internal.engine.Wave;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.PriorityQueue;
-import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,25 +25,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A pending read holds back what comes after it, until it is {@linkplain #takeRead taken}.
  */
 public final class Backlog {
-  /** A drain stays within the budget for a backlog of up to this many budgets. */
-  private static final int BUNDLES_PER_RUN = 256;
-
   private static final int SHORT_RUN = 4;
-  private static final int MIN_STORED_SIZE = 8;
-  private static final int MAX_STORED_SIZE = 1024;
 
   private final ShardStore store;
   private final long budgetBytes;
   private final Weigher weigher;
-  private final List<UnaryOperator<Object>> eventCopiers;
+  private final StoredRuns stored;
   private final PriorityQueue<Cursor> cursors = new PriorityQueue<>();
-
-  /** How many transactions are in the stored bundles that start at each timestamp. */
-  private final NavigableMap<Long, Long> storedStarts = new TreeMap<>();
-
-  /** The copies of what is in memory that the last snapshot put in the store. */
-  private final List<Cursor> snapshotCopies = new ArrayList<>();
-
   private final PendingReads reads = new PendingReads();
 
   private @Nullable Sorting sorting;
@@ -70,15 +52,13 @@ public final class Backlog {
 
   private long highestRestored = Long.MIN_VALUE;
   private long size;
-  private long storedSize;
   private long memoryBytes;
-  private long storedBytes;
 
   public Backlog(Serializers serializers, ShardStore store, long budgetBytes) {
     this.store = store;
     this.budgetBytes = budgetBytes;
     weigher = new Weigher(serializers.events());
-    eventCopiers = serializers.eventCopiers();
+    stored = new StoredRuns(store, budgetBytes, weigher, serializers.eventCopiers());
   }
 
   public long frontier() {
@@ -90,11 +70,11 @@ public final class Backlog {
   }
 
   public long storedSize() {
-    return storedSize;
+    return stored.size();
   }
 
   public long bytes() {
-    return memoryBytes + storedBytes;
+    return memoryBytes + stored.bytes();
   }
 
   public long highestRestored() {
@@ -103,16 +83,7 @@ public final class Backlog {
 
   /** Returns a watermark that reads back little more than so many stored transactions. */
   public long horizon(long transactions) {
-    if (storedSize > transactions) {
-      long passed = 0;
-      for (Map.Entry<Long, Long> start : storedStarts.entrySet()) {
-        passed += start.getValue();
-        if (passed > transactions) {
-          return start.getKey();
-        }
-      }
-    }
-    return Long.MAX_VALUE;
+    return stored.horizon(transactions);
   }
 
   /** Returns the timestamp of the last transaction released. None that runs later has a lower. */
@@ -266,7 +237,7 @@ public final class Backlog {
     boolean byKpa =
         sorting != null
             && lookaheads == null
-            && storedSize == 0
+            && stored.size() == 0
             && hasReleased()
             && sorting.isChosen(items);
     long start = System.nanoTime();
@@ -299,7 +270,7 @@ public final class Backlog {
     while (wave.hasRoom(maxAccesses) && hasUpTo(upTo)) {
       Cursor cursor = cursors.remove();
       if (cursor.isStored()) {
-        readBack(cursor);
+        hold(stored.take(cursor), 0, cursor.bytes);
         continue;
       }
       if (lookaheads != null && lookaheads[cursor.bundle.input()] != Flows.ENDLESS) {
@@ -327,8 +298,7 @@ public final class Backlog {
 
   /** Makes the store hold everything, and keeps in memory what is there. */
   void save() throws Exception {
-    dropSnapshotCopies();
-    snapshotCopies.addAll(storeRuns(true));
+    stored.snapshot(cursors, bytesEach());
     store.saveReads(reads());
     store.saveFrontier(frontier);
   }
@@ -339,79 +309,14 @@ public final class Backlog {
   }
 
   private void spill() throws Exception {
-    List<Cursor> run = storeRuns(false);
+    List<Cursor> run = stored.spill(cursors, bytesEach());
     cursors.removeIf(cursor -> !cursor.isStored());
+    cursors.addAll(run);
     memoryBytes = 0;
-    for (Cursor cursor : run) {
-      cursors.add(cursor);
-      count(cursor, 1);
-    }
   }
 
-  private void readBack(Cursor cursor) throws Exception {
-    int input = cursor.bundle.input();
-    Bundle stored = store.get(input, cursor.storedAs);
-    store.remove(input, cursor.storedAs);
-    count(cursor, -1);
-    Bundle copy = new Bundle(input, stored.size(), stored.keys().size());
-    for (int index = 0; index < stored.size(); index++) {
-      copy.add(stored, index, LateEvent.copyOf(stored.event(index), eventCopiers.get(input)));
-    }
-    hold(copy, 0, cursor.bytes);
-  }
-
-  private void count(Cursor stored, int sign) {
-    long change = (long) sign * stored.storedSize;
-    storedSize += change;
-    storedBytes += sign * stored.bytes;
-    storedStarts.merge(stored.timestamp(), change, (a, b) -> a + b == 0 ? null : a + b);
-  }
-
-  private void dropSnapshotCopies() throws Exception {
-    for (Cursor copy : snapshotCopies) {
-      store.remove(copy.bundle.input(), copy.storedAs);
-    }
-    snapshotCopies.clear();
-  }
-
-  /** Stores what is in memory as one sorted run per input, and leaves the cursors as they are. */
-  private List<Cursor> storeRuns(boolean copyEvents) throws Exception {
-    PriorityQueue<Cursor> merge = new PriorityQueue<>();
-    for (Cursor cursor : cursors) {
-      if (!cursor.isStored()) {
-        merge.add(Cursor.inMemory(cursor.bundle, cursor.index, 0));
-      }
-    }
-    long bytesEach = 1 + memoryBytes / Math.max(1, size - storedSize);
-    long fitting = budgetBytes / BUNDLES_PER_RUN / bytesEach;
-    int bundleSize = (int) Math.max(MIN_STORED_SIZE, Math.min(MAX_STORED_SIZE, fitting));
-    List<Cursor> stored = new ArrayList<>();
-    Bundle[] filling = new Bundle[eventCopiers.size()];
-    Arrays.setAll(filling, input -> new Bundle(input, 0, 0));
-    for (Cursor next = merge.poll(); next != null; next = merge.poll()) {
-      int input = next.bundle.input();
-      Object event = next.bundle.event(next.index);
-      filling[input].add(
-          next.bundle,
-          next.index++,
-          copyEvents ? LateEvent.copyOf(event, eventCopiers.get(input)) : event);
-      if (filling[input].size() == bundleSize) {
-        stored.add(put(filling[input]));
-        filling[input] = new Bundle(input, bundleSize, filling[input].keys().size());
-      }
-      if (next.hasMore()) {
-        merge.add(next);
-      }
-    }
-    for (Bundle rest : filling) {
-      if (rest.size() > 0) {
-        stored.add(put(rest));
-      }
-    }
-    return stored;
-  }
-
-  private Cursor put(Bundle bundle) throws Exception {
-    return Cursor.stored(bundle, weigher.bytesOf(bundle), store.put(bundle));
+  /** Returns the mean weight of a transaction in memory, which is at least 1. */
+  private long bytesEach() {
+    return 1 + memoryBytes / Math.max(1, size - stored.size());
   }
 }
