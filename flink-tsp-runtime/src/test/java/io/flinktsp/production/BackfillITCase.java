@@ -76,11 +76,12 @@ class BackfillITCase {
       assertThat(run.sum("unreleasedSpilled")).isGreaterThan(run.sum("unreleased") * 9 / 10);
 
       // News of a backlog takes up to a second. What came in that time would run in one step.
+      // A horizon from halfway through loading would leave too little for a step after the failure.
       run.job.await(
-          "the router to hear of the backlog",
+          "the router to hear of most of the backlog",
           () ->
               run.metric("input.behind.horizon").stream()
-                  .allMatch(at -> (long) at < DAY + PAYMENTS));
+                  .allMatch(at -> (long) at < DAY + PAYMENTS / 2));
       behind.watermark(2 * DAY);
       run.job.await("a checkpoint of a part of the drain", () -> cutByCheckpoint);
       run.job.checkpoint();
