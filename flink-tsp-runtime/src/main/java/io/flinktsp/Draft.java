@@ -25,7 +25,6 @@ record Draft(
     List<ConsistentRead<?>> reads,
     @Nullable LogScope log,
     Configuration options) {
-
   static Draft named(String name) {
     if (requireNonNull(name, "name").isBlank()) {
       throw new IllegalArgumentException("The name of an operator must not be blank");

@@ -9,12 +9,10 @@ import io.flinktsp.benchmarks.sort.SortCommand;
 import io.flinktsp.benchmarks.trial.Case;
 import io.flinktsp.benchmarks.trial.Contender;
 import io.flinktsp.benchmarks.windows.WindowsCommand;
+import io.flinktsp.examples.local.MainCommand;
 import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 
 /** The entry of {@code benchmarks/run}. Each benchmark is a subcommand. */
@@ -31,14 +29,7 @@ import picocli.CommandLine.TypeConversionException;
       WindowsCommand.class,
       SortCommand.class
     })
-public final class Benchmarks {
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      scope = ScopeType.INHERIT,
-      description = "Shows this help.")
-  boolean help;
-
+public final class Benchmarks extends MainCommand {
   private Benchmarks() {}
 
   /** Exits with 1 if a run fails or has a wrong result, and with 2 if the arguments are wrong. */
@@ -48,22 +39,10 @@ public final class Benchmarks {
 
   /** Returns the command line. */
   public static CommandLine commandLine() {
-    return new CommandLine(new Benchmarks())
-        .setExpandAtFiles(false)
-        .setCaseInsensitiveEnumValuesAllowed(true)
+    return new Benchmarks()
+        .parser()
         .registerConverter(Case.class, name -> named(name, Case.values()))
-        .registerConverter(Contender.class, name -> named(name, Contender.values()))
-        .setParameterExceptionHandler(
-            (e, args) -> {
-              String command = e.getCommandLine().getCommandSpec().qualifiedName();
-              report(e.getCommandLine(), e.getMessage() + " (see " + command + " -h)");
-              return ExitCode.USAGE;
-            })
-        .setExecutionExceptionHandler(
-            (e, command, parsed) -> {
-              report(command, e.toString());
-              return ExitCode.SOFTWARE;
-            });
+        .registerConverter(Contender.class, name -> named(name, Contender.values()));
   }
 
   private static <T> T named(String name, T[] values) {
@@ -74,10 +53,5 @@ public final class Benchmarks {
             () ->
                 new TypeConversionException(
                     "'" + name + "' is none of " + Arrays.toString(values)));
-  }
-
-  private static void report(CommandLine command, String message) {
-    command.getErr().println("error: " + message);
-    command.getErr().flush();
   }
 }

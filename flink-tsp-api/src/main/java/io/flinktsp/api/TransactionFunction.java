@@ -61,7 +61,6 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   /** Returns a function that emits what {@code step} makes of this one's records. */
   public <T> TransactionFunction<IN, T> postProcess(
       TypeInformation<T> type, PostProcess<OUT, T> step) {
-
     return new TransactionFunction<>(
         declared,
         stateAccess,

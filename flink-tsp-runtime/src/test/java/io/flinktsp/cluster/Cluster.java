@@ -33,26 +33,36 @@ public final class Cluster implements AutoCloseable {
   public Cluster(int taskManagers, int slotsEach, Configuration settings) {
     try {
       folder = Files.createTempDirectory("flink-tsp-test");
-      Configuration configuration =
-          new Configuration(settings)
-              .set(CoreOptions.TMP_DIRS, folder.toString())
-              .set(JobManagerOptions.BIND_HOST, LOOPBACK)
-              .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
-              .set(TaskManagerOptions.HOST, LOOPBACK)
-              .set(RestOptions.BIND_ADDRESS, LOOPBACK)
-              .set(RestOptions.BIND_PORT, "0");
       flink =
-          new MiniCluster(
-              new MiniClusterConfiguration.Builder()
-                  .setConfiguration(configuration)
-                  .setCommonBindAddress(LOOPBACK)
-                  .setNumTaskManagers(taskManagers)
-                  .setNumSlotsPerTaskManager(slotsEach)
-                  .build());
-      flink.start();
+          start(
+              taskManagers,
+              slotsEach,
+              new Configuration(settings).set(CoreOptions.TMP_DIRS, folder.toString()));
     } catch (Exception e) {
       throw new IllegalStateException("The MiniCluster did not start", e);
     }
+  }
+
+  /** Starts a bare MiniCluster on the loopback interface. */
+  public static MiniCluster start(int taskManagers, int slotsEach, Configuration settings)
+      throws Exception {
+    Configuration configuration =
+        new Configuration(settings)
+            .set(JobManagerOptions.BIND_HOST, LOOPBACK)
+            .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
+            .set(TaskManagerOptions.HOST, LOOPBACK)
+            .set(RestOptions.BIND_ADDRESS, LOOPBACK)
+            .set(RestOptions.BIND_PORT, "0");
+    MiniCluster flink =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(configuration)
+                .setCommonBindAddress(LOOPBACK)
+                .setNumTaskManagers(taskManagers)
+                .setNumSlotsPerTaskManager(slotsEach)
+                .build());
+    flink.start();
+    return flink;
   }
 
   /** Returns an environment to build a job in and then {@link #submit}. */

@@ -113,7 +113,6 @@ class ObserversITCase {
     }
 
     try (Stage stage = new Stage()) {
-
       StreamExecutionEnvironment env = CLUSTER.environment(setup(Setup.Backend.HEAP, 4));
       TransactionalOperator bank =
           TransactionalOperator.builder("bank")

@@ -30,7 +30,6 @@ public record ModelTable<K, V>(
     Supplier<V> blank,
     BiFunction<V, Long, V> overwrite,
     ToLongFunction<V> numberOf) {
-
   /** The reason that all invariants give. */
   public static final String UNLUCKY = "unlucky";
 

@@ -2,6 +2,7 @@ package io.flinktsp.shards;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.flinktsp.cluster.Cluster;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
@@ -9,19 +10,15 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.JobManagerOptions;
-import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.AccessExecutionJobVertex;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A MiniCluster with the adaptive scheduler and one job, whose TaskManagers come and go. */
 final class ElasticCluster implements AutoCloseable {
-  private static final String LOOPBACK = "127.0.0.1";
   private static final long PATIENCE_SECONDS = 120;
 
   private final MiniCluster flink;
@@ -38,21 +35,8 @@ final class ElasticCluster implements AutoCloseable {
                 Duration.ZERO)
             .set(
                 JobManagerOptions.SCHEDULER_EXECUTING_RESOURCE_STABILIZATION_TIMEOUT, Duration.ZERO)
-            .set(JobManagerOptions.SCHEDULER_EXECUTING_COOLDOWN_AFTER_RESCALING, Duration.ZERO)
-            .set(JobManagerOptions.BIND_HOST, LOOPBACK)
-            .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
-            .set(TaskManagerOptions.HOST, LOOPBACK)
-            .set(RestOptions.BIND_ADDRESS, LOOPBACK)
-            .set(RestOptions.BIND_PORT, "0");
-    flink =
-        new MiniCluster(
-            new MiniClusterConfiguration.Builder()
-                .setConfiguration(configuration)
-                .setCommonBindAddress(LOOPBACK)
-                .setNumTaskManagers(taskManagers)
-                .setNumSlotsPerTaskManager(1)
-                .build());
-    flink.start();
+            .set(JobManagerOptions.SCHEDULER_EXECUTING_COOLDOWN_AFTER_RESCALING, Duration.ZERO);
+    flink = Cluster.start(taskManagers, 1, configuration);
   }
 
   void submit(StreamExecutionEnvironment env) throws Exception {

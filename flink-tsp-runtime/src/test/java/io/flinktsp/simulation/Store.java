@@ -176,7 +176,6 @@ final class Store implements ShardStore {
       Map<Row, byte[]> rows,
       List<Unreleased> unreleased,
       List<ReadPoint> reads) {
-
     boolean hasFollowUps(Wiring wiring) {
       return unreleased.stream()
           .map(stored -> stored.read(wiring))

@@ -1,6 +1,6 @@
 package io.flinktsp.benchmarks.backfill;
 
-import java.util.List;
+import io.flinktsp.benchmarks.trial.SplitlessReader;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -45,7 +45,7 @@ final class IndexSource extends NumberSequenceSource {
     return new Reader();
   }
 
-  private final class Reader implements SourceReader<Long, NumberSequenceSplit> {
+  private final class Reader implements SplitlessReader<Long> {
     private long next;
     private boolean started;
 
@@ -92,22 +92,5 @@ final class IndexSource extends NumberSequenceSource {
       }
       return lagging && started ? Progress.MAY_JUMP : CompletableFuture.completedFuture(null);
     }
-
-    @Override
-    public List<NumberSequenceSplit> snapshotState(long checkpointId) {
-      return List.of();
-    }
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void addSplits(List<NumberSequenceSplit> splits) {}
-
-    @Override
-    public void notifyNoMoreSplits() {}
-
-    @Override
-    public void close() {}
   }
 }

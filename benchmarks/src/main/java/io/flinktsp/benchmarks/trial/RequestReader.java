@@ -134,7 +134,7 @@ final class RequestReader<E extends Workload.Event>
   @Override
   public List<NumberSequenceSplit> snapshotState(long checkpointId) {
     return hasSplit
-        ? List.of(new NumberSequenceSplit("1", next, RequestSource.LAST_INDEX))
+        ? List.of(new NumberSequenceSplit("1", next, GeneratedSource.LAST_INDEX))
         : List.of();
   }
 

@@ -1,21 +1,15 @@
 package io.flinktsp.benchmarks.windows;
 
+import io.flinktsp.benchmarks.trial.GeneratedSource;
+import io.flinktsp.benchmarks.trial.SplitlessReader;
 import io.flinktsp.examples.windows.Pipelines;
-import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.Watermark;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.SplitEnumerator;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.api.connector.source.lib.NumberSequenceSource;
 import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequenceSplit;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
  * Sends one input's events as fast as the job takes them, in order and without end. It cannot be
@@ -24,16 +18,12 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * <p>The events repeat after a few windows, so that a plain reference can check every window in
  * less time than the run took. Neither engine keeps anything from one window to the next.
  */
-final class EventSource<T>
-    implements Source<T, NumberSequenceSplit, Collection<NumberSequenceSplit>> {
+final class EventSource<T> extends GeneratedSource<T> {
   static final int DIFFERENT_WINDOWS = 2;
 
   private static final long serialVersionUID = 1L;
   private static final int WINDOW_MILLIS = (int) Pipelines.WINDOW.toMillis();
   private static final int MILLIS_PER_WATERMARK = 100;
-
-  /** Lends its enumerator, whose splits are ignored. */
-  private final NumberSequenceSource splits = new NumberSequenceSource(0, Long.MAX_VALUE - 1);
 
   private final Generator<T> generator;
   private final int input;
@@ -53,36 +43,8 @@ final class EventSource<T>
         input + inputs * context.getIndexOfSubtask(), inputs * context.currentParallelism());
   }
 
-  @Override
-  public Boundedness getBoundedness() {
-    return Boundedness.CONTINUOUS_UNBOUNDED;
-  }
-
-  @Override
-  public SplitEnumerator<NumberSequenceSplit, Collection<NumberSequenceSplit>> createEnumerator(
-      SplitEnumeratorContext<NumberSequenceSplit> context) {
-    return splits.createEnumerator(context);
-  }
-
-  @Override
-  public SplitEnumerator<NumberSequenceSplit, Collection<NumberSequenceSplit>> restoreEnumerator(
-      SplitEnumeratorContext<NumberSequenceSplit> context, Collection<NumberSequenceSplit> state) {
-    throw new UnsupportedOperationException("The benchmark never restarts");
-  }
-
-  @Override
-  public SimpleVersionedSerializer<NumberSequenceSplit> getSplitSerializer() {
-    return splits.getSplitSerializer();
-  }
-
-  @Override
-  public SimpleVersionedSerializer<Collection<NumberSequenceSplit>>
-      getEnumeratorCheckpointSerializer() {
-    return splits.getEnumeratorCheckpointSerializer();
-  }
-
   /** Sends one millisecond's events at each poll. */
-  private final class Reader implements SourceReader<T, NumberSequenceSplit> {
+  private final class Reader implements SplitlessReader<T> {
     private final Scoreboard board = Scoreboard.current();
     private final int first;
     private final int step;
@@ -123,22 +85,5 @@ final class EventSource<T>
     public CompletableFuture<Void> isAvailable() {
       return mayGoOn;
     }
-
-    @Override
-    public List<NumberSequenceSplit> snapshotState(long checkpointId) {
-      return List.of();
-    }
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void addSplits(List<NumberSequenceSplit> ignored) {}
-
-    @Override
-    public void notifyNoMoreSplits() {}
-
-    @Override
-    public void close() {}
   }
 }

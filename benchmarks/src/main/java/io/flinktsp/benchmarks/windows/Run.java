@@ -18,7 +18,6 @@ record Run(
     Duration stretch,
     int stretches)
     implements Serializable {
-
   /** What a run showed: the rate of each stretch, and whether all its windows were right. */
   record Result(Run run, List<Double> rates, boolean matches, long windows, long checkpoints)
       implements Serializable {

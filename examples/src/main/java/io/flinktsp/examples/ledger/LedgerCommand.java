@@ -39,7 +39,6 @@ public final class LedgerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-
     StreamExecutionEnvironment env = FlinkSettings.environment(options.flinkConfiguration());
     boolean resumes = FlinkSettings.resumesEarlierRun(env.getConfiguration());
     checkCombination(resumes);

@@ -27,7 +27,6 @@ record LedgerJob(
     boolean overdraft,
     boolean dedupe,
     @Nullable Double rowsPerSecond) {
-
   void addTo(StreamExecutionEnvironment env) {
     DataStream<Entry> entries = read(env);
     var transfer = Transfers.function(overdraft, dedupe, input.hasBatches());

@@ -13,7 +13,6 @@ public record OutcomeLine(String id, String status, @Nullable String reason) {
   static final String INVALID = "invalid";
 
   static OutcomeLine of(Outcome<Entry, Void> outcome) {
-
     String reason = outcome.reason();
     if (outcome.status() == Outcome.Status.DUPLICATE) {
       reason = "the first row with this id was " + statusOf(outcome.first());

@@ -30,7 +30,6 @@ public record Knobs(
     int multiPartitionSpan,
     int punctuationInterval)
     implements Serializable {
-
   /** Checks that each knob is in its range. */
   public Knobs {
     checkRange("The number of keys", keys, 1, 100_000_000);

@@ -134,7 +134,6 @@ public abstract class WorkloadCommand implements Callable<Integer> {
   }
 
   private StreamExecutionEnvironment environment() {
-
     // The digest is in no checkpoint, so it would not be whole after a restart.
     return LocalFlink.environment(Map.of("restart-strategy.type", "none"), settings);
   }

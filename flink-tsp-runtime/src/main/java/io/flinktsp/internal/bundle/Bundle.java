@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * in the serial order.
  */
 public final class Bundle implements ShardInput {
-
   private final int input;
   private final DeclaredKeys keys;
   private long[] timestamps;

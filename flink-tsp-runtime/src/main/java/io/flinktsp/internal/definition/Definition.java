@@ -34,7 +34,6 @@ public record Definition(
     Settings settings,
     Observers observers)
     implements Serializable {
-
   /** Makes a definition with no change stream and no read. */
   public Definition(
       String name,

@@ -2,21 +2,17 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.row.Expiring;
 import java.io.IOException;
-import java.util.List;
-import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** Writes an {@link Expiring} as its deadline and its value, which may evolve by Flink's rules. */
-public final class ExpiringSerializer extends ImmutableSerializer<Object> {
+/** Writes an {@link Expiring} as its deadline and its value. */
+public final class ExpiringSerializer extends WrappingSerializer {
   private static final long serialVersionUID = 1L;
 
-  private final TypeSerializer<Object> values;
-
   public ExpiringSerializer(TypeSerializer<Object> values) {
-    this.values = values;
+    super(values);
   }
 
   @Override
@@ -42,14 +38,8 @@ public final class ExpiringSerializer extends ImmutableSerializer<Object> {
     return new Snapshot(this);
   }
 
-  @Override
-  protected List<?> parts() {
-    return List.of(values);
-  }
-
   /** Stands for the serializer in savepoints. */
-  public static final class Snapshot
-      extends CompositeTypeSerializerSnapshot<Object, ExpiringSerializer> {
+  public static final class Snapshot extends WrapperSnapshot {
     public Snapshot() {}
 
     Snapshot(ExpiringSerializer serializer) {
@@ -57,20 +47,8 @@ public final class ExpiringSerializer extends ImmutableSerializer<Object> {
     }
 
     @Override
-    protected int getCurrentOuterSnapshotVersion() {
-      return 1;
-    }
-
-    @Override
-    protected TypeSerializer<?>[] getNestedSerializers(ExpiringSerializer outer) {
-      return new TypeSerializer<?>[] {outer.values};
-    }
-
-    @Override
-    @SuppressWarnings("unchecked")
-    protected ExpiringSerializer createOuterSerializerWithNestedSerializers(
-        TypeSerializer<?>[] nested) {
-      return new ExpiringSerializer((TypeSerializer<Object>) nested[0]);
+    WrappingSerializer around(TypeSerializer<Object> values) {
+      return new ExpiringSerializer(values);
     }
   }
 }

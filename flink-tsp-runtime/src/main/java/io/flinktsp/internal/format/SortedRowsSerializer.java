@@ -2,23 +2,17 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.row.SortedRows;
 import java.io.IOException;
-import java.util.List;
-import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/**
- * Writes an unpartitioned table as a count and its rows, whose values may evolve by Flink's rules.
- */
-public final class SortedRowsSerializer extends ImmutableSerializer<Object> {
+/** Writes an unpartitioned table as a count and its rows. */
+public final class SortedRowsSerializer extends WrappingSerializer {
   private static final long serialVersionUID = 1L;
 
-  private final TypeSerializer<Object> values;
-
   SortedRowsSerializer(TypeSerializer<Object> values) {
-    this.values = values;
+    super(values);
   }
 
   @Override
@@ -50,14 +44,8 @@ public final class SortedRowsSerializer extends ImmutableSerializer<Object> {
     return new Snapshot(this);
   }
 
-  @Override
-  protected List<?> parts() {
-    return List.of(values);
-  }
-
   /** Stands for the serializer in savepoints. */
-  public static final class Snapshot
-      extends CompositeTypeSerializerSnapshot<Object, SortedRowsSerializer> {
+  public static final class Snapshot extends WrapperSnapshot {
     public Snapshot() {}
 
     Snapshot(SortedRowsSerializer serializer) {
@@ -65,20 +53,8 @@ public final class SortedRowsSerializer extends ImmutableSerializer<Object> {
     }
 
     @Override
-    protected int getCurrentOuterSnapshotVersion() {
-      return 1;
-    }
-
-    @Override
-    protected TypeSerializer<?>[] getNestedSerializers(SortedRowsSerializer outer) {
-      return new TypeSerializer<?>[] {outer.values};
-    }
-
-    @Override
-    @SuppressWarnings("unchecked")
-    protected SortedRowsSerializer createOuterSerializerWithNestedSerializers(
-        TypeSerializer<?>[] nested) {
-      return new SortedRowsSerializer((TypeSerializer<Object>) nested[0]);
+    WrappingSerializer around(TypeSerializer<Object> values) {
+      return new SortedRowsSerializer(values);
     }
   }
 }

@@ -10,14 +10,12 @@ import java.util.function.Consumer;
 
 /** Takes what a router makes to several shards. */
 public final class Dispatcher implements Consumer<ShardInput> {
-
   private final Splitter splitter;
   private final int shards;
   private final HomePolicy policy;
   private final Post<ShardInput> post;
 
   public Dispatcher(Placement placement, HomePolicy policy, Post<ShardInput> post) {
-
     this.splitter = new Splitter(placement);
     this.shards = placement.shards();
     this.policy = policy;

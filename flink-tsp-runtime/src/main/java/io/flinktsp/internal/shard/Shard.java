@@ -123,7 +123,6 @@ public final class Shard implements AutoCloseable {
   /** Moves the frontier up to a watermark. */
   public void advance(long watermark) {
     checkSettled();
-
     backlog.advance(watermark);
   }
 

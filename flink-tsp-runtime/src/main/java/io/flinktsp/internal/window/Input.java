@@ -7,7 +7,6 @@ import org.apache.flink.api.java.functions.KeySelector;
 /** How to read the events of one input. Only an aggregation asks for their value. */
 public record Input<T, K>(TypeInformation<T> type, KeySelector<T, K> key, Value<T> value)
     implements Serializable {
-
   /** Describes an input whose events are kept whole. */
   public static <T, K> Input<T, K> ofEvents(TypeInformation<T> type, KeySelector<T, K> key) {
     return new Input<>(type, key, event -> 0);

@@ -19,7 +19,6 @@ public record Plan<K, O>(
     Computation<K, O> computation,
     int slices)
     implements Serializable {
-
   /** Says what the stored rows mean. A restored job must agree. */
   public String describeRows() {
     return computation.describeRows() + " in " + grid;

@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Test;
 
 /** Lincheck tries interleavings of the shipped classes. */
 class CoprocessorModelTest {
-
   private static final Layout LAYOUT =
       new Layout(Machine.local(), Pinning.NONE, LinuxAffinity::new);
 

@@ -4,7 +4,6 @@ import org.jetbrains.lincheck.Lincheck;
 
 /** Has Lincheck try interleavings of a scenario's threads. It reports a hang as a failure. */
 public final class ModelChecking {
-
   private ModelChecking() {}
 
   /** Tries so many interleavings, unless the system property {@code interleavings} says more. */

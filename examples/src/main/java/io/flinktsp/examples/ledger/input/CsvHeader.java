@@ -22,7 +22,6 @@ record CsvHeader(
     List<String> cells,
     Map<Column, Integer> indexes,
     @Nullable Column repeated) {
-
   /** Returns the first line with all the columns, or else the one that looks most like a header. */
   static CsvHeader bestOf(List<Line> head, ColumnNames names) {
     List<CsvDialect> dialects = CsvDialect.all();

@@ -26,7 +26,6 @@ public record Entry(
     @Nullable String batch,
     @Nullable String batchProblem,
     @Nullable String problem) {
-
   /** The timestamp of the entry that follows the last row. No row's time is this late. */
   static final long END = Long.MAX_VALUE - 1;
 

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Goes between a table's typed rows and what a shard stores of them, for one thread. */
 final class TableCodec<K, V> {
-
   private final Table<K, V> table;
   private final Serializers serializers;
   private final BoundTable bound;
