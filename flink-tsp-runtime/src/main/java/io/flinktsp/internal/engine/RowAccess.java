@@ -186,7 +186,10 @@ final class RowAccess implements PlainTransaction, RowView {
     return rejection == null && failure == null;
   }
 
-  /** Sets {@link #number} to the row's value, and says so, if that is held as a primitive. */
+  /**
+   * Sets {@link #number} to the row's value or default, and says so, if that is a {@code Long}. One
+   * box that came another way would make the compiler keep them all.
+   */
   private boolean fetchNumber(int row) {
     if (writes.isWritten(row)) {
       number = writes.number(row);
@@ -195,10 +198,18 @@ final class RowAccess implements PlainTransaction, RowView {
     RowCache cache = cacheOf(row);
     int slot = slotOf(row);
     if (!cache.hasNumber(slot)) {
-      return false;
+      return cache.isPacked() && fetchDefault(row);
     }
     number = cache.number(slot);
     return true;
+  }
+
+  private boolean fetchDefault(int row) {
+    if (tableOf(row).defaultValue() instanceof Long value) {
+      number = value;
+      return true;
+    }
+    return false;
   }
 
   private @Nullable Object current(int row) {

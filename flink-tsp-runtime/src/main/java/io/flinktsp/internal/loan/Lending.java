@@ -2,7 +2,6 @@ package io.flinktsp.internal.loan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.bundle.Post;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.engine.Wave;
@@ -42,10 +41,9 @@ public final class Lending {
   private static final int CARRIED_PARCEL_SIZE = 256;
 
   private final int self;
-  private final Placement placement;
-  private final RowCache[] caches;
   private final Outbox outbox;
   private final SliceChains chains = new SliceChains();
+  private final SliceRows rows;
   private final BitSet ready = new BitSet();
 
   private List<Parcel> carried = new ArrayList<>();
@@ -55,17 +53,8 @@ public final class Lending {
   private int[] homes = {};
   private int[] awaited = {};
 
-  // By row. The last two are for borrowed rows only.
-  private int[] owners = {};
-  private int[] slots = {};
-  private int[] tickets = {};
-  private int[] usesLeft = {};
-
   /** Rows that leave once the transactions already taken have run. A row is here at most once. */
   private int[] leaving = {};
-
-  /** The rows that this shard owns. */
-  private int[] own = {};
 
   private int leavingCount;
   private int transactionsLeft;
@@ -81,8 +70,7 @@ public final class Lending {
 
   public Lending(int self, Placement placement, RowCache[] caches, Post<? super Parcel> post) {
     this.self = self;
-    this.placement = placement;
-    this.caches = caches;
+    rows = new SliceRows(self, placement, caches, chains);
     outbox = new Outbox(placement.shards(), post);
   }
 
@@ -102,18 +90,11 @@ public final class Lending {
     for (int position = 0; position < slice.size(); position++) {
       admit(slice, position);
     }
-    int ownRows = 0;
-    for (int row = 0; row < chains.rows(); row++) {
-      owners[row] = placement.ownerOf(chains.code(row));
-      usesLeft[row] = 0;
-      own[ownRows] = row;
-      ownRows += owners[row] == self ? 1 : 0;
-    }
-    obstacles = slice.size() - transactionsLeft + chains.rows() - ownRows;
+    rows.begin();
+    obstacles = slice.size() - transactionsLeft + chains.rows() - rows.ownCount();
     clearFrom = 0;
-    findSlots(ownRows);
-    for (int i = 0; i < ownRows; i++) {
-      pass(own[i]);
+    for (int i = 0; i < rows.ownCount(); i++) {
+      pass(rows.own(i));
     }
     List<Parcel> earlier = carried;
     carried = new ArrayList<>();
@@ -130,10 +111,8 @@ public final class Lending {
       if (parcel.uses(at) > 0) {
         borrow(parcel, at);
       } else {
-        int row = parcel.ticket(at);
-        parcel.unpack(at, caches[parcel.keys().table(at)], slots[row]);
         rowsLent--;
-        pass(row);
+        pass(rows.takeBack(parcel, at));
       }
     }
   }
@@ -158,7 +137,7 @@ public final class Lending {
         int waveAccess = wave.accesses();
         wave.add(slice.bundle(clearFrom), slice.index(clearFrom));
         for (int at = slice.firstAccess(clearFrom); at < slice.firstAccess(clearFrom + 1); at++) {
-          wave.setSlot(waveAccess++, slots[chains.rowOf(at)]);
+          wave.setSlot(waveAccess++, rows.slot(chains.rowOf(at)));
         }
       }
     }
@@ -166,10 +145,10 @@ public final class Lending {
     if (transactionsLeft == 0 && wave.size() > 0) {
       ready.clear();
       for (int row = 0; row < chains.rows(); row++) {
-        if (usesLeft[row] > 0) {
-          usesLeft[row] -= chains.length(row);
+        if (rows.usesLeft(row) > 0) {
+          rows.use(row, chains.length(row));
           leaving[leavingCount] = row;
-          leavingCount += usesLeft[row] == 0 ? 1 : 0;
+          leavingCount += rows.usesLeft(row) == 0 ? 1 : 0;
         }
       }
     }
@@ -184,10 +163,10 @@ public final class Lending {
       wave.add(slice.bundle(position), slice.index(position));
       for (int at = slice.firstAccess(position); at < slice.firstAccess(position + 1); at++) {
         int row = chains.rowOf(at);
-        wave.setSlot(waveAccess++, slots[row]);
+        wave.setSlot(waveAccess++, rows.slot(row));
         chains.advance(row);
-        if (owners[row] != self) {
-          usesLeft[row]--;
+        if (!rows.isOwn(row)) {
+          rows.use(row, 1);
         }
         pass(row); // The engine keeps the order within a wave, so what follows can join it.
       }
@@ -208,13 +187,10 @@ public final class Lending {
   public void send() {
     for (int i = 0; i < leavingCount; i++) {
       int row = leaving[i];
-      if (owners[row] == self) {
+      if (rows.isOwn(row)) {
         lend(row, leavingCount - i);
       } else {
-        int table = chains.table(row);
-        outbox
-            .to(owners[row], leavingCount - i)
-            .giveBack(table, tickets[row], caches[table], slots[row]);
+        rows.giveBack(row, outbox.to(rows.owner(row), leavingCount - i));
       }
     }
     leavingCount = 0;
@@ -227,30 +203,13 @@ public final class Lending {
       return false;
     }
     for (int row = 0; row < chains.rows(); row++) {
-      if (usesLeft[row] > 0) {
-        pack(row, tickets[row], usesLeft[row], carriedParcel());
+      if (rows.usesLeft(row) > 0) {
+        rows.carryOver(row, carriedParcel());
       }
     }
-    for (RowCache cache : caches) {
-      cache.guests().clear();
-    }
+    rows.end();
     slice = null;
     return true;
-  }
-
-  /** Each step is a plain loop of its own, which lets the cache misses overlap. */
-  private void findSlots(int ownRows) throws Exception {
-    for (int i = 0; i < ownRows; i++) {
-      slots[own[i]] = caches[chains.table(own[i])].guess(chains.code(own[i]));
-    }
-    for (int i = 0; i < ownRows; i++) {
-      int row = own[i];
-      slots[row] =
-          caches[chains.table(row)].reserve(chains.code(row), chains.body(row), slots[row]);
-    }
-    for (RowCache cache : caches) {
-      cache.loadReserved();
-    }
   }
 
   private void admit(Wave slice, int position) {
@@ -270,7 +229,7 @@ public final class Lending {
   /** Offers a row that is here and free to whatever is next in its chain. */
   private void pass(int row) {
     int next = chains.next(row);
-    if (owners[row] == self ? next != NONE && homes[next] != self : usesLeft[row] == 0) {
+    if (rows.isOwn(row) ? next != NONE && homes[next] != self : rows.usesLeft(row) == 0) {
       leaving[leavingCount++] = row;
     } else if (next != NONE && --awaited[next] == 0) {
       ready.set(next);
@@ -278,26 +237,13 @@ public final class Lending {
   }
 
   private void borrow(Parcel parcel, int at) {
-    DeclaredKeys keys = parcel.keys();
-    int row = chains.find(keys, at);
+    int row = chains.find(parcel.keys(), at);
     if (row == NONE) {
       carriedParcel().add(parcel, at);
       return;
     }
-    if (usesLeft[row] != 0 || owners[row] == self) {
-      throw new IllegalStateException(
-          "Shard %d was lent a row that it has: %d of table %d"
-              .formatted(self, keys.code(at), keys.table(at)));
-    }
-    RowCache cache = caches[keys.table(at)];
-    slots[row] = cache.guests().add();
-    parcel.unpack(at, cache, slots[row]);
-    if (!keys.isWrite(at)) {
-      cache.guests().setUnchanged(slots[row]);
-    }
-    tickets[row] = parcel.ticket(at);
-    usesLeft[row] = parcel.uses(at);
-    if (chains.length(row) > 0 && usesLeft[row] >= chains.length(row)) {
+    rows.borrow(row, parcel, at);
+    if (chains.length(row) > 0 && rows.usesLeft(row) >= chains.length(row)) {
       obstacles--;
     }
     pass(row);
@@ -311,12 +257,7 @@ public final class Lending {
     }
     rowsLent++;
     loans++;
-    pack(row, row, uses, outbox.to(home, leaving));
-  }
-
-  private void pack(int row, int ticket, int uses, Parcel parcel) {
-    int table = chains.table(row);
-    parcel.lend(table, chains.code(row), chains.body(row), ticket, uses, caches[table], slots[row]);
+    rows.lend(row, uses, outbox.to(home, leaving));
   }
 
   private Parcel carriedParcel() {
@@ -326,18 +267,13 @@ public final class Lending {
     return carried.get(carried.size() - 1);
   }
 
-  private void makeRoom(int positions, int rows) {
+  private void makeRoom(int positions, int rowCount) {
     if (homes.length < positions) {
       homes = new int[2 * positions];
       awaited = new int[2 * positions];
     }
-    if (owners.length < rows) {
-      owners = new int[2 * rows];
-      slots = new int[2 * rows];
-      tickets = new int[2 * rows];
-      usesLeft = new int[2 * rows];
-      leaving = new int[2 * rows];
-      own = new int[2 * rows];
+    if (leaving.length < rowCount) {
+      leaving = new int[2 * rowCount];
     }
   }
 }

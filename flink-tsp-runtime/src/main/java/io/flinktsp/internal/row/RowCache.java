@@ -35,7 +35,7 @@ public abstract sealed class RowCache implements AutoCloseable
   /** Returns the slot of a row, which is loaded first if need be. A missing row has a slot too. */
   public final int slot(long code, @Nullable Object body) throws Exception {
     int slot = reserve(code, body, SlotIndex.NONE);
-    loadReserved();
+    loadReserved(1);
     return slot;
   }
 
@@ -49,7 +49,6 @@ public abstract sealed class RowCache implements AutoCloseable
    * with guesses made beforehand, no call waits for the memory that the last one has asked for.
    */
   public final int reserve(long code, @Nullable Object body, int guess) {
-    lookups++;
     int slot =
         guess >= 0 && guess < rows.size() && rows.hasKey(guess, code, body)
             ? guess
@@ -58,8 +57,12 @@ public abstract sealed class RowCache implements AutoCloseable
     return slot;
   }
 
-  /** Loads, in one batch, the rows that were reserved and not at hand. */
-  public final void loadReserved() throws Exception {
+  /**
+   * Loads, in one batch, the rows that were reserved and not at hand. The caller has counted the
+   * reservations, since each write to this object would stall a thread that is guessing.
+   */
+  public final void loadReserved(int reservations) throws Exception {
+    lookups += reservations;
     if (loaded < rows.size()) {
       load(loaded, rows.size());
       loaded = rows.size();
@@ -78,6 +81,11 @@ public abstract sealed class RowCache implements AutoCloseable
     } else {
       rows.set(slot, value);
     }
+  }
+
+  /** Tells whether the values are {@code Long}s, which are held as primitives. */
+  public final boolean isPacked() {
+    return rows.isPacked();
   }
 
   /** Tells whether the row exists and is packed, so that {@link #number} gives its value. */

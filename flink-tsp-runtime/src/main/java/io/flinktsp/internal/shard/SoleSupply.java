@@ -81,6 +81,7 @@ public final class SoleSupply implements WaveSupply {
 
   /** Takes neighbours in a bundle together: a long, plain loop lets the cache misses overlap. */
   static void findSlots(Wave wave, RowCache[] caches) throws Exception {
+    int[] reservations = new int[caches.length];
     for (int from = 0, to; from < wave.size(); from = to) {
       Bundle bundle = wave.bundle(from);
       to = wave.endOfRun(from);
@@ -88,12 +89,13 @@ public final class SoleSupply implements WaveSupply {
       int[] guesses = keys.guessSlots(caches);
       int key = bundle.firstKey(wave.index(from));
       for (int access = wave.firstAccess(from); access < wave.firstAccess(to); access++, key++) {
-        wave.setSlot(
-            access, caches[keys.table(key)].reserve(keys.code(key), keys.body(key), guesses[key]));
+        int table = keys.table(key);
+        reservations[table]++;
+        wave.setSlot(access, caches[table].reserve(keys.code(key), keys.body(key), guesses[key]));
       }
     }
-    for (RowCache cache : caches) {
-      cache.loadReserved();
+    for (int table = 0; table < caches.length; table++) {
+      caches[table].loadReserved(reservations[table]);
     }
   }
 }

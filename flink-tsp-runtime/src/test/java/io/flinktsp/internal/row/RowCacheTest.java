@@ -129,7 +129,7 @@ class RowCacheTest {
       int guess = random.nextBoolean() ? cache.guess(rows[i].code()) : random.nextInt(-1, 1_000);
       slots[i] = cache.reserve(rows[i].code(), rows[i].body(), guess);
     }
-    cache.loadReserved();
+    cache.loadReserved(slots.length);
     for (int i = 0; i < size; i++) {
       assertEquals(model.get(rows[i]), cache.value(slots[i]));
       if (random.nextBoolean()) {
