@@ -48,6 +48,7 @@ record Bed(Path folder, Path jar) {
             "--add-opens=java.base/java.time=ALL-UNNAMED",
             // With these, a collection leaves only what is live, and the heap adds no new pages.
             "-XX:SoftRefLRUPolicyMSPerMB=0",
+            "-XX:MarkSweepDeadRatio=0",
             "-Xms512m",
             "-XX:+AlwaysPreTouch"),
         SETTINGS);

@@ -14,7 +14,7 @@ import java.util.List;
  */
 record Footprint(long threads, long heapMib, long metaspaceMib, long residentMib) {
   /** Less than one thread, one copy of the job's classes or one RocksDB cache for each job. */
-  private static final Footprint MOST_GROWTH = new Footprint(15, 16, 12, 96);
+  private static final Footprint MOST_GROWTH = new Footprint(15, 16, 12, 48);
 
   static Footprint of(Process jvm) throws IOException, InterruptedException {
     // The first collection only lets cleaners free what the second then collects.
@@ -22,6 +22,8 @@ record Footprint(long threads, long heapMib, long metaspaceMib, long residentMib
       output("jcmd", jvm.pid(), "GC.run");
       Thread.sleep(1_000);
     }
+    // The C library keeps freed pages, which would pass for a leak.
+    output("jcmd", jvm.pid(), "System.trim_native_heap");
     List<List<String>> table =
         output("jstat", "-gc", jvm.pid())
             .lines()
