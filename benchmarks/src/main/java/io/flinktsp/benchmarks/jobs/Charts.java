@@ -25,7 +25,7 @@ import org.knowm.xchart.style.markers.SeriesMarkers;
 
 /** Draws the charts of the docs, as PNG files named after the benchmark and the case. */
 final class Charts {
-  private static final int WIDTH = 1_300;
+  private static final int WIDTH = 1_500;
   private static final int HEIGHT = 480;
   private static final Color LIBRARY = new Color(0x0072b2);
   private static final Color SAFE = new Color(0xe69f00);
