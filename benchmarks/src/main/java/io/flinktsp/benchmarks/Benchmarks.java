@@ -41,9 +41,13 @@ public final class Benchmarks extends MainCommand {
   public static CommandLine commandLine() {
     return new Benchmarks()
         .parser()
-        .setAllowOptionsAsOptionParameters(true) // For --jvm-arg=-Dkey=value.
         .registerConverter(Case.class, name -> named(name, Case.values()))
         .registerConverter(Contender.class, name -> named(name, Contender.values()));
+  }
+
+  @Override
+  protected String describe(Exception failure) {
+    return failure.toString();
   }
 
   private static <T> T named(String name, T[] values) {

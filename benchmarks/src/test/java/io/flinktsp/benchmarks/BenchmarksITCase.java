@@ -56,6 +56,9 @@ class BenchmarksITCase {
       delimiter = '|',
       value = {
         "ledger --case warm | is none of [cheap, hot, wide, rocksdb, costly, large, leaderboard]",
+        "ledger --json --quick | Expected parameter for option",
+        "ledger --jvm-arg | --jvm-arg needs a value",
+        "ledger --jvm-arg=-Dx=y --repeats 0 | --repeats must be at least 1",
         "ledger --repeats 0 | --repeats must be at least 1, but is 0",
         "ledger --seconds NaN | --seconds must be from 0.01 to 3600, but is NaN",
         "backfill --events 0 | --events must be from 1 to 1000000000, but is 0",

@@ -45,4 +45,16 @@ public final class Examples extends MainCommand {
   public static CommandLine commandLine() {
     return new Examples().parser();
   }
+
+  @Override
+  protected String describe(Exception failure) {
+    // Flink wraps a failure many times over, and only the innermost says what happened, except
+    // for a bad setting, whose key is named further out.
+    Throwable cause = failure;
+    while (cause.getCause() != null && !(cause instanceof IllegalArgumentException)) {
+      cause = cause.getCause();
+    }
+    boolean speaksForItself = cause instanceof RuntimeException && cause.getMessage() != null;
+    return speaksForItself ? String.valueOf(cause.getMessage()) : cause.toString();
+  }
 }

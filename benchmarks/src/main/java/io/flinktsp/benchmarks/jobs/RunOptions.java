@@ -69,6 +69,7 @@ final class RunOptions {
 
   @Option(
       names = "--jvm-arg",
+      parameterConsumer = JvmArgument.class,
       paramLabel = "ARG",
       description = "An argument for each run's JVM, in which {case} and {system} are filled in.")
   List<String> jvmArguments = new ArrayList<>();

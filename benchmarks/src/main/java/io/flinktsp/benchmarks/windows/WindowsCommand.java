@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flinktsp.benchmarks.jobs.FreshJvm;
+import io.flinktsp.benchmarks.jobs.JvmArgument;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -70,7 +71,11 @@ public final class WindowsCommand implements Callable<Integer> {
       description = "Checks in one JVM that all runs and is right, with figures that mean little.")
   boolean quick;
 
-  @Option(names = "--jvm-arg", paramLabel = "ARG", description = "An argument for each JVM.")
+  @Option(
+      names = "--jvm-arg",
+      parameterConsumer = JvmArgument.class,
+      paramLabel = "ARG",
+      description = "An argument for each JVM.")
   List<String> jvmArguments = new ArrayList<>();
 
   @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A Flink setting for each run.")

@@ -15,6 +15,8 @@ public abstract class MainCommand {
       description = "Shows this help.")
   boolean help;
 
+  protected abstract String describe(Exception failure);
+
   protected final CommandLine parser() {
     return new CommandLine(this)
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -29,15 +31,8 @@ public abstract class MainCommand {
     return ExitCode.USAGE;
   }
 
-  private static int reportFailure(Exception e, CommandLine command) {
-    // Flink wraps a failure many times over, and only the innermost says what happened, except
-    // for a bad setting, whose key is named further out.
-    Throwable cause = e;
-    while (cause.getCause() != null && !(cause instanceof IllegalArgumentException)) {
-      cause = cause.getCause();
-    }
-    boolean speaksForItself = cause instanceof RuntimeException && cause.getMessage() != null;
-    report(command, speaksForItself ? String.valueOf(cause.getMessage()) : cause.toString());
+  private int reportFailure(Exception e, CommandLine command) {
+    report(command, describe(e));
     return ExitCode.SOFTWARE;
   }
 
