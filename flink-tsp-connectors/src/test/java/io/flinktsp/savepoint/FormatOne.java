@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.MemorySize;
@@ -23,7 +24,9 @@ import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyGroupsStateHandle;
+import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.StreamStateHandle;
 import org.apache.flink.runtime.state.filesystem.FileStateHandle;
 import org.apache.flink.state.api.runtime.SavepointLoader;
@@ -99,13 +102,26 @@ public final class FormatOne {
     for (OperatorState operator : own) {
       for (OperatorSubtaskState subtask : operator.getStates()) {
         for (var keyed : subtask.getManagedKeyedState()) {
-          copy(((KeyGroupsStateHandle) keyed).getDelegateStateHandle(), folder);
+          for (StreamStateHandle file : filesOf(keyed)) {
+            copy(file, folder);
+          }
         }
         for (var listed : subtask.getManagedOperatorState()) {
           copy(listed.getDelegateStateHandle(), folder);
         }
       }
     }
+  }
+
+  private static List<StreamStateHandle> filesOf(KeyedStateHandle keyed) {
+    if (keyed instanceof IncrementalRemoteKeyedStateHandle rocks) {
+      return Stream.concat(
+              Stream.of(rocks.getMetaDataStateHandle()),
+              Stream.concat(rocks.getSharedState().stream(), rocks.getPrivateState().stream())
+                  .map(file -> file.getHandle()))
+          .toList();
+    }
+    return List.of(((KeyGroupsStateHandle) keyed).getDelegateStateHandle());
   }
 
   private static void copy(StreamStateHandle handle, Path folder) throws IOException {

@@ -17,16 +17,24 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 
-/** One release of a user's class {@code shop.Item}, compiled into a class loader of its own. */
+/**
+ * One release of a user's class in the package {@code shop}, compiled into a class loader of its
+ * own.
+ */
 final class Release implements AutoCloseable {
   static final String CLASS = "shop.Item";
 
   private final URLClassLoader loader;
 
-  /** Compiles the resource {@code releases/NAME.txt}. */
+  /** Compiles the resource {@code releases/NAME.txt}, which holds {@code shop.Item}. */
   Release(String name, Path folder) throws IOException {
+    this(name, "Item", folder);
+  }
+
+  /** The same, for a resource that holds another class. */
+  Release(String name, String simpleName, Path folder) throws IOException {
     Path classes = Files.createDirectories(folder.resolve(name));
-    Path source = classes.resolve("Item.java");
+    Path source = classes.resolve(simpleName + ".java");
     try (InputStream in = Release.class.getResourceAsStream("releases/" + name + ".txt")) {
       Files.copy(in, source);
     }
@@ -50,6 +58,10 @@ final class Release implements AutoCloseable {
   @SuppressWarnings("unchecked")
   Class<Evolving> itemClass() throws ClassNotFoundException {
     return (Class<Evolving>) loader.loadClass(CLASS);
+  }
+
+  Class<?> load(String className) throws ClassNotFoundException {
+    return loader.loadClass(className);
   }
 
   /** Builds and submits a job as Flink's client would for a jar with this release in it. */

@@ -96,20 +96,23 @@ public final class Job implements AutoCloseable {
 
   /** Stops the job without draining it, and returns the savepoint's path. */
   public String stopWithSavepoint() throws Exception {
-    return stop(/* drain= */ false);
+    return stop(/* drain= */ false, SavepointFormatType.CANONICAL);
+  }
+
+  /** The same, with a savepoint in the backend's own format. */
+  public String stopWithNativeSavepoint() throws Exception {
+    return stop(/* drain= */ false, SavepointFormatType.NATIVE);
   }
 
   /** Stops the job as {@code flink stop --drain} does, and returns the savepoint's path. */
   public String drain() throws Exception {
-    return stop(/* drain= */ true);
+    return stop(/* drain= */ true, SavepointFormatType.CANONICAL);
   }
 
-  private String stop(boolean drain) throws Exception {
+  private String stop(boolean drain, SavepointFormatType format) throws Exception {
     await("all tasks to run", this::isRunning);
     String path =
-        flink
-            .stopWithSavepoint(id, savepoints, drain, SavepointFormatType.CANONICAL)
-            .get(PATIENCE_SECONDS, SECONDS);
+        flink.stopWithSavepoint(id, savepoints, drain, format).get(PATIENCE_SECONDS, SECONDS);
     awaitSuccess();
     return path;
   }
