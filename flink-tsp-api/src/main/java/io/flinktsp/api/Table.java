@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -20,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  * A named, typed map that transactions share. This object is only its immutable description; the
  * rows live in Flink's keyed state, under the table's name.
  *
- * <p>Two keys are the same row when they serialize to the same bytes, so records, enums and arrays
- * make good keys. Types that Flink hands to Kryo, maps and sets have no canonical bytes and are
- * refused as keys when the job is built. Values may be of any Flink type. Neither may be null.
+ * <p>Equal keys are one row. Numbers, strings, enums, {@code UUID}s and the {@code java.time} types
+ * make good keys, and so do public records, POJOs, tuples, rows, lists and arrays of these. A type
+ * whose equal keys cannot be recognized, such as a map, is refused when the job is built. Values
+ * may be of any Flink type. Neither may be null.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -41,6 +43,7 @@ public final class Table<K, V> implements Serializable {
   private final @Nullable Duration expiry;
   private final boolean unpartitioned;
   private final List<Trigger<K, V>> triggers;
+  private final List<EarlierType<?, V>> earlierTypes;
 
   private Table(
       String name,
@@ -50,7 +53,8 @@ public final class Table<K, V> implements Serializable {
       List<Rule<V>> rules,
       @Nullable Duration expiry,
       boolean unpartitioned,
-      List<Trigger<K, V>> triggers) {
+      List<Trigger<K, V>> triggers,
+      List<EarlierType<?, V>> earlierTypes) {
     if (unpartitioned && expiry != null) {
       throw new IllegalArgumentException(
           "Table '"
@@ -65,6 +69,7 @@ public final class Table<K, V> implements Serializable {
     this.expiry = expiry;
     this.unpartitioned = unpartitioned;
     this.triggers = triggers;
+    this.earlierTypes = earlierTypes;
   }
 
   /** Describes a table with no default value and no invariant. */
@@ -78,6 +83,7 @@ public final class Table<K, V> implements Serializable {
         List.of(),
         null,
         false,
+        List.of(),
         List.of());
   }
 
@@ -96,7 +102,8 @@ public final class Table<K, V> implements Serializable {
     requireNonNull(value, () -> "The default value of table '" + name + "' must not be null");
     try {
       byte[] bytes = InstantiationUtil.serializeToByteArray(valueSerializer(), value);
-      return new Table<>(name, keyType, valueType, bytes, rules, expiry, unpartitioned, triggers)
+      return new Table<>(
+              name, keyType, valueType, bytes, rules, expiry, unpartitioned, triggers, earlierTypes)
           .checkDefault();
     } catch (IOException e) {
       throw new IllegalArgumentException(
@@ -120,7 +127,8 @@ public final class Table<K, V> implements Serializable {
             Lists.with(rules, rule),
             expiry,
             unpartitioned,
-            triggers)
+            triggers,
+            earlierTypes)
         .checkDefault();
   }
 
@@ -143,7 +151,8 @@ public final class Table<K, V> implements Serializable {
         rules,
         Durations.check("expiry of table '" + name + "'", expiry),
         unpartitioned,
-        triggers);
+        triggers,
+        earlierTypes);
   }
 
   /**
@@ -154,7 +163,8 @@ public final class Table<K, V> implements Serializable {
    * change whether a stored table is partitioned.
    */
   public Table<K, V> unpartitioned() {
-    return new Table<>(name, keyType, valueType, defaultValue, rules, expiry, true, triggers);
+    return new Table<>(
+        name, keyType, valueType, defaultValue, rules, expiry, true, triggers, earlierTypes);
   }
 
   /**
@@ -170,7 +180,44 @@ public final class Table<K, V> implements Serializable {
         rules,
         expiry,
         unpartitioned,
-        Lists.with(triggers, requireNonNull(trigger, "trigger")));
+        Lists.with(triggers, requireNonNull(trigger, "trigger")),
+        earlierTypes);
+  }
+
+  /**
+   * Returns a table that takes over rows that were stored with an earlier type of value. A restore
+   * that finds such rows passes each through {@code migration}, once, before any transaction runs.
+   *
+   * <pre>{@code
+   * record AccountV1(long balance) {}
+   * accounts.withMigration(AccountV1.class, old -> new Account(old.balance(), "EUR"))
+   * }</pre>
+   *
+   * <p>The earlier type may be the stored class, or any other with the same fields. A table may
+   * have a migration from each of several earlier types. None runs on rows that have the table's
+   * type already, so they can stay in the code.
+   */
+  @PublicEvolving
+  public <T> Table<K, V> withMigration(TypeInformation<T> earlierType, Migration<T, V> migration) {
+    EarlierType<T, V> earlier =
+        new EarlierType<>(
+            requireNonNull(earlierType, "earlierType"), requireNonNull(migration, "migration"));
+    return new Table<>(
+        name,
+        keyType,
+        valueType,
+        defaultValue,
+        rules,
+        expiry,
+        unpartitioned,
+        triggers,
+        Lists.with(earlierTypes, earlier));
+  }
+
+  /** The same, for an earlier class that has no type parameters. */
+  @PublicEvolving
+  public <T> Table<K, V> withMigration(Class<T> earlierClass, Migration<T, V> migration) {
+    return withMigration(TypeInformation.of(earlierClass), migration);
   }
 
   /** Returns the name under which the rows are stored. */
@@ -216,6 +263,12 @@ public final class Table<K, V> implements Serializable {
   @Internal
   public List<Trigger<K, V>> triggers() {
     return triggers;
+  }
+
+  /** Returns the types that rows can be migrated from, in the order in which they were added. */
+  @Internal
+  public List<EarlierType<?, V>> earlierTypes() {
+    return earlierTypes;
   }
 
   /** Tells whether the table has any invariant. */
@@ -307,6 +360,31 @@ public final class Table<K, V> implements Serializable {
      */
     void onWrite(K key, @Nullable V before, @Nullable V after, Transaction tx) throws Exception;
   }
+
+  /**
+   * Turns a stored value into one of the table's present type.
+   *
+   * @param <T> the earlier type of the values
+   * @param <V> their present type
+   */
+  @PublicEvolving
+  @FunctionalInterface
+  public interface Migration<T, V> extends Serializable {
+    /** Returns the new value. An exception, a null or a broken invariant fails the restore. */
+    V migrate(T stored) throws Exception;
+  }
+
+  /**
+   * A type that the table's values once had.
+   *
+   * @param type the type
+   * @param migration what becomes of such values
+   * @param <T> the earlier type of the values
+   * @param <V> their present type
+   */
+  @Internal
+  public record EarlierType<T, V>(TypeInformation<T> type, Migration<T, V> migration)
+      implements Serializable {}
 
   private record Rule<V>(Invariant<V> invariant, String reason) implements Serializable {}
 }
