@@ -3,6 +3,8 @@ package io.flinktsp.internal.definition;
 import io.flinktsp.internal.row.KeyBytes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
@@ -12,8 +14,9 @@ final class KeyCodec implements KeyBytes.Codec {
   private final TypeSerializer<Object> serializer;
   private final DataOutputSerializer buffer = new DataOutputSerializer(64);
 
-  KeyCodec(TypeSerializer<Object> serializer) {
-    this.serializer = serializer;
+  @SuppressWarnings("unchecked") // It is given keys of the type only.
+  KeyCodec(TypeInformation<?> type, SerializerConfig config) {
+    serializer = (TypeSerializer<Object>) type.createSerializer(config);
   }
 
   @Override

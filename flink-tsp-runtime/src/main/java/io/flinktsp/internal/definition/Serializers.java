@@ -99,7 +99,7 @@ public final class Serializers {
     Table<?, ?> table = definition.tables().get(index);
     return new BoundTable(
         table,
-        new KeyCodec(keys(index)),
+        new KeyCodec(table.keyType(), config),
         isImmutable(table.valueType()) ? null : values(index)::copy,
         isFixedSize(table.valueType()) ? null : sizeCheck(index),
         definition.observers().watched().contains(index));
