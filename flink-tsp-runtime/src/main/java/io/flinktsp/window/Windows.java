@@ -2,8 +2,8 @@ package io.flinktsp.window;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.definition.WindowKeys;
 import io.flinktsp.internal.flink.window.WindowGraph;
+import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.window.Aggregate;
 import io.flinktsp.internal.window.Aggregation;
 import io.flinktsp.internal.window.Computation;
@@ -149,7 +149,7 @@ public final class Windows {
       throw new IllegalArgumentException(
           "The name of a window operator is '" + name + "' but must not be blank or have a slash");
     }
-    WindowKeys.check(name, keyType);
+    KeyCodec.of(keyType, "'" + name + "'");
     return new WindowGraph<>(name, grid, keyType);
   }
 

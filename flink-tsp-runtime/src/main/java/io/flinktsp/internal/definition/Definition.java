@@ -6,6 +6,7 @@ import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.row.Catalog;
 import java.io.IOException;
 import java.io.Serializable;
@@ -78,7 +79,7 @@ public record Definition(
 
   /** Throws if no operator can have the table. */
   public static void checkTable(Table<?, ?> table) {
-    KeyTypes.check(table);
+    KeyCodec.of(table);
     Closures.tablesIn(table, "An invariant or trigger of table '" + table.name() + "'");
   }
 

@@ -3,6 +3,7 @@ package io.flinktsp.internal.definition;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.Rows;
@@ -99,7 +100,7 @@ public final class Serializers {
     Table<?, ?> table = definition.tables().get(index);
     return new BoundTable(
         table,
-        new KeyCodec(table.keyType(), config),
+        KeyCodec.of(table),
         isImmutable(table.valueType()) ? null : values(index)::copy,
         isFixedSize(table.valueType()) ? null : sizeCheck(index),
         definition.observers().watched().contains(index));

@@ -6,6 +6,7 @@ import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
@@ -109,7 +110,7 @@ final class FlowAccess implements Transaction, RowView {
   @Override
   public <K, V> Stream<Map.Entry<K, V>> scan(Table<K, V> table, K from, K to) {
     int index = scannable(table);
-    return wholes.scan(index, wholes.keyOf(index, from), wholes.keyOf(index, to));
+    return wholes.scan(index, wholes.boundOf(index, from), wholes.boundOf(index, to));
   }
 
   @Override

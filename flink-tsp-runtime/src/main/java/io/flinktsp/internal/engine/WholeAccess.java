@@ -99,11 +99,19 @@ final class WholeAccess {
   }
 
   RowKey keyOf(int table, @Nullable Object key) {
+    return catalog.get(table).rowKeyOf(given(table, key));
+  }
+
+  RowKey boundOf(int table, @Nullable Object key) {
+    return catalog.get(table).boundOf(given(table, key));
+  }
+
+  private Object given(int table, @Nullable Object key) {
     if (key == null) {
       throw rows.misuse(
           "key null of table '" + catalog.get(table).table().name() + "'", "cannot exist");
     }
-    return catalog.get(table).rowKeyOf(key);
+    return key;
   }
 
   /**

@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
  * filled.
  */
 final class Declaration implements Keys {
-  /** The longest key, in characters or serialized bytes. */
-  private static final int MAX_KEY_LENGTH = 64 * 1024;
+  private static final int MAX_KEY_CHARS = 64 * 1024;
+
+  /** The limit for a key that is encoded, which takes up to three bytes for a character. */
+  private static final int MAX_KEY_BYTES = 4 * MAX_KEY_CHARS;
 
   private final Catalog catalog;
   private final int maxKeys;
@@ -168,10 +170,11 @@ final class Declaration implements Keys {
 
   private void checkLength(int table, Object body) {
     int length = body instanceof String text ? text.length() : ((KeyBytes) body).bytes().length;
-    if (length > MAX_KEY_LENGTH) {
+    int limit = body instanceof String ? MAX_KEY_CHARS : MAX_KEY_BYTES;
+    if (length > limit) {
       throw new IllegalArgumentException(
           "A key of table '%s' has the length %d, but the limit is %d"
-              .formatted(catalog.get(table).table().name(), length, MAX_KEY_LENGTH));
+              .formatted(catalog.get(table).table().name(), length, limit));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.row;
 
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.key.KeyCodec;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.NoSuchElementException;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A table with the serializers of one thread. */
 public final class BoundTable {
   private final Table<?, Object> table;
-  private final KeyBytes.Codec keyCodec;
+  private final KeyCodec keyCodec;
   private final @Nullable UnaryOperator<Object> copier;
   private final @Nullable Consumer<Object> sizeCheck;
   private final @Nullable Object defaultValue;
@@ -24,7 +25,7 @@ public final class BoundTable {
   @SuppressWarnings("unchecked") // Only values of the table's own type are passed to it.
   public BoundTable(
       Table<?, ?> table,
-      KeyBytes.Codec keyCodec,
+      KeyCodec keyCodec,
       @Nullable UnaryOperator<Object> copier,
       @Nullable Consumer<Object> sizeCheck,
       boolean watched) {
@@ -57,6 +58,13 @@ public final class BoundTable {
     return new RowKey(RowKey.codeOf(key, body), body);
   }
 
+  /** Returns a limit for a scan, which sorts just before all keys that compare as equal to this. */
+  public RowKey boundOf(Object key) {
+    return KeyCodec.needsBytes(key.getClass())
+        ? RowKey.withBody(new KeyBytes(keyCodec.encodeBound(key)))
+        : rowKeyOf(key);
+  }
+
   /** Tells whether a cache holds all rows as one, which is {@link SortedRows}. */
   public boolean isWhole() {
     return table.isUnpartitioned();
@@ -87,7 +95,7 @@ public final class BoundTable {
   public Object keyOf(RowKey row) {
     Object body = row.body();
     if (body != null) {
-      return body instanceof KeyBytes bytes ? keyCodec.decode(bytes) : body;
+      return body instanceof KeyBytes bytes ? keyCodec.decode(bytes.bytes()) : body;
     }
     if (intKeys) {
       return (int) row.code();
@@ -169,6 +177,6 @@ public final class BoundTable {
     if (key == null) {
       throw new NullPointerException("A key of table '" + table.name() + "' is null");
     }
-    return keyCodec.encode(key);
+    return new KeyBytes(keyCodec.encode(key));
   }
 }

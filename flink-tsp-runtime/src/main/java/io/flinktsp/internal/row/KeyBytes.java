@@ -3,7 +3,7 @@ package io.flinktsp.internal.row;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A serialized key, compared by content. Nobody changes the array. */
+/** An encoded key, compared by content. Nobody changes the array. */
 public final class KeyBytes {
   private final byte[] bytes;
 
@@ -23,12 +23,5 @@ public final class KeyBytes {
   @Override
   public int hashCode() {
     return Arrays.hashCode(bytes);
-  }
-
-  /** Goes between a table's keys and their bytes. */
-  public interface Codec {
-    KeyBytes encode(Object key);
-
-    Object decode(KeyBytes bytes);
   }
 }

@@ -1,0 +1,154 @@
+package io.flinktsp.internal.key;
+
+import io.flinktsp.internal.type.Structure;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a record, a POJO, a tuple or a row as its components, in the order of their declaration.
+ */
+final class CompositeEncoding extends Encoding {
+  private static final String KIND = "record";
+
+  /** In the order of the bytes. */
+  private final Component[] components;
+
+  private final Maker maker;
+
+  /** How many values the maker takes. Stored bytes may lack the last, which is then null. */
+  private final int width;
+
+  /**
+   * One field of a key.
+   *
+   * @param position its place among the values that the {@link Maker} takes
+   */
+  record Component(String name, int position, Encoding encoding, Getter getter) {}
+
+  /** Takes a component out of a key. */
+  interface Getter {
+    @Nullable Object get(Object key);
+  }
+
+  /** Puts a key together. */
+  interface Maker {
+    Object make(@Nullable Object[] values);
+  }
+
+  CompositeEncoding(List<Component> components, Maker maker) {
+    this(components, components.size(), maker);
+  }
+
+  private CompositeEncoding(List<Component> components, int width, Maker maker) {
+    this.width = width;
+    this.components = components.toArray(Component[]::new);
+    this.maker = maker;
+  }
+
+  List<Component> components() {
+    return List.of(components);
+  }
+
+  Object make(@Nullable Object[] values) {
+    return maker.make(values);
+  }
+
+  @Override
+  void write(Object value, KeyWriter out) {
+    out.writeByte(KeyWriter.PRESENT);
+    writeComponents(value, out);
+  }
+
+  void writeComponents(Object value, KeyWriter out) {
+    for (Component component : components) {
+      component.encoding.writeNullable(component.getter.get(value), out);
+    }
+  }
+
+  @Override
+  Object read(KeyReader in) {
+    in.readByte();
+    return readComponents(in);
+  }
+
+  Object readComponents(KeyReader in) {
+    @Nullable Object[] values = new Object[width];
+    for (Component component : components) {
+      values[component.position] = component.encoding.readNullable(in);
+    }
+    return maker.make(values);
+  }
+
+  @Override
+  Structure structure() {
+    return new Structure(
+        KIND,
+        Arrays.stream(components).map(Component::name).toList(),
+        Arrays.stream(components).map(component -> component.encoding.structure()).toList());
+  }
+
+  @Override
+  List<?> samples() {
+    return IntStream.range(0, components.length)
+        .mapToObj(this::samplesDifferingIn)
+        .flatMap(List::stream)
+        .limit(2)
+        .toList();
+  }
+
+  /** Returns keys that are alike but for one component. */
+  List<Object> samplesDifferingIn(int varied) {
+    @Nullable Object[] values = new Object[components.length];
+    for (Component component : components) {
+      values[component.position] = component.encoding.samples().stream().findFirst().orElse(null);
+    }
+    List<Object> samples = new ArrayList<>();
+    for (Object sample : components[varied].encoding.samples()) {
+      values[components[varied].position] = sample;
+      try {
+        samples.add(maker.make(values.clone()));
+      } catch (RuntimeException refused) {
+        // A constructor that checks its arguments has no such key.
+      }
+    }
+    return samples;
+  }
+
+  /**
+   * Components are matched by name, so they may have changed places. A record may also have become
+   * a POJO, or the reverse.
+   */
+  @Override
+  @Nullable CompositeEncoding reading(Structure stored) {
+    if (!stored.kind().equals(KIND) || !fieldsIn(stored).equals(fieldsIn(structure()))) {
+      return null;
+    }
+    List<Component> earlier = new ArrayList<>();
+    for (int at = 0; at < stored.names().size(); at++) {
+      String name = stored.names().get(at);
+      Component component =
+          components().stream()
+              .filter(found -> found.name.equals(name))
+              .findAny()
+              .orElseGet(() -> SubclassEncoding.gone(components.length));
+      Encoding encoding = component.encoding.reading(stored.parts().get(at));
+      if (encoding == null) {
+        return null;
+      }
+      earlier.add(new Component(name, component.position, encoding, component.getter));
+    }
+    return new CompositeEncoding(
+        earlier, width + 1, values -> maker.make(Arrays.copyOf(values, width)));
+  }
+
+  private static Set<String> fieldsIn(Structure structure) {
+    return structure.names().stream()
+        .filter(name -> !name.equals(SubclassEncoding.NAME))
+        .collect(Collectors.toSet());
+  }
+}
