@@ -88,7 +88,7 @@ public final class Savepoint {
     return stored;
   }
 
-  private <K, V> TableReader<K, V, StoredRow<K, V>> readerOf(Table<K, V> table) {
+  private <K, V> TableReader<K, V, StoredRow<K, V>> readerOf(Table<K, V> table) throws IOException {
     return new TableReader<>(env, stored, table, StoredRow::new, StoredRow.type(table));
   }
 }

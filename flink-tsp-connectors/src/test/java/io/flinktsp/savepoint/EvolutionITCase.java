@@ -134,9 +134,14 @@ class EvolutionITCase {
   @Test
   void aClassThatIsGoneIsNamed() throws Exception {
     String old = runFirstRelease(Kind.POJO, Setup.on(Backend.HEAP));
+    Savepoint savepoint = Savepoint.open(new StreamExecutionEnvironment(), old, "shop");
+    String formatOne = FormatOne.kept(ShopAccounts.folderName(Backend.HEAP)).toString();
 
-    assertThatThrownBy(() -> Savepoint.open(new StreamExecutionEnvironment(), old, "shop"))
-        .hasMessageContaining("'shop' was stored with the class shop.Item");
+    assertThatThrownBy(() -> savepoint.read(Table.of("items", String.class, Long.class)))
+        .hasMessageContainingAll(
+            "table 'items'", "the class shop.Item, which is gone", "withMigration");
+    assertThatThrownBy(() -> Savepoint.open(new StreamExecutionEnvironment(), formatOne, "shop"))
+        .hasMessageContaining("'shop' was stored with the class shop.Account");
   }
 
   /** Leaves the item 1 in the row and in a receipt, and the item 2 unreleased. */

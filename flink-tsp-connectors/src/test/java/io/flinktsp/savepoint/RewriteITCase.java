@@ -209,23 +209,12 @@ class RewriteITCase {
 
   @ParameterizedTest
   @EnumSource
-  void aTableThatUnreleasedTransactionsNeedKeepsItsKeys(Backend backend) throws Exception {
-    Table<Long, Long> byNumber = Table.of("accounts", Long.class, Long.class);
+  void aTableThatUnreleasedTransactionsNeedIsNotDropped(Backend backend) throws Exception {
     Offline offline = new Offline(CLUSTER, backend);
-    String other = folder.resolve("other").toString();
 
     assertThat(offline.failure(env -> open(env).rewrite().drop("pay.ids").write(target())))
         .contains("Table 'pay.ids' cannot be dropped", "function 'pay'");
-    assertThat(
-            offline.failure(
-                env ->
-                    open(env)
-                        .rewrite()
-                        .replace(byNumber, rows(env, byNumber, List.of(StoredRow.of(1L, 1L))))
-                        .write(other)))
-        .contains("Table 'accounts' cannot be dropped or given another key type");
     assertThat(Path.of(target(), "_metadata")).doesNotExist();
-    assertThat(Path.of(other, "_metadata")).doesNotExist();
   }
 
   @Test

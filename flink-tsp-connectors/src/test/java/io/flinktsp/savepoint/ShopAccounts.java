@@ -63,7 +63,11 @@ final class ShopAccounts {
 
   /** Sets balances, and writes each event with the row before it to the sink {@code outcomes}. */
   static <A> void addTo(StreamExecutionEnvironment env, Stage stage, Class<A> account) {
-    Table<String, A> accounts = table(account);
+    addTo(env, stage, table(account));
+  }
+
+  static <A> void addTo(StreamExecutionEnvironment env, Stage stage, Table<String, A> accounts) {
+    Class<A> account = accounts.valueType().getTypeClass();
     var set =
         TransactionFunction.named("set", Types.STRING)
             .preProcess((line, keys) -> keys.write(accounts, nameIn(line)))

@@ -67,9 +67,9 @@ class StoredFormatITCase {
     for (Path file : filesOf(FormatOne.kept("rows-2"))) {
       String bytes = Files.readString(file, ISO_8859_1);
       Files.writeString(
-          folder.resolve(file.getFileName()), bytes.replace(one, headerStart(2)), ISO_8859_1);
+          folder.resolve(file.getFileName()), bytes.replace(one, headerStart(3)), ISO_8859_1);
     }
-    String refusal = "format version 2, but this release of flink-tsp reads version 1";
+    String refusal = "format version 3, but this release of flink-tsp reads versions 1 to 2";
 
     assertThatThrownBy(() -> FormatOne.goOn(CLUSTER, HEAP.from(folder.toString()), SESSIONS))
         .hasStackTraceContaining(refusal);

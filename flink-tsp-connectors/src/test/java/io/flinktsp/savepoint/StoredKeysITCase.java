@@ -111,7 +111,7 @@ class StoredKeysITCase {
   }
 
   @ParameterizedTest
-  @CsvSource({"HEAP_1, ROCKSDB, 1", "ROCKSDB_3, HEAP, 3", "ROCKSDB_NATIVE, HEAP, 1"})
+  @CsvSource({"HEAP_1, ROCKSDB, 1", "ROCKSDB_3, HEAP, 3", "ROCKSDB_NATIVE, ROCKSDB, 1"})
   void aRewriteOfOneTableLeavesAllElse(DepotSnapshot snapshot, Backend backend, int shards)
       throws Exception {
     String rewritten = folder.resolve("rewritten").toString();

@@ -73,7 +73,8 @@ class UpgradeITCase {
     Setup restored = setup.from(Bank.runAndStop(CLUSTER, setup, stage, Bank.OPENING));
     Table<Integer, Long> byNumber = Table.of("accounts", Integer.class, Long.class);
 
-    assertThat(failureOfOnlyNotes(restored, byNumber)).contains("The key type of table 'accounts'");
+    assertThat(failureOfOnlyNotes(restored, byNumber))
+        .contains("keys of table 'accounts' cannot be read as Integer");
     assertThat(failureOfOnlyNotes(restored, ACCOUNTS))
         .contains("unreleased transactions of function 'pay'");
 

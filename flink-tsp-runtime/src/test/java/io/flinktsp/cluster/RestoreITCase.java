@@ -175,7 +175,7 @@ class RestoreITCase {
             BankJob.of(note(byName, "1"))
                 .withTables(byName)
                 .failure(CLUSTER, setup.from(savepoint), stage))
-        .contains("The key type of table 'notes'");
+        .contains("keys of table 'notes' cannot be read as");
   }
 
   /** The heap backend shares its objects with the checkpoint that is being written. */

@@ -4,6 +4,7 @@ import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.format.StoredBundle;
+import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.row.Placement;
 import io.flinktsp.internal.row.ResidentCache;
@@ -13,6 +14,8 @@ import io.flinktsp.internal.row.RowStore;
 import io.flinktsp.internal.row.Rows;
 import io.flinktsp.internal.row.WriteBackCache;
 import io.flinktsp.internal.shard.ShardStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -107,7 +110,7 @@ final class Store implements ShardStore {
 
   @Override
   public Bundle get(int input, long number) {
-    return Wire.read(wiring.storedBundles.get(input), unreleased.get(number).bytes).bundle();
+    return unreleased.get(number).open(wiring).bundle();
   }
 
   @Override
@@ -203,8 +206,16 @@ final class Store implements ShardStore {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Unreleased(int input, byte[] bytes) {
     Bundle read(Wiring wiring) {
-      return Wire.read(wiring.storedBundles.get(input), bytes)
-          .restore(wiring.definition, input, event -> event);
+      return open(wiring).restore(wiring.definition, input);
+    }
+
+    StoredBundle open(Wiring wiring) {
+      StoredBundleSerializer serializer = wiring.storedBundles.get(input);
+      try {
+        return serializer.bundleIn(Wire.read(serializer, bytes));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 }

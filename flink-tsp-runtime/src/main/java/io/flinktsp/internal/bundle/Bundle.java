@@ -87,7 +87,7 @@ public final class Bundle implements ShardInput {
   }
 
   /** Adds a transaction with the place of one in another bundle, and the loose keys. */
-  void addInPlaceOf(Bundle from, int index, Object event) {
+  public void addInPlaceOf(Bundle from, int index, Object event) {
     add(
         from.timestamps[index],
         from.orderKeys[index],

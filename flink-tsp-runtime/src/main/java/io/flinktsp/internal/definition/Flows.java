@@ -5,6 +5,7 @@ import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -117,6 +118,18 @@ public final class Flows {
   public boolean isHidden(int function) {
     return Stream.of(Batches.COLLECT, Batches.CLOSE, Batches.RUN)
         .anyMatch(suffix -> batchedBehind(function, suffix) != NONE);
+  }
+
+  /** Tells whether the table is one that the user has not declared. */
+  public boolean isHiddenTable(int table) {
+    return IntStream.range(0, functions.size())
+        .anyMatch(
+            function ->
+                Arrays.stream(hiddenTablesOf(function)).anyMatch(hidden -> hidden == table)
+                    || (functions.get(function).idempotency().isPresent()
+                        && Receipts.tableOf(functions.get(function))
+                            .name()
+                            .equals(tables.get(table))));
   }
 
   public int stagedOf(SlidingWindow<?> window) {

@@ -45,8 +45,12 @@ public final class Serializers {
     return create(Outcome.type(definition.functions().get(input).eventType(), Types.VOID));
   }
 
-  public TypeSerializer<Object> keys(int table) {
-    return create(definition.tables().get(table).keyType());
+  public Table<?, ?> table(int index) {
+    return definition.tables().get(index);
+  }
+
+  public SerializerConfig config() {
+    return config;
   }
 
   /** Returns a serializer of the user's values, which a table with expiry stores wrapped. */

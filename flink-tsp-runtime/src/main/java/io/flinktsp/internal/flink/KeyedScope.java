@@ -1,7 +1,6 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.RowStore;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.State;
@@ -63,15 +62,15 @@ final class KeyedScope {
    * the one call of a state that Flink makes safe for several threads.
    */
   @SuppressWarnings("unchecked") // The state is one of this scope's.
-  RowStore.@Nullable Reader newReaderOf(ValueState<Object> state) {
+  @Nullable BytesReader newReaderOf(ValueState<byte[]> state) {
     if (!KeyedBackends.holdsBytes(backend) || !(state instanceof InternalKvState)) {
       return null;
     }
-    var stored = (InternalKvState<RowKey, VoidNamespace, Object>) state;
+    var stored = (InternalKvState<RowKey, VoidNamespace, byte[]>) state;
     TypeSerializer<RowKey> keys = stored.getKeySerializer().duplicate();
     TypeSerializer<VoidNamespace> namespaces = VoidNamespaceSerializer.INSTANCE;
-    // The state's own serializer, since a restore may have reconfigured it.
-    TypeSerializer<Object> values = stored.getValueSerializer().duplicate();
+
+    TypeSerializer<byte[]> values = stored.getValueSerializer().duplicate();
     return key -> {
       byte[] query =
           KvStateSerializer.serializeKeyAndNamespace(key, keys, VoidNamespace.INSTANCE, namespaces);
@@ -91,5 +90,10 @@ final class KeyedScope {
     try (keys) {
       return keys.toList().stream();
     }
+  }
+
+  /** Reads a state's entry, which is null if it is missing. */
+  interface BytesReader {
+    byte @Nullable [] read(RowKey key) throws Exception;
   }
 }

@@ -3,16 +3,26 @@ package io.flinktsp.internal.flink;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
+import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.format.StoredBytes;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.MovedRows;
+import io.flinktsp.internal.row.RestoredRows;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.upgrade.EventUpgrade;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.ValueState;
@@ -27,9 +37,12 @@ final class KeyedStore implements ShardStore {
   private final Definition definition;
   private final Serializers serializers;
   private final List<String> tableNames;
-  private final List<UnaryOperator<Object>> eventCopiers;
+  private final Catalog catalog;
+  private final MovingRows moving;
+  private final List<StoredBundleSerializer> bundleSerializers;
+  private final Map<Integer, EventUpgrade> eventUpgrades = new HashMap<>();
   private final ValueState<byte[]> header;
-  private final List<MapState<Long, StoredBundle>> unreleased = new ArrayList<>();
+  private final List<MapState<Long, Object>> unreleased = new ArrayList<>();
   private final Queue<Found> restored = new ArrayDeque<>();
   private final long[] bundleCounts;
   private List<ReadPoint> reads = List.of();
@@ -40,19 +53,34 @@ final class KeyedStore implements ShardStore {
     this.definition = definition;
     this.serializers = serializers;
     tableNames = definition.tableNames();
-    eventCopiers = serializers.eventCopiers();
+    catalog = serializers.catalog();
+    moving = new MovingRows(scope, serializers);
+    bundleSerializers = serializers.events().stream().map(StoredBundleSerializer::new).toList();
     bundleCounts = new long[definition.functions().size()];
     header = scope.state(ShardStates.header());
     for (int input = 0; input < bundleCounts.length; input++) {
       unreleased.add(
-          scope.state(ShardStates.unreleased(inputName(input), serializers.events(input))));
+          scope.state(ShardStates.unreleased(inputName(input), bundleSerializers.get(input))));
     }
   }
 
   @Override
   public RowCache openTable(int table) throws Exception {
-    return new KeyedTable(scope, tableNames.get(table), table, serializers)
-        .open(definition.settings().cacheRows());
+    BoundTable bound = catalog.get(table);
+    TableStates states =
+        new TableStates(
+            scope::state, serializers, table, bound, new Flows(definition).isHiddenTable(table));
+    KeyedTable stored = new KeyedTable(scope, states, serializers.isPacked(table));
+    RowCache cache = stored.newCache(definition.settings().cacheRows());
+    // What is put in the cache counts as written, so the next snapshot has it again.
+    stored.drainTo(states.keepsOwners() ? new RestoredRows(bound, cache) : moving.sinkFor(table));
+    moving.flush(table);
+    return cache;
+  }
+
+  @Override
+  public @Nullable MovedRows nextMoved() throws Exception {
+    return moving.take();
   }
 
   @Override
@@ -89,9 +117,10 @@ final class KeyedStore implements ShardStore {
       return null;
     }
     scope.selectGroup(next.group);
-    StoredBundle stored = unreleased.get(next.input).get(next.number);
+    StoredBytes stored = (StoredBytes) unreleased.get(next.input).get(next.number);
     unreleased.get(next.input).remove(next.number);
-    return stored.restore(definition, next.input, eventCopiers.get(next.input));
+    return StoredBundle.read(eventUpgradeOf(next.input), stored.open())
+        .restore(definition, next.input);
   }
 
   @Override
@@ -103,7 +132,7 @@ final class KeyedStore implements ShardStore {
 
   @Override
   public Bundle get(int input, long number) throws Exception {
-    return own(input).get(number).bundle();
+    return bundleSerializers.get(input).bundleIn(own(input).get(number)).bundle();
   }
 
   @Override
@@ -147,9 +176,22 @@ final class KeyedStore implements ShardStore {
     return known;
   }
 
-  private MapState<Long, StoredBundle> own(int input) {
+  private MapState<Long, Object> own(int input) {
     scope.selectGroup(scope.ownGroups().getStartKeyGroup());
     return unreleased.get(input);
+  }
+
+  private EventUpgrade eventUpgradeOf(int input) throws IOException {
+    EventUpgrade upgrade = eventUpgrades.get(input);
+    if (upgrade == null) {
+      upgrade =
+          new EventUpgrade(
+              bundleSerializers.get(input).restoredEventType(),
+              definition.functions().get(input),
+              serializers.config());
+      eventUpgrades.put(input, upgrade);
+    }
+    return upgrade;
   }
 
   private void checkStillAttached(String input) {

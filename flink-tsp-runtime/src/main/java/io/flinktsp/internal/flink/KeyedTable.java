@@ -1,72 +1,86 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.row.BlockStore;
 import io.flinktsp.internal.row.ResidentCache;
 import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.RowSink;
 import io.flinktsp.internal.row.RowStore;
 import io.flinktsp.internal.row.Rows;
 import io.flinktsp.internal.row.WriteBackCache;
 import java.io.IOException;
+import java.io.Reader;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table in keyed state. It is kept in blocks on the heap backend and row by row on any other. A
- * savepoint may come from either kind, so opening moves whatever is in the other layout over.
+ * One table in keyed state. It is kept in blocks on the heap backend and row by row on any other.
  */
 final class KeyedTable implements RowStore, BlockStore {
   private final KeyedScope scope;
   private final boolean packed;
-  private final String rowsName;
-  private final ValueState<Rows> blocks;
-  private final ValueState<Object> rows;
+  private final TableStates states;
+  private final TypeSerializer<Object> entries;
+  private final DataOutputSerializer buffer = new DataOutputSerializer(256);
 
-  KeyedTable(KeyedScope scope, String name, int table, Serializers serializers) throws Exception {
+  KeyedTable(KeyedScope scope, TableStates states, boolean packed) {
     this.scope = scope;
-    packed = serializers.isPacked(table);
-    rowsName = ShardStates.rowsName(name);
-    blocks = scope.state(ShardStates.blocks(serializers, table, name));
-    rows = scope.state(ShardStates.rows(serializers, table, name));
+    this.states = states;
+    this.packed = packed;
+    if (!scope.isOnHeap()) {
+      states.keepValuesIfUnchanged();
+    }
+    entries = states.entrySerializer();
   }
 
-  RowCache open(int cacheRows) throws Exception {
-    if (!scope.isOnHeap()) {
-      moveBlocksTo(this::write);
-      return new WriteBackCache(packed, this, cacheRows);
+  RowCache newCache(int cacheRows) {
+    return scope.isOnHeap()
+        ? new ResidentCache(packed, this, scope.keyGroups())
+        : new WriteBackCache(packed, this, cacheRows);
+  }
+
+  /** Takes out all restored rows that cannot stay as they are stored. */
+  void drainTo(RowSink sink) throws Exception {
+    for (TableStates.Part part : states.parts()) {
+      try (Stream<RowKey> keys = scope.keysOf(part.name())) {
+        for (Iterator<RowKey> each = keys.iterator(); each.hasNext(); ) {
+          RowKey key = each.next();
+          scope.selectRow(key);
+          Object held = part.state().value();
+          part.state().clear();
+          part.reader().read(key, held, sink);
+        }
+      }
     }
-    // What is moved counts as written, so the next snapshot has it in blocks again.
-    RowCache cache = new ResidentCache(packed, this, scope.keyGroups());
-    RowSink toCache = (key, value) -> cache.write(cache.slot(key.code(), key.body()), value);
-    moveBlocksTo(toCache);
-    for (RowKey key : keys().toList()) {
-      toCache.accept(key, read(key));
-      rows.clear();
-    }
-    return cache;
   }
 
   @Override
   public @Nullable Object read(RowKey key) throws IOException {
     scope.selectRow(key);
-    return rows.value();
+    return valueIn(states.values().value(), entries);
   }
 
   @Override
   public @Nullable Reader newReader() {
-    return scope.newReaderOf(rows);
+    KeyedScope.BytesReader bytes = scope.newReaderOf(states.values());
+    TypeSerializer<Object> own = entries.duplicate();
+    return bytes == null ? null : key -> valueIn(bytes.read(key), own);
   }
 
   @Override
   public void write(RowKey key, @Nullable Object value) throws IOException {
     scope.selectRow(key);
     if (value == null) {
-      rows.clear();
+      states.values().clear();
     } else {
-      rows.update(value);
+      buffer.clear();
+      entries.serialize(value, buffer);
+      states.values().update(buffer.getCopyOfBuffer());
     }
   }
 
@@ -80,7 +94,7 @@ final class KeyedTable implements RowStore, BlockStore {
 
   @Override
   public Stream<RowKey> keys() {
-    return scope.keysOf(rowsName);
+    return scope.keysOf(states.valuesName());
   }
 
   @Override
@@ -89,27 +103,15 @@ final class KeyedTable implements RowStore, BlockStore {
       scope.selectGroup(group);
       Rows block = newBlocks.get(group);
       if (block.size() == 0) {
-        blocks.clear();
+        states.blocks().clear();
       } else {
-        blocks.update(block);
+        states.blocks().update(block);
       }
     }
   }
 
-  private void moveBlocksTo(RowSink sink) throws Exception {
-    for (int group : scope.ownGroups()) {
-      scope.selectGroup(group);
-      Rows block = blocks.value();
-      if (block != null) {
-        blocks.clear();
-        for (int slot = 0; slot < block.size(); slot++) {
-          sink.accept(block.key(slot), block.value(slot));
-        }
-      }
-    }
-  }
-
-  private interface RowSink {
-    void accept(RowKey key, @Nullable Object value) throws Exception;
+  private static @Nullable Object valueIn(
+      byte @Nullable [] bytes, TypeSerializer<Object> serializer) throws IOException {
+    return bytes == null ? null : serializer.deserialize(new DataInputDeserializer(bytes));
   }
 }

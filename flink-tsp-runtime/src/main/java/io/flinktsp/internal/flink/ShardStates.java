@@ -1,18 +1,14 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
-import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
-import io.flinktsp.internal.format.StoredValues;
 import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.Rows;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -25,6 +21,8 @@ public final class ShardStates {
   private static final String OPERATOR = "tsp/";
   private static final String SHARD = "/shard";
   private static final String BLOCKS = "blocks/";
+  private static final String VALUES = "values/";
+  private static final String FORMAT_ONE_ROWS = "rows/";
   private static final String UNRELEASED = "unreleased/";
 
   private ShardStates() {}
@@ -48,24 +46,33 @@ public final class ShardStates {
     return new ValueStateDescriptor<>("header", BytePrimitiveArraySerializer.INSTANCE);
   }
 
-  public static ValueStateDescriptor<Object> rows(Serializers serializers, int table, String name) {
-    return new ValueStateDescriptor<>(rowsName(name), StoredValues.of(serializers, table));
+  /** Holds a table row by row, as the bytes that the description of its blocks explains. */
+  public static ValueStateDescriptor<byte[]> values(String table) {
+    return new ValueStateDescriptor<>(VALUES + table, BytePrimitiveArraySerializer.INSTANCE);
   }
 
-  public static ValueStateDescriptor<Rows> blocks(Serializers serializers, int table, String name) {
-    return new ValueStateDescriptor<>(
-        blocksName(name),
-        new BlockSerializer(name, serializers.keys(table), StoredValues.of(serializers, table)));
+  static ValueStateDescriptor<Object> formatOneRows(String table, RetiredSerializer serializer) {
+    return new ValueStateDescriptor<>(FORMAT_ONE_ROWS + table, serializer);
   }
 
-  static MapStateDescriptor<Long, StoredBundle> unreleased(
-      String function, TypeSerializer<Object> events) {
+  /** Holds rows on their way to new owners during a restore, and is empty in every snapshot. */
+  static MapStateDescriptor<Long, byte[]> moving() {
     return new MapStateDescriptor<>(
-        UNRELEASED + function, LongSerializer.INSTANCE, new StoredBundleSerializer(events));
+        "moving", LongSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE);
   }
 
-  public static String rowsName(String table) {
-    return "rows/" + table;
+  public static ValueStateDescriptor<Object> blocks(String table, BlockSerializer serializer) {
+    return new ValueStateDescriptor<>(blocksName(table), serializer);
+  }
+
+  static MapStateDescriptor<Long, Object> unreleased(
+      String function, StoredBundleSerializer serializer) {
+    return new MapStateDescriptor<>(UNRELEASED + function, LongSerializer.INSTANCE, serializer);
+  }
+
+  /** Returns the names of all states that a table can have. */
+  public static List<String> namesOf(String table) {
+    return List.of(BLOCKS + table, VALUES + table, FORMAT_ONE_ROWS + table);
   }
 
   public static String blocksName(String table) {

@@ -31,8 +31,7 @@ final class BundleFormat {
     }
   }
 
-  static Bundle read(int input, TypeSerializer<Object> events, DataInputView in)
-      throws IOException {
+  static Bundle read(int input, ValueReader events, DataInputView in) throws IOException {
     int size = VarInts.readInt(in);
     Bundle bundle = new Bundle(input, size, VarInts.readInt(in));
     long timestamp = 0;
@@ -104,13 +103,12 @@ final class BundleFormat {
     }
   }
 
-  private static Object readEvent(TypeSerializer<Object> events, DataInputView in)
-      throws IOException {
+  private static Object readEvent(ValueReader events, DataInputView in) throws IOException {
     int tag = VarInts.readInt(in);
     if (tag >= FIRST_STUB) {
       return new Stub(tag - FIRST_STUB);
     }
-    Object event = events.deserialize(in);
+    Object event = events.read(in);
     return tag == EVENT ? event : new LateEvent(event, in.readLong());
   }
 }

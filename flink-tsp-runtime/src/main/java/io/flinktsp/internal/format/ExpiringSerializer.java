@@ -2,17 +2,19 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.row.Expiring;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** Writes an {@link Expiring} as its deadline and its value. */
-public final class ExpiringSerializer extends WrappingSerializer {
+public final class ExpiringSerializer extends WireSerializer<Object> {
   private static final long serialVersionUID = 1L;
 
+  private final TypeSerializer<Object> values;
+
   public ExpiringSerializer(TypeSerializer<Object> values) {
-    super(values);
+    this.values = values;
   }
 
   @Override
@@ -34,21 +36,16 @@ public final class ExpiringSerializer extends WrappingSerializer {
   }
 
   @Override
-  public TypeSerializerSnapshot<Object> snapshotConfiguration() {
-    return new Snapshot(this);
+  protected List<?> parts() {
+    return List.of(values);
   }
 
-  /** Stands for the serializer in savepoints. */
-  public static final class Snapshot extends WrapperSnapshot {
-    public Snapshot() {}
-
-    Snapshot(ExpiringSerializer serializer) {
-      super(serializer);
-    }
-
+  /** Holds the snapshot of the values. */
+  public static final class Snapshot extends FormatOneSnapshot {
     @Override
-    WrappingSerializer around(TypeSerializer<Object> values) {
-      return new ExpiringSerializer(values);
+    void skip(DataInputView in, ValueReader inner) throws IOException {
+      in.readLong();
+      inner.read(in);
     }
   }
 }

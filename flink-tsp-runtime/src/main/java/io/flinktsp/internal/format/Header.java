@@ -27,7 +27,7 @@ public record Header(
   public static final Header NONE = new Header(Long.MIN_VALUE, null, List.of());
 
   /** The version of everything stored: state names, keys, hashes and the formats here. */
-  private static final int FORMAT_VERSION = 1;
+  private static final int FORMAT_VERSION = 2;
 
   /** Makes a header with no pending reads. */
   public Header(long frontier, @Nullable Long frontierReset, List<String> waitingInputs) {
@@ -62,9 +62,9 @@ public record Header(
   public static Header fromBytes(byte[] bytes) throws IOException {
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     int version = in.readInt();
-    if (version != FORMAT_VERSION) {
+    if (version < 1 || version > FORMAT_VERSION) {
       throw new IOException(
-          "The state has format version %d, but this release of flink-tsp reads version %d"
+          "The state has format version %d, but this release of flink-tsp reads versions 1 to %d"
               .formatted(version, FORMAT_VERSION));
     }
     long frontier = in.readLong();

@@ -9,6 +9,9 @@ import io.flinktsp.internal.loan.LoopMessage.Greeting;
 import io.flinktsp.internal.loan.LoopMessage.Stubs;
 import io.flinktsp.internal.loan.LoopMessage.Token;
 import io.flinktsp.internal.loan.Parcel;
+import io.flinktsp.internal.row.MovedRows;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.Rows;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -26,9 +29,10 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private static final int STUBS = 1;
   private static final int GREETING = 2;
   private static final int TOKEN = 3;
-  private static final int STUBS_TAKEN = 4;
+  private static final int TAKEN = 4;
   private static final int SCHEDULED = 5;
   private static final int CLEARED = 6;
+  private static final int HANDOVER = 7;
 
   private final List<TypeSerializer<Object>> values;
 
@@ -64,8 +68,12 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       out.writeByte(CLEARED);
       out.writeLong(cleared.timestamp());
       out.writeBoolean(cleared.complete());
-    } else if (message instanceof LoopMessage.StubsTaken) {
-      out.writeByte(STUBS_TAKEN);
+    } else if (message instanceof LoopMessage.Handover handover) {
+      out.writeByte(HANDOVER);
+      out.writeInt(handover.sender());
+      writeMoved(handover.moved(), out);
+    } else if (message instanceof LoopMessage.Taken) {
+      out.writeByte(TAKEN);
     } else if (message instanceof Greeting greeting) {
       out.writeByte(GREETING);
       out.writeLong(greeting.frontier());
@@ -84,7 +92,8 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       case STUBS -> new Stubs(in.readInt(), readBundle(in));
       case SCHEDULED -> new LoopMessage.Scheduled(readBundle(in));
       case CLEARED -> new LoopMessage.Cleared(in.readLong(), in.readBoolean());
-      case STUBS_TAKEN -> new LoopMessage.StubsTaken();
+      case HANDOVER -> new LoopMessage.Handover(in.readInt(), readMoved(in));
+      case TAKEN -> new LoopMessage.Taken();
       case GREETING -> new Greeting(in.readLong(), ReadPoints.readAll(in));
       case TOKEN -> new Token(UUID.fromString(in.readUTF()));
       default -> throw new IOException("A message between shards has the unknown tag " + tag);
@@ -111,6 +120,25 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private Bundle readBundle(DataInputView in) throws IOException {
     int input = VarInts.readInt(in);
     return WireBundles.read(input, events.get(input), in);
+  }
+
+  private void writeMoved(MovedRows moved, DataOutputView out) throws IOException {
+    VarInts.write(moved.table(), out);
+    VarInts.write(moved.rows().size(), out);
+    for (int slot = 0; slot < moved.rows().size(); slot++) {
+      RowKeySerializer.write(moved.rows().key(slot), out);
+      values.get(moved.table()).serialize(moved.rows().value(slot), out);
+    }
+  }
+
+  private MovedRows readMoved(DataInputView in) throws IOException {
+    int table = VarInts.readInt(in);
+    Rows rows = new Rows(false, 0);
+    for (int count = VarInts.readInt(in); count > 0; count--) {
+      RowKey key = RowKeySerializer.read(in);
+      rows.set(rows.add(key.code(), key.body()), values.get(table).deserialize(in));
+    }
+    return new MovedRows(table, rows);
   }
 
   private void writeParcel(Parcel parcel, DataOutputView out) throws IOException {

@@ -136,7 +136,7 @@ public final class MergerInputSerializer extends WireSerializer<MergerInput> {
       changes[i] =
           new RowChange(
               table,
-              RowKeySerializer.readContent(in.readByte(), in),
+              RowKeySerializer.read(in),
               Nullables.read(values.get(table), in),
               Nullables.read(values.get(table), in));
     }

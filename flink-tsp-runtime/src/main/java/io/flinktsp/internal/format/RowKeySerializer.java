@@ -29,9 +29,13 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
     return body == null ? NUMBER : body instanceof String ? TEXT : BYTES;
   }
 
-  static void write(RowKey key, DataOutputView out) throws IOException {
+  public static void write(RowKey key, DataOutputView out) throws IOException {
     out.writeByte(kindOf(key.body()));
     writeContent(key.code(), key.body(), out);
+  }
+
+  public static RowKey read(DataInputView in) throws IOException {
+    return readContent(in.readByte(), in);
   }
 
   /** Writes a key whose kind is written elsewhere. */
@@ -57,7 +61,7 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
 
   @Override
   public RowKey deserialize(DataInputView in) throws IOException {
-    return readContent(in.readByte(), in);
+    return read(in);
   }
 
   @Override

@@ -2,17 +2,19 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.row.SortedRows;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** Writes an unpartitioned table as a count and its rows. */
-public final class SortedRowsSerializer extends WrappingSerializer {
+public final class SortedRowsSerializer extends WireSerializer<Object> {
   private static final long serialVersionUID = 1L;
 
+  private final TypeSerializer<Object> values;
+
   SortedRowsSerializer(TypeSerializer<Object> values) {
-    super(values);
+    this.values = values;
   }
 
   @Override
@@ -29,7 +31,7 @@ public final class SortedRowsSerializer extends WrappingSerializer {
   public Object deserialize(DataInputView in) throws IOException {
     SortedRows rows = SortedRows.EMPTY;
     for (int count = VarInts.readInt(in); count > 0; count--) {
-      rows = rows.with(RowKeySerializer.readContent(in.readByte(), in), values.deserialize(in));
+      rows = rows.with(RowKeySerializer.read(in), values.deserialize(in));
     }
     return rows;
   }
@@ -40,21 +42,18 @@ public final class SortedRowsSerializer extends WrappingSerializer {
   }
 
   @Override
-  public TypeSerializerSnapshot<Object> snapshotConfiguration() {
-    return new Snapshot(this);
+  protected List<?> parts() {
+    return List.of(values);
   }
 
-  /** Stands for the serializer in savepoints. */
-  public static final class Snapshot extends WrapperSnapshot {
-    public Snapshot() {}
-
-    Snapshot(SortedRowsSerializer serializer) {
-      super(serializer);
-    }
-
+  /** Holds the snapshot of the values. */
+  public static final class Snapshot extends FormatOneSnapshot {
     @Override
-    WrappingSerializer around(TypeSerializer<Object> values) {
-      return new SortedRowsSerializer(values);
+    void skip(DataInputView in, ValueReader inner) throws IOException {
+      for (int count = VarInts.readInt(in); count > 0; count--) {
+        RowKeySerializer.read(in);
+        inner.read(in);
+      }
     }
   }
 }

@@ -1,12 +1,15 @@
 package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.DeclaredKeys;
-import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.definition.Definition;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
 
 /**
  * Unreleased transactions in the store. The job that restores them may number its inputs and tables
@@ -18,34 +21,54 @@ import java.util.function.UnaryOperator;
 public record StoredBundle(List<String> tables, Bundle bundle) {
   /**
    * Returns the transactions as the given input of a restored job: without stubs, older by a
-   * restore, and with copies of the events. Throws if the job lacks one of their tables.
+   * restore, and with no keys, which that job has to declare. Throws if it lacks one of their
+   * tables.
    */
-  public Bundle restore(Definition definition, int input, UnaryOperator<Object> eventCopier) {
-    List<String> current = definition.tableNames();
-    int[] indexes = tables.stream().mapToInt(current::indexOf).toArray();
-    DeclaredKeys keys = bundle.keys();
-    Bundle restored = new Bundle(input, bundle.size(), keys.size());
+  public Bundle restore(Definition definition, int input) {
+    for (String table : declaredTables()) {
+      if (!definition.tableNames().contains(table)) {
+        throw new IllegalStateException(
+            ("The restored state has unreleased transactions on table '%s', which '%s' no longer"
+                    + " has. Keep the table until they have run.")
+                .formatted(table, definition.name()));
+      }
+    }
+    Bundle restored = new Bundle(input, bundle.size(), 0);
     for (int index = 0; index < bundle.size(); index++) {
-      if (bundle.event(index) instanceof Stub) {
-        continue;
+      if (!(bundle.event(index) instanceof Stub)) {
+        restored.add(
+            bundle.timestamp(index),
+            bundle.orderKey(index),
+            bundle.arrival(index).afterRestore(),
+            bundle.ordinal(index),
+            bundle.event(index));
       }
-      for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-        int table = indexes[keys.table(key)];
-        if (table < 0) {
-          throw new IllegalStateException(
-              ("The restored state has unreleased transactions on table '%s', which '%s' no longer"
-                      + " has. Keep the table until they have run.")
-                  .formatted(tables.get(keys.table(key)), definition.name()));
-        }
-        restored.keys().add(table, keys.code(key), keys.body(key), keys.isWrite(key));
-      }
-      restored.add(
-          bundle.timestamp(index),
-          bundle.orderKey(index),
-          bundle.arrival(index).afterRestore(),
-          bundle.ordinal(index),
-          LateEvent.copyOf(bundle.event(index), eventCopier));
     }
     return restored;
+  }
+
+  /** Returns the tables of which the transactions have declared rows. */
+  public List<String> declaredTables() {
+    return IntStream.range(0, bundle.keys().size())
+        .map(bundle.keys()::table)
+        .distinct()
+        .mapToObj(tables::get)
+        .toList();
+  }
+
+  public static StoredBundle read(ValueReader events, DataInputView in) throws IOException {
+    List<String> tables = new ArrayList<>();
+    for (int count = VarInts.readInt(in); count > 0; count--) {
+      tables.add(in.readUTF());
+    }
+    return new StoredBundle(tables, BundleFormat.read(0, events, in));
+  }
+
+  void write(TypeSerializer<Object> events, DataOutputView out) throws IOException {
+    VarInts.write(tables.size(), out);
+    for (String table : tables) {
+      out.writeUTF(table);
+    }
+    BundleFormat.write(bundle, events, out);
   }
 }

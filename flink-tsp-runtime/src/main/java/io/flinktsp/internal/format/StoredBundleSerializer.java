@@ -1,50 +1,66 @@
 package io.flinktsp.internal.format;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.type.StoredType;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
 
-/** Writes the unreleased transactions of one input. Its events may evolve by Flink's rules. */
-public final class StoredBundleSerializer extends ImmutableSerializer<StoredBundle> {
+/** Writes the unreleased transactions of one input. Its description is the type of the events. */
+public final class StoredBundleSerializer extends FramedSerializer {
   private static final long serialVersionUID = 1L;
 
   private final TypeSerializer<Object> events;
 
   public StoredBundleSerializer(TypeSerializer<Object> events) {
+    this(events, new AtomicReference<>());
+  }
+
+  private StoredBundleSerializer(
+      TypeSerializer<Object> events,
+      AtomicReference<@Nullable TypeSerializerSnapshot<?>> restored) {
+    super(restored);
     this.events = events;
   }
 
-  @Override
-  public void serialize(StoredBundle stored, DataOutputView out) throws IOException {
-    VarInts.write(stored.tables().size(), out);
-    for (String table : stored.tables()) {
-      out.writeUTF(table);
-    }
-    BundleFormat.write(stored.bundle(), events, out);
+  /** Returns the type of the events in state that this kind of serializer has written. */
+  public static StoredType eventTypeIn(TypeSerializerSnapshot<?> stored) throws IOException {
+    return stored instanceof Snapshot old
+        ? StoredType.of(old.inner())
+        : StoredType.read(((Described) stored).description());
+  }
+
+  /** Returns the type that the events had. Call once a state that was restored is registered. */
+  public StoredType restoredEventType() throws IOException {
+    return eventTypeIn(requireNonNull(restored.get()));
+  }
+
+  /** Returns the bundle in what a state gives back for one that this job has put there. */
+  public StoredBundle bundleIn(Object held) throws IOException {
+    return held instanceof StoredBytes bytes
+        ? StoredBundle.read(events::deserialize, bytes.open())
+        : (StoredBundle) held;
   }
 
   @Override
-  public StoredBundle deserialize(DataInputView in) throws IOException {
-    List<String> tables = new ArrayList<>();
-    for (int count = VarInts.readInt(in); count > 0; count--) {
-      tables.add(in.readUTF());
-    }
-    return new StoredBundle(tables, BundleFormat.read(0, events, in));
+  void writeDescription(DataOutputView out) throws IOException {
+    StoredType.of(events.snapshotConfiguration()).write(out);
   }
 
   @Override
-  public TypeSerializer<StoredBundle> duplicate() {
-    return new StoredBundleSerializer(events.duplicate());
+  void writeContent(Object value, Chunks chunks) throws IOException {
+    ((StoredBundle) value).write(events, chunks.next());
   }
 
   @Override
-  public TypeSerializerSnapshot<StoredBundle> snapshotConfiguration() {
-    return new Snapshot(this);
+  public TypeSerializer<Object> duplicate() {
+    return new StoredBundleSerializer(events.duplicate(), restored);
   }
 
   @Override
@@ -52,30 +68,11 @@ public final class StoredBundleSerializer extends ImmutableSerializer<StoredBund
     return List.of(events);
   }
 
-  /** Stands for the serializer in savepoints. */
-  public static final class Snapshot
-      extends CompositeTypeSerializerSnapshot<StoredBundle, StoredBundleSerializer> {
-    public Snapshot() {}
-
-    Snapshot(StoredBundleSerializer serializer) {
-      super(serializer);
-    }
-
+  /** Holds the snapshot of the events. */
+  public static final class Snapshot extends FormatOneSnapshot {
     @Override
-    protected int getCurrentOuterSnapshotVersion() {
-      return 1;
-    }
-
-    @Override
-    protected TypeSerializer<?>[] getNestedSerializers(StoredBundleSerializer outer) {
-      return new TypeSerializer<?>[] {outer.events};
-    }
-
-    @Override
-    @SuppressWarnings("unchecked")
-    protected StoredBundleSerializer createOuterSerializerWithNestedSerializers(
-        TypeSerializer<?>[] nested) {
-      return new StoredBundleSerializer((TypeSerializer<Object>) nested[0]);
+    void skip(DataInputView in, ValueReader inner) throws IOException {
+      StoredBundle.read(inner, in);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.format;
 
+import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Serializers;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
@@ -8,10 +9,14 @@ public final class StoredValues {
   private StoredValues() {}
 
   public static TypeSerializer<Object> of(Serializers serializers, int table) {
-    TypeSerializer<Object> values = serializers.values(table);
-    if (serializers.isWhole(table)) {
+    return around(serializers.values(table), serializers.table(table));
+  }
+
+  /** Takes a serializer of the table's own values. */
+  public static TypeSerializer<Object> around(TypeSerializer<Object> values, Table<?, ?> table) {
+    if (table.isUnpartitioned()) {
       return new SortedRowsSerializer(values);
     }
-    return serializers.expires(table) ? new ExpiringSerializer(values) : values;
+    return table.expiry().isPresent() ? new ExpiringSerializer(values) : values;
   }
 }

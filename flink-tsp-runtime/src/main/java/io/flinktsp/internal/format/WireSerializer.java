@@ -2,7 +2,7 @@ package io.flinktsp.internal.format;
 
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 
-/** A serializer of records that only ever cross an aligned edge, and so are in no snapshot. */
+/** A serializer that Flink never takes a snapshot of, such as that of an aligned edge. */
 public abstract class WireSerializer<T> extends ImmutableSerializer<T> {
   private static final long serialVersionUID = 1L;
 

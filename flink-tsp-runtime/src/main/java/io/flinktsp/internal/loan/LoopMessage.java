@@ -2,6 +2,7 @@ package io.flinktsp.internal.loan;
 
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.row.MovedRows;
 import java.util.List;
 import java.util.UUID;
 
@@ -10,7 +11,8 @@ public sealed interface LoopMessage
     permits Parcel,
         LoopMessage.Token,
         LoopMessage.Stubs,
-        LoopMessage.StubsTaken,
+        LoopMessage.Handover,
+        LoopMessage.Taken,
         LoopMessage.Greeting,
         LoopMessage.Scheduled,
         LoopMessage.Cleared {
@@ -20,12 +22,15 @@ public sealed interface LoopMessage
   /** Stubs of transactions that the sender has restored, or those that must run at the receiver. */
   record Stubs(int sender, Bundle bundle) implements LoopMessage {}
 
-  /** Answers one message of {@link Stubs}. */
-  record StubsTaken() implements LoopMessage {}
+  /** Restored rows that the receiver owns from now on. */
+  record Handover(int sender, MovedRows moved) implements LoopMessage {}
+
+  /** Answers one message of {@link Stubs}, or one {@link Handover}. */
+  record Taken() implements LoopMessage {}
 
   /**
-   * Ends a shard's {@link Stubs}, and gives the frontier and the pending reads that it restored, if
-   * any.
+   * Ends a shard's stubs and handovers, and gives the frontier and the pending reads that it
+   * restored, if any.
    */
   record Greeting(long frontier, List<ReadPoint> reads) implements LoopMessage {}
 

@@ -15,12 +15,12 @@ import io.flinktsp.internal.row.RowKey;
 import io.flinktsp.internal.row.RowStore;
 import io.flinktsp.internal.row.WriteBackCache;
 import io.flinktsp.internal.shard.ShardStore;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
@@ -59,13 +59,13 @@ public final class MemoryStore implements ShardStore {
   }
 
   @Override
-  public @Nullable Bundle nextRestored() {
+  public @Nullable Bundle nextRestored() throws IOException {
     Map.Entry<Long, Stored> next = bundles.headMap(firstNumberSinceRestore, false).pollFirstEntry();
     if (next == null) {
       return null;
     }
     Stored stored = next.getValue();
-    return read(stored).restore(definition, stored.input, UnaryOperator.identity());
+    return read(stored).restore(definition, stored.input);
   }
 
   @Override
@@ -77,7 +77,7 @@ public final class MemoryStore implements ShardStore {
   }
 
   @Override
-  public Bundle get(int input, long number) {
+  public Bundle get(int input, long number) throws IOException {
     return read(requireNonNull(bundles.get(number))).bundle();
   }
 
@@ -101,8 +101,9 @@ public final class MemoryStore implements ShardStore {
     this.reads = reads;
   }
 
-  private StoredBundle read(Stored stored) {
-    return Wire.read(bundleSerializers.get(stored.input), stored.bytes);
+  private StoredBundle read(Stored stored) throws IOException {
+    StoredBundleSerializer serializer = bundleSerializers.get(stored.input);
+    return serializer.bundleIn(Wire.read(serializer, stored.bytes));
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.

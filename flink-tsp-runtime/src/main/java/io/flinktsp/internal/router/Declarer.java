@@ -24,12 +24,14 @@ public final class Declarer implements AutoCloseable {
   private final boolean runsBatches;
   private final int[] hiddenTables;
   private final Declaration declaration;
-  private final Activity activity = new Activity();
+  private final Activity activity;
   private final OpenSteps steps = new OpenSteps();
 
   /** Takes a copy of the definition that no other thread uses. */
   @SuppressWarnings("unchecked") // The input's events are of the function's type.
-  public Declarer(Definition definition, Flows flows, Catalog catalog, int input) {
+  public Declarer(
+      Definition definition, Flows flows, Catalog catalog, int input, Activity activity) {
+    this.activity = activity;
     this.input = input;
     collects = flows.collectorOf(input) != Flows.NONE;
     runsBatches = flows.membersOf(input) != Flows.NONE;

@@ -56,7 +56,9 @@ public final class Router implements AutoCloseable {
     this.id = subtask * definition.functions().size() + input;
 
     this.time = definition.settings().time();
-    this.declarer = new Declarer(definition, new Flows(definition), serializers.catalog(), input);
+    this.declarer =
+        new Declarer(
+            definition, new Flows(definition), serializers.catalog(), input, new Activity());
     this.keeper = eventsAreReused ? serializers.eventCopier(input) : UnaryOperator.identity();
     this.clockMicros = clockMicros;
     this.out = ReadRequests.before(out, definition.observers(), input);

@@ -30,6 +30,8 @@ public final class Engine implements AutoCloseable {
   private final Coprocessor coprocessor;
   private final Schedule schedule;
   private final Flows flows;
+  private final Declarers declarers;
+  private final Restorer restorer;
 
   /** Null if no function schedules. */
   private final @Nullable FollowUps followUps;
@@ -57,11 +59,16 @@ public final class Engine implements AutoCloseable {
       workers.add(new Worker(copy, new Serializers(copy, config), caches));
     }
     flows = new Flows(definition);
-    Definition own = flows.hasFollowUps() ? definition.copy(classLoader) : null;
-    followUps =
-        own == null
-            ? null
-            : new FollowUps(own, new Serializers(own, config).catalog(), workers.get(0));
+    declarers = new Declarers(definition, config, classLoader);
+    followUps = flows.hasFollowUps() ? new FollowUps(declarers, workers.get(0)) : null;
+    restorer =
+        new Restorer(
+            definition,
+            new Serializers(definition, config).catalog(),
+            caches,
+            declarers,
+            workers.get(0),
+            store);
     coprocessor = definition.settings().joinPool(poolId, classLoader);
     for (RowCache cache : caches) {
       cache.shareLoads(coprocessor, workers.size());
@@ -74,7 +81,7 @@ public final class Engine implements AutoCloseable {
       worker.open();
     }
     if (followUps != null) {
-      followUps.open();
+      declarers.open();
     }
   }
 
@@ -88,9 +95,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public List<Activity> activities() {
-    return Stream.concat(
-            workers.stream().map(Worker::activity),
-            followUps == null ? Stream.empty() : followUps.activities().stream())
+    return Stream.concat(workers.stream().map(Worker::activity), Stream.of(declarers.activity()))
         .toList();
   }
 
@@ -100,6 +105,14 @@ public final class Engine implements AutoCloseable {
 
   Flows flows() {
     return flows;
+  }
+
+  Declarers declarers() {
+    return declarers;
+  }
+
+  Restorer restorer() {
+    return restorer;
   }
 
   RowCache[] caches() {
@@ -129,7 +142,7 @@ public final class Engine implements AutoCloseable {
     schedule.close();
     IOUtils.closeAll(
         Stream.<Stream<? extends AutoCloseable>>of(
-                workers.stream(), Stream.ofNullable(followUps), Arrays.stream(caches))
+                workers.stream(), Stream.of(declarers), Arrays.stream(caches))
             .flatMap(parts -> parts)
             .toList());
   }

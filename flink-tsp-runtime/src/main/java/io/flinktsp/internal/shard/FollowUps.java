@@ -2,45 +2,25 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.bundle.Arrival;
 import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.definition.Activity;
-import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.engine.Trail;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.engine.Worker;
-import io.flinktsp.internal.router.Declarer;
-import io.flinktsp.internal.row.Catalog;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
-import org.apache.flink.util.IOUtils;
 
 /** Turns what transactions have scheduled into bundles, numbered in the order of their parents. */
-final class FollowUps implements AutoCloseable {
+final class FollowUps {
   private final Worker worker;
-  private final Declarer[] declarers;
+  private final Declarers declarers;
   private final List<Parent> parents = new ArrayList<>();
   private long flushes;
 
-  /** Takes a copy of the definition that no other thread uses. */
-  FollowUps(Definition definition, Catalog catalog, Worker worker) {
+  FollowUps(Declarers declarers, Worker worker) {
+    this.declarers = declarers;
     this.worker = worker;
-    Flows flows = new Flows(definition);
-    declarers = new Declarer[definition.functions().size()];
-    Arrays.setAll(declarers, function -> new Declarer(definition, flows, catalog, function));
-  }
-
-  void open() throws Exception {
-    for (Declarer declarer : declarers) {
-      declarer.open();
-    }
-  }
-
-  List<Activity> activities() {
-    return Arrays.stream(declarers).map(Declarer::activity).toList();
   }
 
   /** Notes what a wave has scheduled. */
@@ -72,7 +52,7 @@ final class FollowUps implements AutoCloseable {
         Bundle bundle =
             bundles.computeIfAbsent(followUp.function(), input -> new Bundle(input, 1, 2));
         try {
-          if (declarers[followUp.function()].declare(followUp.event(), bundle.keys())) {
+          if (declarers.of(followUp.function()).declare(followUp.event(), bundle.keys())) {
             bundle.add(followUp.timestamp(), Long.MAX_VALUE, arrival, ordinal++, followUp.event());
           }
         } catch (Exception e) {
@@ -84,11 +64,6 @@ final class FollowUps implements AutoCloseable {
     }
     parents.clear();
     return bundles.values().stream().map(bundle -> bundle.seal(arrival)).toList();
-  }
-
-  @Override
-  public void close() throws Exception {
-    IOUtils.closeAll(declarers);
   }
 
   private record Parent(Bundle bundle, int index, List<Trail.Scheduled> scheduled) {}

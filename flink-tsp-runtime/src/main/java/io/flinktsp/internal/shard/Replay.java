@@ -12,14 +12,10 @@ import io.flinktsp.internal.engine.Trail;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.log.BlockReader;
 import io.flinktsp.internal.log.Command;
-import io.flinktsp.internal.router.Declarer;
-import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.row.MovedRows;
 import io.flinktsp.internal.row.RowCache;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Queue;
-import org.apache.flink.util.IOUtils;
 
 /**
  * Runs a command log on a restored store, one transaction at a time and with no frontier, so that
@@ -31,7 +27,7 @@ public final class Replay implements AutoCloseable {
   private final Engine engine;
   private final ShardStore store;
   private final Backlog followUps;
-  private final List<Declarer> declarers = new ArrayList<>();
+
   private final Wave wave = new Wave(1);
   private final Queue<Trail.Run> triggered = new ArrayDeque<>();
   private long frontier;
@@ -43,19 +39,16 @@ public final class Replay implements AutoCloseable {
     this.engine = engine;
     this.store = store;
     followUps = new Backlog(serializers, store, definition.settings().unreleasedBytesHere(1));
-    Catalog catalog = serializers.catalog();
-    for (int function = 0; function < definition.functions().size(); function++) {
-      declarers.add(new Declarer(definition, engine.flows(), catalog, function));
-    }
   }
 
   /** Keeps the stored follow-ups. The stored events are in the log, if they have run. */
   public void open() throws Exception {
     engine.open();
-    for (Declarer declarer : declarers) {
-      declarer.open();
-    }
+    engine.declarers().open();
     frontier = store.restoreFrontier();
+    for (MovedRows moved = store.nextMoved(); moved != null; moved = store.nextMoved()) {
+      engine.restorer().adopt(moved);
+    }
     for (Bundle stored = store.nextRestored(); stored != null; stored = store.nextRestored()) {
       Bundle kept = new Bundle(stored.input(), 0, 0);
       for (int index = 0; index < stored.size(); index++) {
@@ -63,7 +56,7 @@ public final class Replay implements AutoCloseable {
           kept.add(stored, index, stored.event(index));
         }
       }
-      followUps.add(kept, 0);
+      followUps.add(engine.restorer().declare(kept), 0);
     }
     followUps.advance(Long.MAX_VALUE);
   }
@@ -98,7 +91,7 @@ public final class Replay implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(() -> IOUtils.closeAll(declarers), engine);
+    engine.close();
   }
 
   private String nextTriggered(long timestamp) {
@@ -122,7 +115,7 @@ public final class Replay implements AutoCloseable {
       }
       Object event = requireNonNull(block.eventOf(command));
       Bundle bundle = new Bundle(function, 1, 4);
-      if (!declarers.get(function).declare(event, bundle.keys())) {
+      if (!engine.declarers().of(function).declare(event, bundle.keys())) {
         return "the event skipped";
       }
       bundle.add(command.timestamp(), 0, event);

@@ -151,6 +151,9 @@ public final class Shard implements AutoCloseable {
       return true;
     }
     boolean worked = supply.step(wave -> run(wave, out));
+    for (Restorer.Failure failure; (failure = engine.restorer().takeFailure()) != null; ) {
+      emit(failure.output(), failure.timestamp(), out);
+    }
     if (schedules && supply.hasRunAllTaken()) {
       for (Bundle followUps : engine.takeFollowUps((output, at) -> emit(output, at, out))) {
         supply.admit(followUps);

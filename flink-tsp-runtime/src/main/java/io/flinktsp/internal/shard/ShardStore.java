@@ -3,6 +3,7 @@ package io.flinktsp.internal.shard;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.format.StoredBundle;
+import io.flinktsp.internal.row.MovedRows;
 import io.flinktsp.internal.row.RowCache;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,13 @@ public interface ShardStore {
 
   /** Returns the frontier that was last saved, or the least long. Called once, before the rest. */
   long restoreFrontier() throws Exception;
+
+  /**
+   * Takes out the next restored rows that have to go to new owners. Returns null after the last.
+   */
+  default @Nullable MovedRows nextMoved() throws Exception {
+    return null;
+  }
 
   /**
    * Takes out the next of the bundles that were there at the start, as {@link StoredBundle#restore}

@@ -12,6 +12,7 @@ import io.flinktsp.internal.loan.LoopMessage;
 import io.flinktsp.internal.loan.LoopMessage.Greeting;
 import io.flinktsp.internal.loan.LoopMessage.Stubs;
 import io.flinktsp.internal.loan.Parcel;
+import io.flinktsp.internal.row.MovedRows;
 import io.flinktsp.internal.row.Placement;
 import io.flinktsp.internal.row.RowCache;
 import java.util.ArrayList;
@@ -24,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * The waves of one shard among several, which {@link Lending} cuts from slice after slice.
  *
  * <p>A restore drops all stubs, so a snapshot does not depend on the number of shards. Whoever
- * restores a transaction becomes its home, and sends new stubs, unless it has to run on shard 0. No
- * shard does anything else until all have greeted it.
+ * restores a transaction becomes its home, and sends new stubs, unless it has to run on shard 0.
+ * Rows whose keys have new bytes go to their new owners. No shard does anything else until all have
+ * greeted it.
  */
 public final class SharedSupply implements WaveSupply {
   /** Large enough that most watermarks release one slice, which then ends alike on all shards. */
@@ -39,8 +41,8 @@ public final class SharedSupply implements WaveSupply {
   /** While much is ready here, much is ready elsewhere too, and each message costs all shards. */
   private static final int WAVES_PER_READY_SET = 8;
 
-  /** Keeps a large restored backlog from piling up in another shard's inbox. */
-  private static final int MAX_STUBS_IN_FLIGHT = 32;
+  /** Keeps what a large restore sends from piling up in another shard's inbox. */
+  private static final int MAX_UNANSWERED = 32;
 
   private final int self;
   private final Placement placement;
@@ -49,6 +51,7 @@ public final class SharedSupply implements WaveSupply {
   private final RowCache[] caches;
   private final long hurriedNanos;
   private final Backlog backlog;
+  private final Restorer restorer;
   private final Splitter splitter;
   private final Lending lending;
   private final Wave slice;
@@ -60,7 +63,7 @@ public final class SharedSupply implements WaveSupply {
 
   private int hurriedSize = 1;
   private int greetings;
-  private int stubsInFlight;
+  private int unanswered;
   private boolean restoring = true;
 
   public SharedSupply(
@@ -78,6 +81,7 @@ public final class SharedSupply implements WaveSupply {
     this.post = post;
     this.clockNanos = clockNanos;
     caches = engine.caches();
+    restorer = engine.restorer();
     hurriedNanos = HURRIED_NANOS_PER_WORKER * engine.workers();
     lending = new Lending(self, placement, caches, post);
     slice = new Wave(sliceSize);
@@ -103,9 +107,12 @@ public final class SharedSupply implements WaveSupply {
       lending.receive(parcel);
     } else if (message instanceof Stubs stubs) {
       backlog.add(stubs.bundle(), 0);
-      post.send(stubs.sender(), new LoopMessage.StubsTaken());
-    } else if (message instanceof LoopMessage.StubsTaken) {
-      stubsInFlight--;
+      post.send(stubs.sender(), new LoopMessage.Taken());
+    } else if (message instanceof LoopMessage.Handover handover) {
+      restorer.adopt(handover.moved());
+      post.send(handover.sender(), new LoopMessage.Taken());
+    } else if (message instanceof LoopMessage.Taken) {
+      unanswered--;
     } else if (message instanceof Greeting greeting) {
       backlog.advance(greeting.frontier());
       backlog.restoreReads(greeting.reads());
@@ -187,15 +194,23 @@ public final class SharedSupply implements WaveSupply {
   }
 
   private boolean restoreNext() throws Exception {
-    if (stubsInFlight >= MAX_STUBS_IN_FLIGHT) {
+    if (unanswered >= MAX_UNANSWERED) {
       return false;
+    }
+    MovedRows moved = restorer.nextMoved();
+    if (moved != null) {
+      handOver(moved);
+      return true;
     }
     Bundle bundle = backlog.takeRestored();
     if (bundle != null) {
-      share(bundle, lookaheads[bundle.input()] == Flows.ENDLESS ? self : 0, this::sendStubs);
+      share(
+          restorer.declare(bundle),
+          lookaheads[bundle.input()] == Flows.ENDLESS ? self : 0,
+          this::sendStubs);
       return true;
     }
-    if (stubsInFlight > 0) {
+    if (unanswered > 0) {
       return false;
     }
     restoring = false;
@@ -227,8 +242,20 @@ public final class SharedSupply implements WaveSupply {
     }
   }
 
+  private void handOver(MovedRows moved) throws Exception {
+    List<MovedRows> parts = moved.splitAmong(placement);
+    for (int shard = 0; shard < parts.size(); shard++) {
+      if (shard == self) {
+        restorer.adopt(parts.get(shard));
+      } else if (parts.get(shard).rows().size() > 0) {
+        unanswered++;
+        post.send(shard, new LoopMessage.Handover(self, parts.get(shard)));
+      }
+    }
+  }
+
   private void sendStubs(int shard, Bundle part) {
-    stubsInFlight++;
+    unanswered++;
     post.send(shard, new Stubs(self, part));
   }
 

@@ -3,6 +3,7 @@ package io.flinktsp.internal.shard;
 import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.row.MovedRows;
 import io.flinktsp.internal.row.RowCache;
 
 /** The waves of a shard that owns all rows: simply the next so many transactions. */
@@ -16,6 +17,7 @@ public final class SoleSupply implements WaveSupply {
 
   private final RowCache[] caches;
   private final Backlog backlog;
+  private final Restorer restorer;
   private final Wave wave;
 
   private boolean restoring = true;
@@ -23,6 +25,7 @@ public final class SoleSupply implements WaveSupply {
   public SoleSupply(Engine engine, Backlog backlog) {
     this.backlog = backlog;
     caches = engine.caches();
+    restorer = engine.restorer();
     if (engine.flows().hasFollowUps()) {
       backlog.cutBy(engine.flows().lookaheads());
     }
@@ -62,11 +65,7 @@ public final class SoleSupply implements WaveSupply {
   @Override
   public boolean step(Runner runner) throws Exception {
     if (restoring) {
-      Bundle bundle = backlog.takeRestored();
-      restoring = bundle != null;
-      if (bundle != null) {
-        backlog.add(bundle, 0);
-      }
+      restoring = restoreNext();
       return true;
     }
     backlog.release(wave, MAX_WAVE_ACCESSES);
@@ -77,6 +76,20 @@ public final class SoleSupply implements WaveSupply {
       cache.trim();
     }
     return true;
+  }
+
+  /** Takes the next piece of what was restored, and tells whether there was any. */
+  private boolean restoreNext() throws Exception {
+    MovedRows moved = restorer.nextMoved();
+    if (moved != null) {
+      restorer.adopt(moved);
+      return true;
+    }
+    Bundle bundle = backlog.takeRestored();
+    if (bundle != null) {
+      backlog.add(restorer.declare(bundle), 0);
+    }
+    return bundle != null;
   }
 
   /** Takes neighbours in a bundle together: a long, plain loop lets the cache misses overlap. */

@@ -16,6 +16,9 @@ import org.apache.flink.util.function.FunctionWithException;
 
 /** What Flink leaves undone for Avro. Only a job that has an Avro type loads this class. */
 public final class AvroTypes {
+  /** A constant, whose use does not load this class. */
+  public static final String GENERIC_RECORD = "org.apache.avro.generic.GenericRecord";
+
   private AvroTypes() {}
 
   /** Returns the schema of one of Flink's two Avro types. */

@@ -2,6 +2,7 @@ package io.flinktsp.internal.type;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -76,13 +77,25 @@ public final class Snapshots {
       return switch (kind) {
         case "Pojo" -> readPojo(in);
         case "Enum" -> readEnum(in);
-        default ->
-            new Structure(
-                kind, List.of(UUID.nameUUIDFromBytes(toBytes(snapshot)).toString()), List.of());
+        case "Avro" -> opaque(isGeneric(out) ? Structure.GENERIC_RECORD : kind, snapshot);
+        default -> opaque(kind, snapshot);
       };
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static Structure opaque(String kind, TypeSerializerSnapshot<?> snapshot) {
+    return new Structure(
+        kind, List.of(UUID.nameUUIDFromBytes(toBytes(snapshot)).toString()), List.of());
+  }
+
+  /**
+   * Avro's snapshot has the name of the class, behind a length whose form depends on the version.
+   */
+  private static boolean isGeneric(DataOutputSerializer avro) {
+    return new String(avro.getCopyOfBuffer(), StandardCharsets.ISO_8859_1)
+        .contains(AvroTypes.GENERIC_RECORD);
   }
 
   private static Structure readPojo(DataInputView in) throws IOException {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.types.StringValue;
 
 /**
@@ -18,6 +19,8 @@ import org.apache.flink.types.StringValue;
 public record Structure(String kind, List<String> names, List<Structure> parts) {
   /** The kind whose names are constants, in the order of their numbers. */
   public static final String ENUM = "enum";
+
+  public static final String GENERIC_RECORD = "GenericRecord";
 
   public static Structure of(String kind, Structure... parts) {
     return new Structure(kind, List.of(), List.of(parts));
@@ -48,6 +51,14 @@ public record Structure(String kind, List<String> names, List<Structure> parts) 
       }
     }
     return missing;
+  }
+
+  /** Returns the parts of a kind, at any depth below this. */
+  public List<Structure> partsOfKind(String sought) {
+    return parts.stream()
+        .flatMap(
+            part -> part.kind.equals(sought) ? Stream.of(part) : part.partsOfKind(sought).stream())
+        .toList();
   }
 
   public void write(DataOutput out) throws IOException {

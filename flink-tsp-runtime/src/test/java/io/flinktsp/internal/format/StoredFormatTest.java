@@ -50,7 +50,7 @@ class StoredFormatTest {
   void theHeaderKeepsItsBytes() throws IOException {
     byte[] bytes =
         HEX.parseHex(
-            "00000001"
+            "00000002"
                 + "0000000000000064"
                 + "010000000000000007"
                 + "00000001"
@@ -71,6 +71,8 @@ class StoredFormatTest {
 
     assertThat(header.toBytes()).isEqualTo(bytes);
     assertThat(Header.fromBytes(bytes)).isEqualTo(header);
+    bytes[3] = 1;
+    assertThat(Header.fromBytes(bytes)).as("of format 1").isEqualTo(header);
   }
 
   @Test

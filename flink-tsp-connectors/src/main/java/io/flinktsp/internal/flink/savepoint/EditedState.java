@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.FullSnapshotResources;
@@ -35,11 +34,12 @@ final class EditedState implements FullSnapshotResources<RowKey> {
 
   /** Takes the descriptions that are to stand for the backend's own, by the name of the state. */
   EditedState(
-      Plan plan, FullSnapshotResources<RowKey> all, Map<String, StateMetaInfoSnapshot> stored) {
+      Plan plan, FullSnapshotResources<RowKey> all, Map<String, StateMetaInfoSnapshot> stored)
+      throws IOException {
     this.all = all;
     Set<String> leftOut =
         plan.removed().stream()
-            .flatMap(table -> Stream.of(ShardStates.rowsName(table), ShardStates.blocksName(table)))
+            .flatMap(table -> ShardStates.namesOf(table).stream())
             .collect(Collectors.toSet());
     List<StateMetaInfoSnapshot> states = all.getMetaInfoSnapshots();
     newIds = new int[states.size()];

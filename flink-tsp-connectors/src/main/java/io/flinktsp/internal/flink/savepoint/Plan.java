@@ -5,6 +5,7 @@ import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.format.RowKeySerializer;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param source the savepoint that everything else comes from, if any
  * @param written the tables that get new rows, by the indexes that encoded rows have
  * @param removed the stored tables whose rows are left out, also those that are written anew
- * @param keysGone the removed tables whose old keys mean nothing afterwards
  * @param frontier the frontier to store, or null for the one that there is
  * @param replay the commands to run on the state, if any
  */
@@ -26,7 +26,6 @@ record Plan(
     @Nullable String source,
     List<Table<?, ?>> written,
     Set<String> removed,
-    Set<String> keysGone,
     @Nullable Long frontier,
     @Nullable LogReplay replay,
     Target target,
@@ -37,6 +36,13 @@ record Plan(
 
   <K, V> TableCodec<K, V> codecOf(Table<K, V> table) {
     return new TableCodec<>(table, settings, config);
+  }
+
+  /** Returns the removed tables that nothing takes the place of. */
+  Set<String> dropped() {
+    Set<String> dropped = new HashSet<>(removed);
+    written.forEach(table -> dropped.remove(table.name()));
+    return dropped;
   }
 
   @Nullable SavepointFiles openSource() throws IOException {

@@ -1,13 +1,10 @@
 package io.flinktsp.internal.flink.savepoint;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.flink.ShardStates;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -142,20 +139,12 @@ public final class Rewrite {
   private Plan planFor(Target target, @Nullable LogReplay replay) {
     StreamExecutionEnvironment env = base.env;
     List<Table<?, ?>> written = loads.stream().<Table<?, ?>>map(Load::table).toList();
-    Set<String> keysGone = new HashSet<>(removed);
-    for (Table<?, ?> table : written) {
-      if (removed.contains(table.name())
-          && requireNonNull(base.stored).isDeclaredLike(TableCodec.of(table, env))) {
-        keysGone.remove(table.name());
-      }
-    }
     return new Plan(
         base.operator,
         base.keyGroups,
         base.files == null ? null : base.files.folder().toString(),
         written,
         Set.copyOf(removed),
-        Set.copyOf(keysGone),
         frontier,
         replay,
         target,

@@ -1,14 +1,11 @@
 package io.flinktsp.internal.flink.savepoint;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.flink.ShardStates;
+import io.flinktsp.internal.flink.TableStates;
 import io.flinktsp.internal.row.Expiring;
-import io.flinktsp.internal.row.RowCache;
 import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.Rows;
 import java.io.IOException;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -34,8 +31,7 @@ final class RowReader<K, V, R>
 
   private transient TableCodec<K, V> codec;
   private transient ValueState<byte[]> headers;
-  private transient ValueState<Rows> blocks;
-  private transient ValueState<Object> rows;
+  private transient TableStates states;
 
   RowReader(
       Table<K, V> table,
@@ -49,32 +45,26 @@ final class RowReader<K, V, R>
   }
 
   @Override
-  public void open(OpenContext context) {
+  public void open(OpenContext context) throws Exception {
     codec = new TableCodec<>(table, settings, config);
     headers = getRuntimeContext().getState(ShardStates.header());
-    blocks = getRuntimeContext().getState(codec.blocks());
-    rows = getRuntimeContext().getState(codec.rows());
+    states = codec.statesIn(getRuntimeContext()::getState);
   }
 
   @Override
   public void readKey(RowKey key, Context context, Collector<Either<Tuple2<R, Long>, byte[]>> out)
       throws Exception {
-    RowCache.Visitor emit =
-        (found, stored) -> {
-          out.collect(Either.Left(decode(found, stored)));
-          return true;
-        };
+
     byte[] header = headers.value();
     if (header != null) {
       out.collect(Either.Right(header));
     }
-    Object row = rows.value();
-    if (row != null) {
-      codec.bound().visit(key, row, emit);
-    }
-    Rows block = blocks.value();
-    for (int slot = 0; block != null && slot < block.size(); slot++) {
-      codec.bound().visit(block.key(slot), requireNonNull(block.value(slot)), emit);
+    for (TableStates.Part part : states.parts()) {
+      Object held = part.state().value();
+      if (held != null) {
+        part.reader()
+            .read(key, held, (found, stored) -> out.collect(Either.Left(decode(found, stored))));
+      }
     }
   }
 

@@ -3,16 +3,13 @@ package io.flinktsp.internal.flink.savepoint;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.flink.ShardStates;
-import io.flinktsp.internal.format.BlockSerializer;
-import io.flinktsp.internal.format.ExpiringSerializer;
-import io.flinktsp.internal.format.SortedRowsSerializer;
+import io.flinktsp.internal.format.TableFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.StateAssignmentOperation;
@@ -28,8 +25,6 @@ import org.apache.flink.util.ExceptionUtils;
 
 /** What a savepoint says about one transactional operator, short of its entries. */
 public final class StoredOperator {
-  private static final int KEYS = 0;
-  private static final int VALUES = 1;
 
   private final SavepointFiles files;
   private final String name;
@@ -93,49 +88,17 @@ public final class StoredOperator {
     }
   }
 
-  /** Tells whether the stored table of this one's name has the same bytes for each key. */
-  private boolean hasKeysOf(TableCodec<?, ?> table) {
-    return table
-        .keys()
-        .snapshotConfiguration()
-        .resolveSchemaCompatibility(serializerOf(table, KEYS))
-        .isCompatibleAsIs();
-  }
-
-  /**
-   * Tells whether the keys that transactions have declared for the stored table hold for this one.
-   */
-  boolean isDeclaredLike(TableCodec<?, ?> table) {
-    return hasKeysOf(table) && isWhole(table) == table.bound().isWhole();
-  }
-
-  private boolean isWhole(TableCodec<?, ?> table) {
-    return serializerOf(table, VALUES) instanceof SortedRowsSerializer.Snapshot;
-  }
-
   /** Throws unless a job with this table could restore the stored one. */
-  void checkFits(TableCodec<?, ?> table) {
+  void checkFits(TableCodec<?, ?> table) throws IOException {
     checkHas(table.name());
-    if (!hasKeysOf(table)) {
-      throw misfit(table, "keys", table.table().keyType());
-    }
-    TypeSerializerSnapshot<Object> values = serializerOf(table, VALUES);
-    if (isWhole(table) != table.bound().isWhole()) {
-      throw new IllegalArgumentException(
-          "Table '%s' was stored %s. Read it as it was."
-              .formatted(table.name(), table.bound().isWhole() ? "partitioned" : "unpartitioned"));
-    }
-    if ((values instanceof ExpiringSerializer.Snapshot) != table.expires()) {
-      throw new IllegalArgumentException(
-          "Table '%s' was stored %s expiry. Read it as it was."
-              .formatted(table.name(), table.expires() ? "without" : "with"));
-    }
-    if (table
-        .values()
-        .snapshotConfiguration()
-        .resolveSchemaCompatibility(values)
-        .isIncompatible()) {
-      throw misfit(table, "values", table.table().valueType());
+    StateMetaInfoSnapshot blocks = requireNonNull(states.get(ShardStates.blocksName(table.name())));
+    try {
+      table.checkCanRead(
+          TableFormat.in(
+              requireNonNull(
+                  blocks.getTypeSerializerSnapshot(CommonSerializerKeys.VALUE_SERIALIZER))));
+    } catch (IllegalStateException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
     }
   }
 
@@ -160,8 +123,8 @@ public final class StoredOperator {
         throw e;
       }
       throw new IllegalArgumentException(
-          ("The state of '%s' was stored with the class %s. Flink cannot open any of it without"
-                  + " that class, even to drop its table.")
+          ("The state of '%s' was stored with the class %s. Flink cannot open any state of"
+                  + " format 1 without that class, even to drop its table.")
               .formatted(name, missing.get().getMessage()),
           e);
     }
@@ -178,23 +141,6 @@ public final class StoredOperator {
     throw new IllegalArgumentException(
         "The state of '%s' is stored as a %s, which only its job can read. Take a savepoint."
             .formatted(name, handle.getClass().getSimpleName()));
-  }
-
-  /** Every table has a state of blocks, whose serializer holds those of its keys and values. */
-  @SuppressWarnings("unchecked")
-  private TypeSerializerSnapshot<Object> serializerOf(TableCodec<?, ?> table, int part) {
-    StateMetaInfoSnapshot blocks = requireNonNull(states.get(ShardStates.blocksName(table.name())));
-    var stored =
-        (BlockSerializer.Snapshot)
-            blocks.getTypeSerializerSnapshot(CommonSerializerKeys.VALUE_SERIALIZER);
-    return (TypeSerializerSnapshot<Object>)
-        requireNonNull(stored).getNestedSerializerSnapshots()[part];
-  }
-
-  private IllegalArgumentException misfit(TableCodec<?, ?> table, String part, Object type) {
-    return new IllegalArgumentException(
-        "The stored %s of table '%s' cannot be read as %s. Read it with the types that it had."
-            .formatted(part, table.name(), type));
   }
 
   private KeyGroupRange allGroups() {

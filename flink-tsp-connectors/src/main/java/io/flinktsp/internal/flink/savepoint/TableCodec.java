@@ -5,11 +5,14 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.flink.ShardStates;
+import io.flinktsp.internal.flink.TableStates;
+import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.StoredValues;
+import io.flinktsp.internal.format.TableFormat;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Expiring;
 import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.Rows;
+import io.flinktsp.internal.upgrade.TableUpgrade;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -24,7 +27,7 @@ final class TableCodec<K, V> {
   private final Table<K, V> table;
   private final Serializers serializers;
   private final BoundTable bound;
-  private final TypeSerializer<Object> keys;
+
   private final TypeSerializer<Object> values;
   private final TypeSerializer<Object> rowValues;
 
@@ -32,7 +35,7 @@ final class TableCodec<K, V> {
     this.table = table;
     serializers = new Serializers(new Definition("", List.of(table), List.of(), settings), config);
     bound = serializers.catalog().get(0);
-    keys = serializers.keys(0);
+
     values = StoredValues.of(serializers, 0);
     rowValues = bound.isWhole() ? serializers.values(0) : values;
   }
@@ -57,21 +60,24 @@ final class TableCodec<K, V> {
     return table.expiry().isPresent();
   }
 
-  TypeSerializer<Object> keys() {
-    return keys;
-  }
-
   /** Returns the serializer of what is stored under one key. */
   TypeSerializer<Object> values() {
     return values;
   }
 
-  ValueStateDescriptor<Object> rows() {
-    return ShardStates.rows(serializers, 0, name());
+  /** Registers the table's states. Throws if it cannot take over what they hold. */
+  TableStates statesIn(TableStates.Registry registry) throws Exception {
+    return new TableStates(registry, serializers, 0, bound, false);
   }
 
-  ValueStateDescriptor<Rows> blocks() {
-    return ShardStates.blocks(serializers, 0, name());
+  /** Throws if the table cannot take over rows of the format. */
+  void checkCanRead(TableFormat stored) {
+    var unused = new TableUpgrade(stored, bound, false, serializers.config());
+  }
+
+  ValueStateDescriptor<Object> blocks() {
+    return ShardStates.blocks(
+        name(), new BlockSerializer(values, () -> TableFormat.of(table, serializers.values(0))));
   }
 
   BoundTable bound() {

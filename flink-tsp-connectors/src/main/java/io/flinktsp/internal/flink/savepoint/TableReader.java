@@ -38,7 +38,8 @@ public final class TableReader<K, V, R> {
       StoredOperator stored,
       Table<K, V> table,
       RowFactory<K, V, R> factory,
-      TypeInformation<R> rowType) {
+      TypeInformation<R> rowType)
+      throws IOException {
     Backends.checkNoCheckpoints(env);
     stored.checkFits(TableCodec.of(table, env));
     this.env = env;

@@ -2,37 +2,50 @@ package io.flinktsp.internal.flink.savepoint;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.StoredBundle;
+import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.format.StoredBytes;
+import io.flinktsp.internal.format.ValueReader;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.common.typeutils.base.MapSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.base.MapSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.runtime.state.KeyValueStateIterator;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot.CommonSerializerKeys;
 
-/** Refuses a rewrite after which an unreleased transaction could not find its rows. */
+/** Refuses a rewrite that drops a table which an unreleased transaction has declared. */
 final class UnreleasedCheck {
   private final Plan plan;
   private final Map<Integer, Input> inputs = new HashMap<>();
 
-  private record Input(String function, TypeSerializer<?> bundles) {}
+  private record Input(
+      String function, TypeSerializer<?> bundles, Supplier<TypeSerializer<Object>> events) {}
 
-  UnreleasedCheck(Plan plan, List<StateMetaInfoSnapshot> states) {
+  UnreleasedCheck(Plan plan, List<StateMetaInfoSnapshot> states) throws IOException {
     this.plan = plan;
-    for (int id = 0; id < states.size() && !plan.keysGone().isEmpty(); id++) {
+    for (int id = 0; id < states.size() && !plan.dropped().isEmpty(); id++) {
       StateMetaInfoSnapshot state = states.get(id);
       Optional<String> function = ShardStates.functionOf(state.getName());
       if (function.isPresent()) {
-        var stored = state.getTypeSerializerSnapshot(CommonSerializerKeys.VALUE_SERIALIZER);
-        var map = (MapSerializer<?, ?>) requireNonNull(stored).restoreSerializer();
-        inputs.put(id, new Input(function.get(), map.getValueSerializer()));
+        var map =
+            (MapSerializerSnapshot<?, ?>)
+                requireNonNull(
+                    state.getTypeSerializerSnapshot(CommonSerializerKeys.VALUE_SERIALIZER));
+        TypeSerializerSnapshot<?> bundles = map.getNestedSerializerSnapshots()[1];
+        inputs.put(
+            id,
+            new Input(
+                function.get(),
+                bundles.restoreSerializer(),
+                StoredBundleSerializer.eventTypeIn(bundles)::restoreSerializer));
       }
     }
   }
@@ -46,19 +59,19 @@ final class UnreleasedCheck {
     DataInputDeserializer in = new DataInputDeserializer(entry.value());
     boolean isNull = in.readBoolean();
     if (!isNull) {
-      check(input.function, (StoredBundle) input.bundles.deserialize(in));
+      StoredBytes bytes = (StoredBytes) input.bundles.deserialize(in);
+      check(
+          input.function,
+          StoredBundle.read(ValueReader.skipping(input.events.get()), bytes.open()));
     }
   }
 
   private void check(String function, StoredBundle stored) {
-    DeclaredKeys keys = stored.bundle().keys();
-    for (int key = 0; key < keys.size(); key++) {
-      String table = stored.tables().get(keys.table(key));
-      if (plan.keysGone().contains(table)) {
+    for (String table : stored.declaredTables()) {
+      if (plan.dropped().contains(table)) {
         throw new IllegalStateException(
-            ("Table '%s' cannot be dropped or given another key type, because unreleased"
-                    + " transactions of function '%s' need it. Let them run first: restore '%s'"
-                    + " and stop it with --drain.")
+            ("Table '%s' cannot be dropped, because unreleased transactions of function '%s' need it."
+                    + " Let them run first: restore '%s' and stop it with --drain.")
                 .formatted(table, function, plan.operator()));
       }
     }

@@ -37,6 +37,7 @@ import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
+import org.apache.flink.util.InstantiationUtil;
 
 /**
  * A backend with a shard's old state and the new rows. Flink can neither delete a state nor change
@@ -50,10 +51,14 @@ final class Workbench implements AutoCloseable {
   private final CheckpointableKeyedStateBackend<RowKey> backend;
   private final Map<String, StateMetaInfoSnapshot> restored;
   private final List<Staged> staged = new ArrayList<>();
-  private final IdentityHashMap<ValueState<Object>, SortedRows> wholes = new IdentityHashMap<>();
+  private final IdentityHashMap<Staged, SortedRows> wholes = new IdentityHashMap<>();
   private final DataInputDeserializer in = new DataInputDeserializer();
 
-  private record Staged(TableCodec<?, ?> codec, ValueState<Object> rows) {}
+  private record Staged(TableCodec<?, ?> codec, ValueState<byte[]> rows) {
+    void update(Object value) throws IOException {
+      rows.update(InstantiationUtil.serializeToByteArray(codec.values(), value));
+    }
+  }
 
   Workbench(
       Plan plan,
@@ -68,9 +73,9 @@ final class Workbench implements AutoCloseable {
     updateHeaders();
     for (Table<?, ?> table : plan.written()) {
       TableCodec<?, ?> codec = plan.codecOf(table);
-      // It stays empty, but is where a restore finds the table's key type.
+      // It stays empty, but is where a restore finds the table's format.
       state(EditedState.staged(codec.blocks()));
-      staged.add(new Staged(codec, state(EditedState.staged(codec.rows()))));
+      staged.add(new Staged(codec, state(EditedState.staged(ShardStates.values(table.name())))));
     }
   }
 
@@ -82,13 +87,13 @@ final class Workbench implements AutoCloseable {
     Object value = table.codec.rowValues().deserialize(in);
     boolean known;
     if (table.codec.bound().isWhole()) {
-      SortedRows all = wholes.getOrDefault(table.rows, SortedRows.EMPTY);
+      SortedRows all = wholes.getOrDefault(table, SortedRows.EMPTY);
       known = all.get(key) != null;
-      wholes.put(table.rows, all.with(key, value));
+      wholes.put(table, all.with(key, value));
     } else {
       backend.setCurrentKey(key);
       known = table.rows.value() != null;
-      table.rows.update(value);
+      table.update(value);
     }
     if (known) {
       throw table.codec.refusal(key, "is given twice");
@@ -119,14 +124,13 @@ final class Workbench implements AutoCloseable {
                                 .anyMatch(function -> function.name().equals(name)))
                     .isPresent());
     for (String table : definition.tableNames()) {
-      restored.remove(ShardStates.rowsName(table));
-      restored.remove(ShardStates.blocksName(table));
+      ShardStates.namesOf(table).forEach(restored::remove);
     }
   }
 
   /** Writes one file of a canonical savepoint. */
   KeyedStateHandle write(CloseableRegistry cancelables) throws Exception {
-    for (Map.Entry<ValueState<Object>, SortedRows> whole : wholes.entrySet()) {
+    for (Map.Entry<Staged, SortedRows> whole : wholes.entrySet()) {
       backend.setCurrentKey(SortedRows.WHOLE);
       whole.getKey().update(whole.getValue());
     }

@@ -1,0 +1,81 @@
+package io.flinktsp.internal.flink;
+
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.format.RowKeySerializer;
+import io.flinktsp.internal.format.StoredValues;
+import io.flinktsp.internal.row.MovedRows;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.RowSink;
+import io.flinktsp.internal.row.Rows;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds the restored rows whose keys have new bytes, until they go to their new owners. They must
+ * all have left their table first, or a row that arrives could meet an old one with its bytes. They
+ * wait in keyed state, which is on disk if the table was.
+ */
+final class MovingRows {
+  private static final int BATCH_BYTES = 256 * 1024;
+
+  private final KeyedScope scope;
+  private final Serializers serializers;
+  private final DataOutputSerializer batch = new DataOutputSerializer(1024);
+
+  /** The table of each batch that is stored. */
+  private final Queue<Integer> tables = new ArrayDeque<>();
+
+  private long taken;
+
+  MovingRows(KeyedScope scope, Serializers serializers) {
+    this.scope = scope;
+    this.serializers = serializers;
+  }
+
+  /** Returns what takes one table's rows, after the last of which comes {@link #flush}. */
+  RowSink sinkFor(int table) {
+    TypeSerializer<Object> values = StoredValues.of(serializers, table);
+    return (key, value) -> {
+      RowKeySerializer.write(key, batch);
+      values.serialize(value, batch);
+      if (batch.length() >= BATCH_BYTES) {
+        flush(table);
+      }
+    };
+  }
+
+  void flush(int table) throws Exception {
+    if (batch.length() > 0) {
+      batches().put(taken + tables.size(), batch.getCopyOfBuffer());
+      tables.add(table);
+      batch.clear();
+    }
+  }
+
+  /** Takes out the next batch, or returns null after the last. */
+  @Nullable MovedRows take() throws Exception {
+    Integer table = tables.poll();
+    if (table == null) {
+      return null;
+    }
+    DataInputDeserializer in = new DataInputDeserializer(batches().get(taken));
+    batches().remove(taken++);
+    TypeSerializer<Object> values = StoredValues.of(serializers, table);
+    Rows rows = new Rows(false, 0);
+    while (in.available() > 0) {
+      RowKey key = RowKeySerializer.read(in);
+      rows.set(rows.add(key.code(), key.body()), values.deserialize(in));
+    }
+    return new MovedRows(table, rows);
+  }
+
+  private MapState<Long, byte[]> batches() throws Exception {
+    scope.selectGroup(scope.ownGroups().getStartKeyGroup());
+    return scope.state(ShardStates.moving());
+  }
+}

@@ -1,0 +1,126 @@
+package io.flinktsp.internal.flink;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.format.BlockSerializer;
+import io.flinktsp.internal.format.StoredBytes;
+import io.flinktsp.internal.format.StoredValues;
+import io.flinktsp.internal.format.TableFormat;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.RowSink;
+import io.flinktsp.internal.upgrade.TableUpgrade;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keyed states of one table, registered with a backend. Its rows may be in any of them, since a
+ * savepoint may come from either kind of backend, and from format 1.
+ */
+public final class TableStates {
+  private final Table<?, ?> table;
+  private final ValueState<Object> blocks;
+  private final ValueState<byte[]> values;
+  private final List<Part> parts = new ArrayList<>();
+
+  /** Null if the table is new. */
+  private final @Nullable TableUpgrade upgrade;
+
+  /** What the next snapshot says that the values were written with. */
+  private TypeSerializer<Object> valueSerializer;
+
+  /** Gives a state of the backend. */
+  public interface Registry {
+    <T> ValueState<T> state(ValueStateDescriptor<T> descriptor) throws Exception;
+  }
+
+  /** One of the states, and what makes rows of its entries. */
+  public record Part(String name, ValueState<?> state, EntryReader reader) {}
+
+  /** Gives the rows in what a state has under one key. */
+  public interface EntryReader {
+    void read(RowKey key, Object held, RowSink sink) throws Exception;
+  }
+
+  /** Throws if the table cannot take over what is stored under its name. */
+  public TableStates(
+      Registry registry, Serializers serializers, int index, BoundTable bound, boolean hidden)
+      throws Exception {
+    table = bound.table();
+    valueSerializer = serializers.values(index);
+    BlockSerializer blockSerializer =
+        new BlockSerializer(StoredValues.of(serializers, index), this::format);
+    blocks = registry.state(ShardStates.blocks(table.name(), blockSerializer));
+    values = registry.state(ShardStates.values(table.name()));
+    TableFormat stored = blockSerializer.restoredFormat();
+    if (stored == null) {
+      upgrade = null;
+      return;
+    }
+    TableUpgrade found = new TableUpgrade(stored, bound, hidden, serializers.config());
+    upgrade = found;
+    parts.add(
+        new Part(
+            ShardStates.blocksName(table.name()),
+            blocks,
+            (key, held, sink) -> found.readBlock((StoredBytes) held, sink)));
+    if (stored.isFormatOne()) {
+      RetiredSerializer retired = RetiredSerializer.after(stored);
+      ValueStateDescriptor<Object> descriptor = ShardStates.formatOneRows(table.name(), retired);
+      ValueState<Object> rows = registry.state(descriptor);
+      TableUpgrade ofRows =
+          new TableUpgrade(retired.restoredFormat(stored), bound, hidden, serializers.config());
+      parts.add(new Part(descriptor.getName(), rows, ofRows::readEntry));
+    } else {
+      parts.add(
+          new Part(
+              valuesName(),
+              values,
+              (key, held, sink) -> found.readEntry(key, StoredBytes.of((byte[]) held), sink)));
+    }
+  }
+
+  /** Returns the states that may hold restored rows which are not yet where they stay. */
+  public List<Part> parts() {
+    return parts;
+  }
+
+  /**
+   * Leaves the rows that are stored one by one where they are, if no byte of them has to change.
+   */
+  void keepValuesIfUnchanged() {
+    TypeSerializer<Object> inPlace = upgrade == null ? null : upgrade.inPlace();
+    if (inPlace != null && parts.removeIf(part -> part.name.equals(valuesName()))) {
+      valueSerializer = inPlace;
+    }
+  }
+
+  boolean keepsOwners() {
+    return upgrade == null || upgrade.keepsOwners();
+  }
+
+  ValueState<Object> blocks() {
+    return blocks;
+  }
+
+  ValueState<byte[]> values() {
+    return values;
+  }
+
+  String valuesName() {
+    return ShardStates.values(table.name()).getName();
+  }
+
+  /** Returns the serializer of the bytes in {@link #values}. */
+  TypeSerializer<Object> entrySerializer() {
+    return StoredValues.around(valueSerializer, table);
+  }
+
+  private TableFormat format() {
+    return TableFormat.of(table, valueSerializer);
+  }
+}

@@ -1,0 +1,189 @@
+package io.flinktsp.internal.upgrade;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.format.BlockSerializer;
+import io.flinktsp.internal.format.RowKeySerializer;
+import io.flinktsp.internal.format.StoredBytes;
+import io.flinktsp.internal.format.TableFormat;
+import io.flinktsp.internal.format.VarInts;
+import io.flinktsp.internal.key.KeyCodec;
+import io.flinktsp.internal.key.KeyFormat;
+import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Expiring;
+import io.flinktsp.internal.row.KeyBytes;
+import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.row.RowSink;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputView;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what is stored of a table into rows of its present types. For one thread. */
+public final class TableUpgrade {
+  private final TableFormat stored;
+  private final BoundTable table;
+  private final SerializerConfig config;
+  private final boolean hidden;
+  private final ValueUpgrade values;
+
+  /** Null if the keys keep their bytes. */
+  private final KeyFormat.@Nullable Decoder keys;
+
+  private boolean declared;
+
+  /**
+   * Throws if the table cannot take over what is stored.
+   *
+   * @param hidden whether the table is one of the library's own, which can have no migration
+   */
+  public TableUpgrade(
+      TableFormat stored, BoundTable table, boolean hidden, SerializerConfig config) {
+    this.stored = stored;
+    this.table = table;
+    this.hidden = hidden;
+    this.config = config;
+    keys = findKeys();
+    checkKind();
+    values = findValues();
+  }
+
+  /** Tells whether each row stays with the shard that has restored it. */
+  public boolean keepsOwners() {
+    return keys == null || table.isWhole();
+  }
+
+  /** Returns a serializer of values under which all stored bytes can stay as they are, or null. */
+  public @Nullable TypeSerializer<Object> inPlace() {
+    return keys == null ? values.inPlace() : null;
+  }
+
+  public void readBlock(StoredBytes block, RowSink sink) throws Exception {
+    DataInputView in = block.open();
+    for (int count = BlockSerializer.readSize(in); count > 0; count--) {
+      read(RowKeySerializer.read(in), in, sink);
+    }
+  }
+
+  /** Takes what is stored under one key: its bytes, or the object that Flink has made of them. */
+  public void readEntry(RowKey key, Object held, RowSink sink) throws Exception {
+    if (held instanceof StoredBytes bytes) {
+      read(key, bytes.open(), sink);
+    } else {
+      RowKey present = presentKeyOf(key);
+      sink.accept(present, valueOf(present, () -> values.adopt(held)));
+    }
+  }
+
+  private void read(RowKey key, DataInputView in, RowSink sink) throws Exception {
+    if (!stored.unpartitioned()) {
+      readRow(key, in, sink);
+      return;
+    }
+    for (int count = VarInts.readInt(in); count > 0; count--) {
+      readRow(RowKeySerializer.read(in), in, sink);
+    }
+  }
+
+  private void readRow(RowKey key, DataInputView in, RowSink sink) throws Exception {
+    RowKey present = presentKeyOf(key);
+    long deadline = stored.expires() ? in.readLong() : 0;
+    Object value = valueOf(present, () -> values.read(in));
+    sink.accept(present, stored.expires() ? new Expiring(value, deadline) : value);
+  }
+
+  private RowKey presentKeyOf(RowKey key) {
+    if (keys == null) {
+      return key;
+    }
+    try {
+      return table.rowKeyOf(keys.decode(((KeyBytes) requireNonNull(key.body())).bytes()));
+    } catch (IOException | RuntimeException e) {
+      throw new IllegalStateException(
+          "A stored key of table '%s' cannot be read: %s. Restore it with the key type that it had, or rewrite the savepoint without that row."
+              .formatted(name(), e.getMessage()),
+          e);
+    }
+  }
+
+  private Object valueOf(RowKey key, Callable<Object> reading) throws InterruptedException {
+    try {
+      return reading.call();
+    } catch (InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(
+          declared
+              ? "The migration of the row with %s has failed. Mend the migration, and restore again. The cause: %s"
+                  .formatted(table.describe(key), e)
+              : "The row with %s cannot be read as %s. %s"
+                  .formatted(table.describe(key), table.table().valueType(), remedy()),
+          e);
+    }
+  }
+
+  private KeyFormat.@Nullable Decoder findKeys() {
+    TypeInformation<?> type = table.table().keyType();
+    KeyCodec codec = KeyCodec.of(table.table());
+    KeyFormat.Decoder decoder = stored.keys().decoderFor(type, codec, config);
+    if (decoder == null) {
+      throw new IllegalStateException(
+          ("The stored keys of table '%s' cannot be read as %s. Their type is %s. Give the table that type, or"
+                  + " rewrite the savepoint with new keys.")
+              .formatted(name(), type, stored.keys()));
+    }
+    return KeyCodec.needsBytes(type.getTypeClass()) && !stored.keys().isWrittenLike(codec)
+        ? decoder
+        : null;
+  }
+
+  private void checkKind() {
+    if (stored.unpartitioned() != table.isWhole()) {
+      throw changedKind(stored.unpartitioned() ? "unpartitioned" : "partitioned");
+    }
+    if (stored.expires() != table.table().expiry().isPresent()) {
+      throw changedKind(stored.expires() ? "with expiry" : "without expiry");
+    }
+  }
+
+  private IllegalStateException changedKind(String was) {
+    return new IllegalStateException(
+        "Table '%s' was stored %s. Declare it as it was, or rewrite the savepoint."
+            .formatted(name(), was));
+  }
+
+  private ValueUpgrade findValues() {
+    TypeInformation<?> type = table.table().valueType();
+    ValueUpgrade found =
+        hidden
+            ? ValueUpgrade.undeclared(stored.values(), type, config)
+            : ValueUpgrade.ifUnchanged(stored.values(), type, config);
+    if (found == null) {
+      found = Migrations.find(stored.values(), table, config);
+      declared = found != null;
+    }
+    if (found == null) {
+      found = ValueUpgrade.ifEvolved(stored.values(), type, config);
+    }
+    if (found == null) {
+      throw new IllegalStateException(
+          "The stored values of table '%s' cannot be read as %s. %s"
+              .formatted(name(), type, remedy()));
+    }
+    return found;
+  }
+
+  private String remedy() {
+    return ValueUpgrade.difference(stored.values(), table.table().valueType(), config)
+        + (hidden
+            ? " Keep that type readable, or rewrite the savepoint without the table."
+            : " Declare a migration from that type with Table.withMigration.");
+  }
+
+  private String name() {
+    return table.table().name();
+  }
+}
