@@ -12,6 +12,8 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.memory.LocalJob;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.util.function.RunnableWithException;
@@ -36,9 +38,9 @@ public final class TestDriver implements AutoCloseable {
   private final Definition definition;
   private final LocalJob job;
 
-  private TestDriver(Definition definition) {
+  private TestDriver(Definition definition, SerializerConfig config) {
     this.definition = definition;
-    job = new LocalJob(definition);
+    job = new LocalJob(definition, config);
     run(job::start);
   }
 
@@ -102,12 +104,7 @@ public final class TestDriver implements AutoCloseable {
    * table has expiry, the row counts as written at the last watermark, or at 0 before the first.
    */
   public <K, V> void put(Table<K, V> table, K key, V value) {
-    Optional<String> violation = table.violation(requireNonNull(value, "value"));
-    if (violation.isPresent()) {
-      throw new IllegalArgumentException(
-          "%s breaks an invariant of table '%s': %s"
-              .formatted(value, table.name(), violation.get()));
-    }
+    requireNonNull(value, "value");
     run(() -> job.put(table, key, value));
   }
 
@@ -182,7 +179,14 @@ public final class TestDriver implements AutoCloseable {
      *     TransactionalOperator.Builder#build}
      */
     public TestDriver build() {
-      return new TestDriver(draft.check(new Configuration(), draft.reads()));
+      return build(new Configuration());
+    }
+
+    /** Builds the driver as if in a job with this configuration. */
+    TestDriver build(Configuration job) {
+      SerializerConfig config = new ExecutionConfig().getSerializerConfig();
+      config.configure(job, Thread.currentThread().getContextClassLoader());
+      return new TestDriver(draft.check(job, draft.reads()), config);
     }
   }
 }

@@ -1,6 +1,8 @@
 package io.flinktsp.api;
 
+import io.flinktsp.internal.type.Copier;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -9,19 +11,19 @@ import org.apache.flink.core.memory.DataOutputView;
 
 /** Writes a change field by field. A stored format, since users keep changes in their state. */
 final class ChangeSerializer<K, V> extends WrapperSerializer<Change<K, V>> {
-  private static final long serialVersionUID = 1L;
+  private static final long serialVersionUID = 2L;
 
-  private final TypeSerializer<K> keys;
-  private final TypeSerializer<V> values;
+  private final Copier<K> keys;
+  private final Copier<V> values;
 
-  ChangeSerializer(TypeSerializer<K> keys, TypeSerializer<V> values) {
+  ChangeSerializer(Copier<K> keys, Copier<V> values) {
     this.keys = keys;
     this.values = values;
   }
 
   @Override
   public void serialize(Change<K, V> change, DataOutputView out) throws IOException {
-    keys.serialize(change.key(), out);
+    keys.serializer().serialize(change.key(), out);
     writeNullable(values, change.before(), out);
     writeNullable(values, change.after(), out);
     out.writeLong(change.timestamp());
@@ -33,7 +35,7 @@ final class ChangeSerializer<K, V> extends WrapperSerializer<Change<K, V>> {
   @Override
   public Change<K, V> deserialize(DataInputView in) throws IOException {
     return Change.of(
-        keys.deserialize(in),
+        keys.serializer().deserialize(in),
         readNullable(values, in),
         readNullable(values, in),
         in.readLong(),
@@ -45,7 +47,7 @@ final class ChangeSerializer<K, V> extends WrapperSerializer<Change<K, V>> {
   @Override
   public Change<K, V> copy(Change<K, V> from) {
     return Change.of(
-        keys.copy(from.key()),
+        keys.copyIfPossible(from.key()),
         copyNullable(values, from.before()),
         copyNullable(values, from.after()),
         from.timestamp(),
@@ -65,8 +67,8 @@ final class ChangeSerializer<K, V> extends WrapperSerializer<Change<K, V>> {
   }
 
   @Override
-  TypeSerializer<?>[] nested() {
-    return new TypeSerializer<?>[] {keys, values};
+  List<Copier<?>> parts() {
+    return List.of(keys, values);
   }
 
   /** Savepoints hold this class's name, and Flink calls its public constructor. */
@@ -93,7 +95,8 @@ final class ChangeSerializer<K, V> extends WrapperSerializer<Change<K, V>> {
     @SuppressWarnings("unchecked") // In the order of nested().
     protected ChangeSerializer<K, V> createOuterSerializerWithNestedSerializers(
         TypeSerializer<?>[] nested) {
-      return new ChangeSerializer<>((TypeSerializer<K>) nested[0], (TypeSerializer<V>) nested[1]);
+      return new ChangeSerializer<>(
+          restored((TypeSerializer<K>) nested[0]), restored((TypeSerializer<V>) nested[1]));
     }
   }
 }

@@ -19,7 +19,6 @@ final class ChangeType<K, V> extends WrapperType<Change<K, V>> {
 
   @Override
   public TypeSerializer<Change<K, V>> createSerializer(SerializerConfig config) {
-    return new ChangeSerializer<>(
-        keyType.createSerializer(config), valueType.createSerializer(config));
+    return new ChangeSerializer<>(copierOf(keyType, config), copierOf(valueType, config));
   }
 }

@@ -2,7 +2,9 @@ package io.flinktsp.api;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.internal.type.Copier;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -12,7 +14,7 @@ import org.apache.flink.types.StringValue;
 
 /** Writes an outcome as timestamp, event, a tag, and what the tag calls for. A stored format. */
 final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
-  private static final long serialVersionUID = 1L;
+  private static final long serialVersionUID = 2L;
 
   private static final int COMMITTED = 0;
   private static final int COMMITTED_WITH_RESULT = 1;
@@ -24,10 +26,10 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
   /** Comes before the tag of a late event that ran. */
   private static final int RAN_LATE = 6;
 
-  private final TypeSerializer<IN> events;
-  private final TypeSerializer<R> results;
+  private final Copier<IN> events;
+  private final Copier<R> results;
 
-  OutcomeSerializer(TypeSerializer<IN> events, TypeSerializer<R> results) {
+  OutcomeSerializer(Copier<IN> events, Copier<R> results) {
     this.events = events;
     this.results = results;
   }
@@ -35,7 +37,7 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
   @Override
   public void serialize(Outcome<IN, R> outcome, DataOutputView out) throws IOException {
     out.writeLong(outcome.timestamp());
-    events.serialize(outcome.event(), out);
+    events.serializer().serialize(outcome.event(), out);
     writeEnding(outcome, out);
   }
 
@@ -48,7 +50,7 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
         R result = outcome.result();
         out.writeByte(result == null ? COMMITTED : COMMITTED_WITH_RESULT);
         if (result != null) {
-          results.serialize(result, out);
+          results.serializer().serialize(result, out);
         }
       }
       case REJECTED -> {
@@ -71,14 +73,15 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
   @Override
   public Outcome<IN, R> deserialize(DataInputView in) throws IOException {
     long timestamp = in.readLong();
-    return readEnding(events.deserialize(in), timestamp, in);
+    return readEnding(events.serializer().deserialize(in), timestamp, in);
   }
 
   private Outcome<IN, R> readEnding(IN event, long timestamp, DataInputView in) throws IOException {
     int tag = in.readByte();
     return switch (tag) {
       case COMMITTED -> Outcome.committed(event, timestamp, null);
-      case COMMITTED_WITH_RESULT -> Outcome.committed(event, timestamp, results.deserialize(in));
+      case COMMITTED_WITH_RESULT ->
+          Outcome.committed(event, timestamp, results.serializer().deserialize(in));
       case REJECTED -> Outcome.rejected(event, timestamp, StringValue.readString(in));
       case FAILED -> Outcome.failed(event, timestamp, ExceptionFormat.read(in));
       case LATE -> Outcome.late(event, timestamp);
@@ -90,7 +93,7 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
 
   @Override
   public Outcome<IN, R> copy(Outcome<IN, R> from) {
-    Outcome<IN, R> copy = copyEnding(from, events.copy(from.event()));
+    Outcome<IN, R> copy = copyEnding(from, events.copyIfPossible(from.event()));
     return from.isLate() ? copy.markedLate() : copy;
   }
 
@@ -99,7 +102,8 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
     R result = from.result();
     return switch (from.status()) {
       case COMMITTED ->
-          Outcome.committed(event, timestamp, result == null ? null : results.copy(result));
+          Outcome.committed(
+              event, timestamp, result == null ? null : results.copyIfPossible(result));
       case REJECTED -> Outcome.rejected(event, timestamp, requireNonNull(from.reason()));
       case FAILED -> Outcome.failed(event, timestamp, requireNonNull(from.exception()));
       case DUPLICATE -> Outcome.duplicate(timestamp, copyEnding(from.first(), event));
@@ -113,8 +117,8 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
   }
 
   @Override
-  TypeSerializer<?>[] nested() {
-    return new TypeSerializer<?>[] {events, results};
+  List<Copier<?>> parts() {
+    return List.of(events, results);
   }
 
   @Override
@@ -146,7 +150,8 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
     @SuppressWarnings("unchecked") // In the order of getNestedSerializers.
     protected OutcomeSerializer<IN, R> createOuterSerializerWithNestedSerializers(
         TypeSerializer<?>[] nested) {
-      return new OutcomeSerializer<>((TypeSerializer<IN>) nested[0], (TypeSerializer<R>) nested[1]);
+      return new OutcomeSerializer<>(
+          restored((TypeSerializer<IN>) nested[0]), restored((TypeSerializer<R>) nested[1]));
     }
   }
 }

@@ -18,8 +18,12 @@ final class OutcomeType<IN, R> extends WrapperType<Outcome<IN, R>> {
   }
 
   @Override
+  public boolean holdsException(Object value) {
+    return ((Outcome<?, ?>) value).first().status() == Outcome.Status.FAILED;
+  }
+
+  @Override
   public TypeSerializer<Outcome<IN, R>> createSerializer(SerializerConfig config) {
-    return new OutcomeSerializer<>(
-        eventType.createSerializer(config), resultType.createSerializer(config));
+    return new OutcomeSerializer<>(copierOf(eventType, config), copierOf(resultType, config));
   }
 }

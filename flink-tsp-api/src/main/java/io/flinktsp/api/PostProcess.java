@@ -11,6 +11,6 @@ package io.flinktsp.api;
  */
 @FunctionalInterface
 public interface PostProcess<T, OUT> extends Step {
-  /** Returns the record for an outcome: never null, and never an object that it changes later. */
+  /** Returns the record for an outcome: never null. It is copied, so it may be a reused object. */
   OUT apply(T outcome) throws Exception;
 }

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public non-sealed interface Procedure<IN, R> extends StateAccess<IN, R> {
-  /** Runs the transaction. An exception rolls it back and makes the outcome failed. */
+  /**
+   * Runs the transaction. An exception rolls it back and makes the outcome failed. The result is
+   * copied, so it may be a reused object.
+   */
   @Nullable R run(IN event, Transaction tx) throws Exception;
 
   /**

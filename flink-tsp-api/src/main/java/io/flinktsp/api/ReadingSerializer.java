@@ -1,6 +1,8 @@
 package io.flinktsp.api;
 
+import io.flinktsp.internal.type.Copier;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -10,15 +12,15 @@ import org.apache.flink.types.StringValue;
 
 /** Writes a reading as request, timestamp, a tag, and what the tag calls for. A stored format. */
 final class ReadingSerializer<R> extends WrapperSerializer<Reading<R>> {
-  private static final long serialVersionUID = 1L;
+  private static final long serialVersionUID = 2L;
 
   private static final int ROW = 0;
   private static final int COMPLETE = 1;
   private static final int FAILED = 2;
 
-  private final TypeSerializer<R> results;
+  private final Copier<R> results;
 
-  ReadingSerializer(TypeSerializer<R> results) {
+  ReadingSerializer(Copier<R> results) {
     this.results = results;
   }
 
@@ -29,7 +31,7 @@ final class ReadingSerializer<R> extends WrapperSerializer<Reading<R>> {
     switch (reading.kind()) {
       case ROW -> {
         out.writeByte(ROW);
-        results.serialize(reading.value(), out);
+        results.serializer().serialize(reading.value(), out);
       }
       case COMPLETE -> {
         out.writeByte(COMPLETE);
@@ -49,7 +51,7 @@ final class ReadingSerializer<R> extends WrapperSerializer<Reading<R>> {
     long timestamp = in.readLong();
     int tag = in.readByte();
     return switch (tag) {
-      case ROW -> Reading.row(request, timestamp, results.deserialize(in));
+      case ROW -> Reading.row(request, timestamp, results.serializer().deserialize(in));
       case COMPLETE ->
           Reading.complete(request, timestamp, readNullable(results, in), in.readLong());
       case FAILED -> Reading.failed(request, timestamp, StringValue.readString(in));
@@ -79,8 +81,8 @@ final class ReadingSerializer<R> extends WrapperSerializer<Reading<R>> {
   }
 
   @Override
-  TypeSerializer<?>[] nested() {
-    return new TypeSerializer<?>[] {results};
+  List<Copier<?>> parts() {
+    return List.of(results);
   }
 
   /** Savepoints hold this class's name, and Flink calls its public constructor. */
@@ -107,7 +109,7 @@ final class ReadingSerializer<R> extends WrapperSerializer<Reading<R>> {
     @SuppressWarnings("unchecked") // It is the one of nested().
     protected ReadingSerializer<R> createOuterSerializerWithNestedSerializers(
         TypeSerializer<?>[] nested) {
-      return new ReadingSerializer<>((TypeSerializer<R>) nested[0]);
+      return new ReadingSerializer<>(restored((TypeSerializer<R>) nested[0]));
     }
   }
 }

@@ -17,6 +17,6 @@ final class ReadingType<R> extends WrapperType<Reading<R>> {
 
   @Override
   public TypeSerializer<Reading<R>> createSerializer(SerializerConfig config) {
-    return new ReadingSerializer<>(resultType.createSerializer(config));
+    return new ReadingSerializer<>(copierOf(resultType, config));
   }
 }

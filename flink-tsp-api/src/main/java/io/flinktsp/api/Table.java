@@ -341,7 +341,7 @@ public final class Table<K, V> implements Serializable {
    */
   @FunctionalInterface
   public interface Invariant<V> extends Serializable {
-    /** Tells whether the value is allowed. Must not change it. */
+    /** Tells whether the value is allowed. It gets a copy, so it cannot change the row. */
     boolean holds(V value);
   }
 

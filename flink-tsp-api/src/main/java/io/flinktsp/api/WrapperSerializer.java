@@ -1,7 +1,9 @@
 package io.flinktsp.api;
 
+import io.flinktsp.internal.type.Copier;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -11,24 +13,33 @@ import org.jspecify.annotations.Nullable;
 abstract class WrapperSerializer<T> extends TypeSerializer<T> {
   private static final long serialVersionUID = 1L;
 
-  /** Returns the serializers of the user's types. */
-  abstract TypeSerializer<?>[] nested();
+  /** Returns the copiers of the user's types. */
+  abstract List<Copier<?>> parts();
 
-  static <V> void writeNullable(TypeSerializer<V> values, @Nullable V value, DataOutputView out)
+  /** Returns the serializers of the user's types. */
+  final TypeSerializer<?>[] nested() {
+    return parts().stream().map(Copier::serializer).toArray(TypeSerializer<?>[]::new);
+  }
+
+  /** Returns the copier for a serializer from a snapshot, which does not say its type. */
+  static <V> Copier<V> restored(TypeSerializer<V> values) {
+    return new Copier<>(null, values);
+  }
+
+  static <V> void writeNullable(Copier<V> values, @Nullable V value, DataOutputView out)
       throws IOException {
     out.writeBoolean(value != null);
     if (value != null) {
-      values.serialize(value, out);
+      values.serializer().serialize(value, out);
     }
   }
 
-  static <V> @Nullable V readNullable(TypeSerializer<V> values, DataInputView in)
-      throws IOException {
-    return in.readBoolean() ? values.deserialize(in) : null;
+  static <V> @Nullable V readNullable(Copier<V> values, DataInputView in) throws IOException {
+    return in.readBoolean() ? values.serializer().deserialize(in) : null;
   }
 
-  static <V> @Nullable V copyNullable(TypeSerializer<V> values, @Nullable V value) {
-    return value == null ? null : values.copy(value);
+  static <V> @Nullable V copyNullable(Copier<V> values, @Nullable V value) {
+    return value == null ? null : values.copyIfPossible(value);
   }
 
   @Override
@@ -53,7 +64,7 @@ abstract class WrapperSerializer<T> extends TypeSerializer<T> {
 
   @Override
   public final boolean isImmutableType() {
-    return Arrays.stream(nested()).allMatch(TypeSerializer::isImmutableType);
+    return parts().stream().allMatch(Copier::isNeedless);
   }
 
   @Override

@@ -1,17 +1,20 @@
 package io.flinktsp.api;
 
+import io.flinktsp.internal.type.Copier;
+import io.flinktsp.internal.type.Wrapper;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.functions.InvalidTypesException;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's type for a class of ours that holds values of the user's types. */
-abstract class WrapperType<T> extends TypeInformation<T> {
+abstract class WrapperType<T> extends TypeInformation<T> implements Wrapper {
   private static final long serialVersionUID = 1L;
 
   private final Class<?> typeClass;
@@ -34,6 +37,10 @@ abstract class WrapperType<T> extends TypeInformation<T> {
               .formatted(owner.getSimpleName()));
     }
     return (TypeInformation<P>) type;
+  }
+
+  static <P> Copier<P> copierOf(TypeInformation<P> parameter, SerializerConfig config) {
+    return new Copier<>(parameter, parameter.createSerializer(config));
   }
 
   /** The overload that Flink 1.20 declares. */

@@ -17,13 +17,16 @@ final class ByteCounter {
   }
 
   boolean fits(TypeSerializer<Object> serializer, Object value) {
+    boolean written = false;
     try {
       serializer.serialize(value, buffer);
+      written = true;
       return buffer.length() <= limit;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
-      if (buffer.length() > KEPT_BUFFER_BYTES) {
+      // After a failure, Kryo may refuse all later values for the same buffer.
+      if (!written || buffer.length() > KEPT_BUFFER_BYTES) {
         buffer = new DataOutputSerializer(256);
       }
       buffer.clear();

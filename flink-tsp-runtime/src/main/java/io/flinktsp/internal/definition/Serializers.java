@@ -2,10 +2,12 @@ package io.flinktsp.internal.definition;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
+import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.Rows;
+import io.flinktsp.internal.type.Copier;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -16,6 +18,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
+import org.jspecify.annotations.Nullable;
 
 /** The serializers of a definition's types, for one thread. */
 public final class Serializers {
@@ -82,8 +85,36 @@ public final class Serializers {
 
   /** Returns what makes a private copy of one of the input's events. */
   public UnaryOperator<Object> eventCopier(int input) {
-    TypeInformation<?> type = definition.functions().get(input).eventType();
-    return isImmutable(type) ? UnaryOperator.identity() : events(input)::copy;
+    Copier<Object> copier = copier(definition.functions().get(input).eventType());
+    return copier.isNeedless() ? UnaryOperator.identity() : copier::copyIfPossible;
+  }
+
+  /**
+   * Returns what makes an event private that comes from the operator before a router. Without
+   * object reuse Flink has copied it already, but only with its serializer's own copy.
+   */
+  public UnaryOperator<Object> arrivalCopier(int input, boolean eventsAreReused) {
+    Copier<Object> copier = copier(definition.functions().get(input).eventType());
+    if (copier.isNeedless()) {
+      return UnaryOperator.identity();
+    }
+    return eventsAreReused ? copier::copyIfPossible : copier::completeCopy;
+  }
+
+  /** Returns what copies the results of an input's function, or null if they are immutable. */
+  public @Nullable UnaryOperator<Object> resultCopier(int input) {
+    Copier<Object> copier = copier(definition.functions().get(input).resultType());
+    return copier.isNeedless() ? null : copier::copyIfPossible;
+  }
+
+  /** Returns what copies the records of an input's post-process, or null if none need that. */
+  public @Nullable UnaryOperator<Object> recordCopier(int input) {
+    TransactionFunction<?, ?> function = definition.functions().get(input);
+    if (function.postProcesses().isEmpty()) {
+      return null;
+    }
+    Copier<Object> copier = copier(function.outputType());
+    return copier.isNeedless() ? null : copier::copyIfPossible;
   }
 
   public List<UnaryOperator<Object>> eventCopiers() {
@@ -97,10 +128,11 @@ public final class Serializers {
 
   private BoundTable bind(int index) {
     Table<?, ?> table = definition.tables().get(index);
+    Copier<Object> copier = copier(table.valueType());
     return new BoundTable(
         table,
         new KeyCodec(table.keyType(), config),
-        isImmutable(table.valueType()) ? null : values(index)::copy,
+        copier.isNeedless() ? null : copier::copy,
         isFixedSize(table.valueType()) ? null : sizeCheck(index),
         definition.observers().watched().contains(index));
   }
@@ -124,16 +156,16 @@ public final class Serializers {
     return holdsOnly(type, part -> part.getLength() > 0 && part.isImmutableType());
   }
 
-  /** Flink takes every record for mutable, though one made of immutable parts is not. */
-  private boolean isImmutable(TypeInformation<?> type) {
-    return holdsOnly(type, TypeSerializer::isImmutableType);
-  }
-
   private boolean holdsOnly(TypeInformation<?> type, Predicate<TypeSerializer<?>> test) {
     if (type instanceof PojoTypeInfo<?> pojo && pojo.getTypeClass().isRecord()) {
       return IntStream.range(0, pojo.getArity()).allMatch(i -> holdsOnly(pojo.getTypeAt(i), test));
     }
     return test.test(create(type));
+  }
+
+  @SuppressWarnings("unchecked") // The public API's generics match each value with its type.
+  private Copier<Object> copier(TypeInformation<?> type) {
+    return new Copier<>((TypeInformation<Object>) type, create(type));
   }
 
   @SuppressWarnings("unchecked") // The public API's generics match each value with its type.

@@ -128,7 +128,7 @@ final class FlowAccess implements Transaction, RowView {
     if (edge == null || edge.kind() == Stage.Edge.Kind.SCHEDULED) {
       throw rows.notTriggered(next);
     }
-    Object copy = edge.target().eventCopier.apply(given(event, "function", next));
+    Object copy = edge.target().steps.eventCopier.apply(given(event, "function", next));
     (edge.kind() == Stage.Edge.Kind.NESTED ? agenda : triggered)
         .add(new Call(edge.target(), copy, timestamp(), false, callNumbers.getAsInt()));
   }
@@ -144,7 +144,7 @@ final class FlowAccess implements Transaction, RowView {
           "function '" + followUp + "'",
           "was scheduled after %s, but its least delay is %s".formatted(delay, edge.leastDelay()));
     }
-    Object copy = edge.target().eventCopier.apply(given(event, "function", followUp));
+    Object copy = edge.target().steps.eventCopier.apply(given(event, "function", followUp));
     scheduled.add(
         new Trail.Scheduled(edge.target().steps.input, copy, Timestamps.plus(timestamp(), delay)));
   }
@@ -195,6 +195,8 @@ final class FlowAccess implements Transaction, RowView {
     }
     // The operator's instance has the triggers that were opened.
     BoundTable bound = catalog.get(rows.indexOf(table));
+    // One trigger may change the caller's object before the next one runs.
+    Object after = value == null ? null : bound.copy(value);
     for (Table.Trigger<K, V> trigger : ((Table<K, V>) bound.table()).triggers()) {
       fire(
           table.name(),
@@ -202,7 +204,7 @@ final class FlowAccess implements Transaction, RowView {
               trigger.onWrite(
                   key,
                   before == null ? null : (V) bound.copy(before),
-                  value == null ? null : (V) bound.copy(value),
+                  after == null ? null : (V) bound.copy(after),
                   this));
     }
   }

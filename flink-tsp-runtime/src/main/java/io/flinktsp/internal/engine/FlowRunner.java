@@ -2,6 +2,7 @@ package io.flinktsp.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
@@ -70,6 +71,8 @@ final class FlowRunner {
     FlowAccess tx = new FlowAccess(catalog, rows, () -> calls++);
     Stage collector = call.stage.collector;
     List<Call> roots = rootsOf(call);
+    Object loggedEvent =
+        isLoggedAfterwards(call) ? call.stage.steps.eventCopier.apply(call.event) : call.event;
     List<Trail.Output> outputs = trail.outputs();
     int earlier = outputs.size();
     List<RowChange> changes = List.of();
@@ -81,7 +84,7 @@ final class FlowRunner {
         tx.run(collector, call.late ? member.markedLate() : member);
       } else {
         admit(roots, rows, tx);
-        runAgenda(roots.get(0).stage, rows, tx, nested);
+        runAgenda(roots, rows, tx, nested);
       }
       List<RowChange> wholeChanges = tx.close();
       Exception failure = rows.failure();
@@ -112,7 +115,12 @@ final class FlowRunner {
       outputs.addAll(fail(roots, e));
       status = Outcome.Status.FAILED;
     }
-    trail.runs().add(new Trail.Run(call.stage.steps.input, call.event, status, changes));
+    trail.runs().add(new Trail.Run(call.stage.steps.input, loggedEvent, status, changes));
+  }
+
+  /** The command log writes a triggered event after its function, which may change it, has run. */
+  private boolean isLoggedAfterwards(Call call) {
+    return definition.observers().log() == LogScope.ALL && call.stage.rank > 0;
   }
 
   /** Most lists are empty, and {@link Collection#addAll} would allocate even then. */
@@ -168,14 +176,16 @@ final class FlowRunner {
     }
   }
 
-  private static void runAgenda(Stage roots, RowAccess rows, FlowAccess tx, List<Call> nested)
+  private static void runAgenda(List<Call> roots, RowAccess rows, FlowAccess tx, List<Call> nested)
       throws InterruptedException {
     while (!tx.agenda.isEmpty() && rows.isUndecided()) {
       Call next = tx.agenda.remove();
-      next.result = tx.run(next.stage, next.event);
-      if (next.stage != roots) {
+      Object result = tx.run(next.stage, next.event);
+      if (next.stage != roots.get(0).stage) {
         nested.add(next);
       }
+      boolean alone = roots.size() == 1 && nested.isEmpty() && tx.agenda.isEmpty();
+      next.result = next.stage.steps.keep(result, !alone);
     }
   }
 

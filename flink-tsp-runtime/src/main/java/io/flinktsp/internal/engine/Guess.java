@@ -26,6 +26,9 @@ final class Guess implements RowView {
   /** The transaction's last use of the row before this one. */
   @Nullable Guess earlier;
 
+  /** Set for a mutable constant, which could not be made again if a wrong guess changed it. */
+  boolean barred;
+
   // The row's value before and after. Nobody changes them, and null is a missing row.
   private @Nullable Object seen;
   private @Nullable Object left;
@@ -36,6 +39,7 @@ final class Guess implements RowView {
   private boolean made;
   private boolean kept;
   private boolean redone;
+  private boolean renewed;
 
   static Guess of(Node<?> node) {
     return requireNonNull(node.guess);
@@ -46,7 +50,7 @@ final class Guess implements RowView {
     table = rowTable;
     seen = version;
     left = version;
-    if (node.before != null && !node.before.guess()) {
+    if (barred || (node.before != null && !node.before.guess())) {
       return false;
     }
     for (int index = 0; index < node.sources(); index++) {
@@ -68,8 +72,35 @@ final class Guess implements RowView {
     if (kept && node.kind.writes) {
       tx.adopt(row, left);
     }
+    if (!kept) {
+      renewSources(node, tx);
+    }
     redone = !kept;
     return kept;
+  }
+
+  private static void renewSources(Node<?> node, RowAccess tx) {
+    for (int index = 0; index < node.sources(); index++) {
+      of(node.source(index)).renew(node.source(index), tx);
+    }
+  }
+
+  /**
+   * Makes the mutable value of a guess that was kept once more. A function that has to run again
+   * has had the old one, and may have put into it what it saw of a transaction that did not commit.
+   */
+  private void renew(Node<?> node, RowAccess tx) {
+    if (!kept || renewed || tx.catalog().isImmutable(node.value)) {
+      return;
+    }
+    renewed = true;
+    table = row == Dag.NONE ? null : tx.tableOf(row);
+    if (node.kind.writes) {
+      node.value = copyOf(requireNonNull(left));
+    } else {
+      renewSources(node, tx);
+      node.compute(this);
+    }
   }
 
   boolean isMade() {

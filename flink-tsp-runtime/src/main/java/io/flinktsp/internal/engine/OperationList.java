@@ -7,6 +7,7 @@ import io.flinktsp.api.Operation;
 import io.flinktsp.api.OperationPlan;
 import io.flinktsp.api.Operations;
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.row.Catalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -15,6 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The operations of one transaction. They are first listed, then run in that order. */
 final class OperationList implements Operations {
+  /** The event that the plan was given. */
+  final Object event;
+
+  /** The tables of the worker that lists the operations. Another may run them. */
+  private final Catalog catalog;
+
   private @Nullable Node<?> first;
   private @Nullable Node<?> last;
   private @Nullable Node<?> result;
@@ -23,10 +30,14 @@ final class OperationList implements Operations {
   /** What the operations go through to reach their rows, if that is not the transaction itself. */
   @Nullable RowView view;
 
-  private OperationList() {}
+  private OperationList(Object event, Catalog catalog) {
+    this.event = event;
+    this.catalog = catalog;
+  }
 
-  static OperationList of(OperationPlan<Object, Object> plan, Object event) throws Exception {
-    OperationList list = new OperationList();
+  static OperationList of(OperationPlan<Object, Object> plan, Object event, Catalog catalog)
+      throws Exception {
+    OperationList list = new OperationList(event, catalog);
     list.result = list.own(plan.plan(event, list));
     return list;
   }
@@ -43,7 +54,8 @@ final class OperationList implements Operations {
 
   @Override
   public <K, V> Operation<V> write(Table<K, V> table, K key, V value) {
-    return onRow(Kind.WRITE, table, key, value, null);
+    return onRow(
+        Kind.WRITE, table, key, value instanceof Long ? value : copyOf(table, value), null);
   }
 
   @Override
@@ -117,6 +129,16 @@ final class OperationList implements Operations {
   void checkListing() {
     if (result != null) {
       throw new IllegalStateException("Operations can be listed only while plan() runs");
+    }
+  }
+
+  /** Takes the value as it is now, since the plan may change it before the write runs. */
+  private @Nullable Object copyOf(Table<?, ?> table, @Nullable Object value) {
+    checkListing();
+    try {
+      return value == null ? null : catalog.get(catalog.indexOf(table)).copy(value);
+    } catch (RuntimeException e) {
+      return value; // The write meets the same fault, at the right point among the conditions.
     }
   }
 

@@ -155,7 +155,7 @@ final class RowAccess implements PlainTransaction, RowView {
       BoundTable table = tableOf(row);
       Object value = table.hasChecks() && writes.isWritten(row) ? writes.value(row) : null;
       if (value != null) {
-        rejection = table.table().violation(value).orElse(null);
+        rejection = table.violation(value);
         if (rejection == null) {
           table.checkSize(value);
         }
@@ -299,7 +299,11 @@ final class RowAccess implements PlainTransaction, RowView {
     }
   }
 
-  private BoundTable tableOf(int row) {
+  Catalog catalog() {
+    return catalog;
+  }
+
+  BoundTable tableOf(int row) {
     return catalog.get(keys.table(firstKey + row));
   }
 

@@ -126,6 +126,7 @@ final class Split {
     }
     Guess guess = new Guess();
     guess.vertex = Dag.NONE;
+    guess.barred = !tx.catalog().isImmutable(node.constant());
     node.guess = guess;
     for (Condition test = node.before; test != null; test = test.earlier) {
       place(test.subject, tx);

@@ -5,12 +5,10 @@ import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
-import io.flinktsp.internal.definition.Serializers;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's view of a function and its links, with all names looked up. */
@@ -27,7 +25,6 @@ final class Stage {
   final Steps steps;
   final int rank;
   private final boolean hidden;
-  final UnaryOperator<Object> eventCopier;
   private final Map<String, Edge> edges = new HashMap<>();
   private final Map<String, WindowAccess> windows = new HashMap<>();
 
@@ -37,17 +34,16 @@ final class Stage {
   /** The stage whose batches are this one's events, if they are. */
   @Nullable Stage members;
 
-  private Stage(Steps steps, Flows flows, UnaryOperator<Object> eventCopier) {
+  private Stage(Steps steps, Flows flows) {
     this.steps = steps;
-    this.eventCopier = eventCopier;
     rank = flows.rankOf(steps.input);
     hidden = flows.isHidden(steps.input);
   }
 
   /** Returns the stage of each function. */
-  static Stage[] allOf(Definition definition, Flows flows, Serializers serializers, Steps[] steps) {
+  static Stage[] allOf(Definition definition, Flows flows, Steps[] steps) {
     Stage[] stages = new Stage[steps.length];
-    Arrays.setAll(stages, index -> new Stage(steps[index], flows, serializers.eventCopier(index)));
+    Arrays.setAll(stages, index -> new Stage(steps[index], flows));
     for (int index = 0; index < stages.length; index++) {
       stages[index].link(definition.functions().get(index).links(), flows, stages);
     }

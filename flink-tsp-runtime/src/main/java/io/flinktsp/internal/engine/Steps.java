@@ -7,10 +7,14 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.api.PostProcess;
 import io.flinktsp.api.Procedure;
 import io.flinktsp.api.StateAccess;
+import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Immutability;
 import io.flinktsp.internal.definition.Receipts;
+import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.type.Immutability;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The last two steps of a function, with the types that the public API has checked erased. */
@@ -26,7 +30,13 @@ final class Steps {
   private final String name;
   private final PostProcess<?, ?>[] postProcesses;
 
-  Steps(Definition definition, int input) {
+  // These are null where there is nothing mutable to copy.
+  private final @Nullable UnaryOperator<Object> resultCopier;
+  private final @Nullable UnaryOperator<Object> recordCopier;
+
+  final UnaryOperator<Object> eventCopier;
+
+  Steps(Definition definition, Serializers serializers, int input) {
     TransactionFunction<?, ?> function = definition.functions().get(input);
     this.input = input;
     name = function.name();
@@ -35,6 +45,9 @@ final class Steps {
     plan = access instanceof OperationPlan ? (OperationPlan<Object, Object>) access : null;
     receipts = Receipts.of(definition, input);
     postProcesses = function.postProcesses().toArray(new PostProcess<?, ?>[0]);
+    resultCopier = serializers.resultCopier(input);
+    recordCopier = serializers.recordCopier(input);
+    eventCopier = serializers.eventCopier(input);
   }
 
   /** Runs the state access, or the list of operations if the plan has made that already. */
@@ -43,7 +56,7 @@ final class Steps {
     if (procedure != null) {
       return procedure.run(event, tx);
     }
-    return (listed != null ? listed : OperationList.of(requireNonNull(plan), event)).run(tx);
+    return (listed != null ? listed : list(event, tx.catalog())).run(tx);
   }
 
   /** The same, in an operator whose {@link Flows} are not plain. */
@@ -51,9 +64,25 @@ final class Steps {
     if (procedure != null) {
       return procedure.run(event, tx);
     }
-    OperationList list = OperationList.of(requireNonNull(plan), event);
+    OperationList list = list(event, rows.catalog());
     list.view = tx;
     return list.run(rows);
+  }
+
+  OperationList list(Object event, Catalog catalog) throws Exception {
+    return OperationList.of(requireNonNull(plan), event, catalog);
+  }
+
+  /**
+   * Returns a result that stays as it is when the function reuses its object. One that goes
+   * straight to post-process needs no copy, since the record that this makes is copied.
+   *
+   * @param othersRunFirst whether more functions run between this one and its post-process
+   */
+  @Nullable Object keep(@Nullable Object result, boolean othersRunFirst) {
+    return resultCopier != null && result != null && (othersRunFirst || postProcesses.length == 0)
+        ? resultCopier.apply(result)
+        : result;
   }
 
   /**
@@ -61,7 +90,7 @@ final class Steps {
    * this thread's copy of the plan, whose fields need no locks, so it must have none that change.
    */
   boolean canSplit() {
-    return plan != null && Immutability.isCertain(plan);
+    return plan != null && new Immutability(Table.class).isCertain(plan);
   }
 
   Object postProcess(Outcome<Object, Object> outcome) throws Exception {
@@ -71,7 +100,7 @@ final class Steps {
           requireNonNull(
               ((PostProcess<Object, Object>) step).apply(record), "Post-process returned null");
     }
-    return record;
+    return recordCopier == null ? record : recordCopier.apply(record);
   }
 
   /** The last chance of a record: an exception here fails the job. */

@@ -126,8 +126,9 @@ final class WholeAccess {
           SortedRows old = committed(table);
           for (RowKey key : keys) {
             Object after = all(table).get(key);
-            if (after != null && rows.isUndecided()) {
-              bound.table().violation(after).ifPresent(rows::abort);
+            String violation = after != null && rows.isUndecided() ? bound.violation(after) : null;
+            if (violation != null) {
+              rows.abort(violation);
             }
             if (bound.isWatched() && (after != null || old.get(key) != null)) {
               changes.add(new RowChange(table, key, old.get(key), after));

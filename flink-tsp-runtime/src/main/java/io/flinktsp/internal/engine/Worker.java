@@ -45,14 +45,13 @@ public final class Worker implements AutoCloseable {
     this.catalog = serializers.catalog();
     this.caches = caches;
     inputs = new Steps[definition.functions().size()];
-    Arrays.setAll(inputs, input -> new Steps(definition, input));
+    Arrays.setAll(inputs, input -> new Steps(definition, serializers, input));
     splittable = new boolean[inputs.length];
     Flows flows = new Flows(definition);
     flowRunner =
         flows.isPlain()
             ? null
-            : new FlowRunner(
-                definition, catalog, caches, Stage.allOf(definition, flows, serializers, inputs));
+            : new FlowRunner(definition, catalog, caches, Stage.allOf(definition, flows, inputs));
   }
 
   public void open() throws Exception {
@@ -117,10 +116,11 @@ public final class Worker implements AutoCloseable {
     Object held = wave.bundle(position).event(wave.index(position));
     activity.enter(input);
     try {
+      // The plan may change its event, which the turn needs unchanged if it plans again.
+      Object event =
+          inputs[input].eventCopier.apply(held instanceof LateEvent late ? late.event() : held);
       return Split.of(
-          OperationList.of(
-              requireNonNull(inputs[input].plan),
-              held instanceof LateEvent late ? late.event() : held),
+          inputs[input].list(event, catalog),
           new RowAccess(catalog, caches, writes, wave, position));
     } catch (InterruptedException e) {
       throw e;
@@ -144,7 +144,7 @@ public final class Worker implements AutoCloseable {
         return false;
       }
       Object published = split.publishes(vertex) ? split.operationOf(vertex).left() : null;
-      return published == null || requireNonNull(table).table().violation(published).isEmpty();
+      return published == null || requireNonNull(table).violation(published) == null;
     } catch (Throwable e) {
       return false; // If the inputs were right, the transaction's turn throws it again.
     } finally {
@@ -211,6 +211,7 @@ public final class Worker implements AutoCloseable {
     try {
       outcome = receipt == null ? null : receipt.outcomeOfRetry(event, timestamp);
       if (outcome == null) {
+        event = listed == null ? event : listed.event;
         outcome = decide(steps, listed, event, timestamp, tx);
       }
       output = steps.postProcess(ReceiptAccess.conclude(outcome, receipt, late));
@@ -244,7 +245,7 @@ public final class Worker implements AutoCloseable {
     }
     String rejection = tx.rejection();
     return rejection == null
-        ? Outcome.committed(event, timestamp, result)
+        ? Outcome.committed(event, timestamp, steps.keep(result, false))
         : Outcome.rejected(event, timestamp, rejection);
   }
 }

@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.util.IOUtils;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** One router per input and one shard, wired together on the calling thread. */
 public final class LocalJob implements AutoCloseable {
   private final Definition definition;
-  private final SerializerConfig config = new ExecutionConfig().getSerializerConfig();
+  private final SerializerConfig config;
   private final ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
   private final Serializers serializers;
   private final Catalog catalog;
@@ -51,7 +50,8 @@ public final class LocalJob implements AutoCloseable {
   private int lastInput;
   private long clock;
 
-  public LocalJob(Definition definition) {
+  public LocalJob(Definition definition, SerializerConfig config) {
+    this.config = config;
     this.definition = definition;
     serializers = new Serializers(definition, config);
     catalog = serializers.catalog();
@@ -124,6 +124,11 @@ public final class LocalJob implements AutoCloseable {
   public void put(Table<?, ?> table, Object key, Object value) throws Exception {
     int index = catalog.indexOf(table);
     BoundTable bound = catalog.get(index);
+    String violation = bound.violation(value);
+    if (violation != null) {
+      throw new IllegalArgumentException(
+          "%s breaks an invariant of table '%s': %s".formatted(value, table.name(), violation));
+    }
     Object stored = bound.toStore(bound.copy(value), watermark == Long.MIN_VALUE ? 0 : watermark);
     RowCache cache = shard().table(index);
     RowKey row = bound.rowKeyOf(key);

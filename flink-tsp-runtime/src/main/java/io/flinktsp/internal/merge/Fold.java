@@ -3,6 +3,7 @@ package io.flinktsp.internal.merge;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.ConsistentRead;
+import io.flinktsp.internal.type.Copier;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.util.InstantiationUtil;
@@ -12,11 +13,13 @@ import org.jspecify.annotations.Nullable;
 public final class Fold {
   private final ConsistentRead<Object> read;
   private final TypeSerializer<Object> results;
+  private final Copier<Object> copier;
   private @Nullable Object value;
 
   public Fold(ConsistentRead<Object> read, TypeSerializer<Object> results) {
     this.read = read;
     this.results = results;
+    copier = new Copier<>(read.resultType(), results);
   }
 
   /** Returns the text for an exception that names no row. */
@@ -26,12 +29,16 @@ public final class Fold {
 
   /** Takes a copy, since the combiner may keep and change what a mapper uses again. */
   public void add(Object result) throws Exception {
-    Object own = results.copy(result);
-    value =
-        value == null
-            ? own
-            : requireNonNull(
-                read.combiner().orElseThrow().combine(value, own), "The combiner returned null");
+    Object own = copier.copyIfPossible(result);
+    if (value == null) {
+      value = own;
+      return;
+    }
+    Object combined =
+        requireNonNull(
+            read.combiner().orElseThrow().combine(value, own), "The combiner returned null");
+    // Any other object than the arguments may be one that the combiner uses again.
+    value = combined == value || combined == own ? combined : copier.copyIfPossible(combined);
   }
 
   /** Returns the serialized result, which is empty if nothing was added. */

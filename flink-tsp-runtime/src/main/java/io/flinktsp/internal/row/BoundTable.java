@@ -124,6 +124,11 @@ public final class BoundTable {
     return copier == null ? value : copier.apply(value);
   }
 
+  /** Returns the reason of the first invariant that the value breaks. They get a copy of it. */
+  public @Nullable String violation(Object value) {
+    return table.hasInvariants() ? table.violation(copy(value)).orElse(null) : null;
+  }
+
   /** Tells whether any value in a cache could break an invariant or be too large. */
   public boolean hasChecks() {
     return hasChecks;

@@ -1,8 +1,10 @@
 package io.flinktsp.internal.row;
 
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.type.Immutability;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's tables by index, for one thread. */
 public final class Catalog {
@@ -17,6 +19,7 @@ public final class Catalog {
   private final Table<?, ?>[] aliases = new Table<?, ?>[CELLS];
 
   private final int[] aliasIndexes = new int[CELLS];
+  private final Immutability immutability = new Immutability();
   private int aliasCount;
   private final boolean hasChecks;
   private final boolean plain;
@@ -46,6 +49,11 @@ public final class Catalog {
       cell = (cell + 1) & (CELLS - 1);
     }
     return aliasIndexes[cell];
+  }
+
+  /** Tells whether a value that has no declared type, such as an operand, can never change. */
+  public boolean isImmutable(@Nullable Object value) {
+    return immutability.isCertain(value);
   }
 
   /** Tells whether any table {@linkplain BoundTable#hasChecks has checks}. */

@@ -1,4 +1,4 @@
-package io.flinktsp.internal.definition;
+package io.flinktsp.internal.type;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -34,6 +35,7 @@ class ImmutabilityTest {
         1L,
         new Holder(null),
         limits,
+        Optional.of(limits),
         lambda,
         Table.of("t", String.class, Long.class).withDefault(0L));
   }
@@ -45,6 +47,8 @@ class ImmutabilityTest {
         lambda,
         new Counter(),
         new Frozen(),
+        Optional.of(list),
+        new Duration[1],
         new Holder(new long[1]),
         new Holder(List.of(new StringBuilder())),
         Map.of("key", list),
@@ -55,12 +59,12 @@ class ImmutabilityTest {
   @ParameterizedTest
   @MethodSource("immutable")
   void valuesAndFinalFieldsAreCertain(Object object) {
-    assertThat(Immutability.isCertain(object)).isTrue();
+    assertThat(new Immutability(Table.class).isCertain(object)).isTrue();
   }
 
   @ParameterizedTest
   @MethodSource("mutable")
   void anythingThatCouldChangeIsNot(Object object) {
-    assertThat(Immutability.isCertain(object)).isFalse();
+    assertThat(new Immutability(Table.class).isCertain(object)).isFalse();
   }
 }

@@ -1,0 +1,135 @@
+package io.flinktsp.internal.type;
+
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.tuple.Tuple;
+import org.apache.flink.api.java.typeutils.EitherTypeInfo;
+import org.apache.flink.api.java.typeutils.ListTypeInfo;
+import org.apache.flink.api.java.typeutils.MapTypeInfo;
+import org.apache.flink.api.java.typeutils.ObjectArrayTypeInfo;
+import org.apache.flink.api.java.typeutils.PojoTypeInfo;
+import org.apache.flink.api.java.typeutils.RowTypeInfo;
+import org.apache.flink.api.java.typeutils.TupleTypeInfo;
+import org.jspecify.annotations.NullMarked;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A field, or the elements, of one of Flink's own composite types.
+ *
+ * @param step what a path to the part ends with, such as {@code .items} or {@code []}
+ * @param allMatch takes a value of the whole type, and tells whether a test is known to hold for
+ *     all that is not null in this part of it
+ */
+@NullMarked
+public record Part(
+    String step, TypeInformation<?> type, BiPredicate<Object, Predicate<Object>> allMatch) {
+  /** Returns the parts of a type, or null unless it is a composite type of Flink's core. */
+  public static @Nullable List<Part> allOf(TypeInformation<?> type) {
+    // A subclass from elsewhere, such as Avro's kind of POJO, has a serializer of its own.
+    if (!type.getClass().getPackageName().equals(PojoTypeInfo.class.getPackageName())) {
+      return null;
+    }
+    if (type instanceof PojoTypeInfo<?> pojo) {
+      return IntStream.range(0, pojo.getArity()).mapToObj(index -> fieldOf(pojo, index)).toList();
+    }
+    if (type instanceof TupleTypeInfo<?> tuple) {
+      return IntStream.range(0, tuple.getArity())
+          .mapToObj(i -> one(".f" + i, tuple.getTypeAt(i), value -> ((Tuple) value).getField(i)))
+          .toList();
+    }
+    if (type instanceof RowTypeInfo row) {
+      return IntStream.range(0, row.getArity())
+          .mapToObj(i -> unread("." + row.getFieldNames()[i], row.getTypeAt(i)))
+          .toList();
+    }
+    if (type instanceof EitherTypeInfo<?, ?> either) {
+      return List.of(
+          unread(".left", either.getLeftType()), unread(".right", either.getRightType()));
+    }
+    return elementsOf(type);
+  }
+
+  /** Reads a field that has been made accessible. */
+  public static @Nullable Object valueOf(Field field, Object owner) {
+    try {
+      return field.get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("The field " + field + " cannot be read", e);
+    }
+  }
+
+  private static @Nullable List<Part> elementsOf(TypeInformation<?> type) {
+    if (type instanceof ListTypeInfo<?> list) {
+      return List.of(each("[]", list.getElementTypeInfo(), value -> (Iterable<?>) value));
+    }
+    if (type instanceof ObjectArrayTypeInfo<?, ?> array) {
+      return List.of(
+          each("[]", array.getComponentInfo(), value -> Arrays.asList((Object[]) value)));
+    }
+    if (type instanceof MapTypeInfo<?, ?> map) {
+      return List.of(
+          each("[key]", map.getKeyTypeInfo(), value -> ((Map<?, ?>) value).keySet()),
+          each("[value]", map.getValueTypeInfo(), value -> ((Map<?, ?>) value).values()));
+    }
+    // Flink 1.20 has no type for sets, so this jar cannot name that class.
+    if (type.getClass().getSimpleName().endsWith("SetTypeInfo")) {
+      try {
+        Object element = type.getClass().getMethod("getElementTypeInfo").invoke(type);
+        return List.of(each("[]", (TypeInformation<?>) element, value -> (Iterable<?>) value));
+      } catch (ReflectiveOperationException e) {
+        return null;
+      }
+    }
+    return null;
+  }
+
+  private static Part fieldOf(PojoTypeInfo<?> pojo, int index) {
+    String name = pojo.getFieldNames()[index];
+    TypeInformation<?> type = pojo.getTypeAt(index);
+    List<Field> fields =
+        Immutability.fieldsOf(pojo.getTypeClass()).stream()
+            .filter(field -> field.getName().equals(name))
+            .toList();
+    if (fields.size() != 1 || !fields.get(0).trySetAccessible()) {
+      return unread("." + name, type);
+    }
+    Field field = fields.get(0);
+    return one("." + name, type, value -> valueOf(field, value));
+  }
+
+  private static Part one(
+      String step, TypeInformation<?> type, Function<Object, @Nullable Object> getter) {
+    return new Part(step, type, (whole, test) -> passes(getter.apply(whole), test));
+  }
+
+  private static Part each(
+      String step, TypeInformation<?> type, Function<Object, Iterable<?>> elements) {
+    return new Part(
+        step,
+        type,
+        (whole, test) -> {
+          for (Object element : elements.apply(whole)) {
+            if (!passes(element, test)) {
+              return false;
+            }
+          }
+          return true;
+        });
+  }
+
+  /** Makes a part whose values are not looked at, so no test is known to hold for them. */
+  private static Part unread(String step, TypeInformation<?> type) {
+    return new Part(step, type, (whole, test) -> false);
+  }
+
+  private static boolean passes(@Nullable Object value, Predicate<Object> test) {
+    return value == null || test.test(value);
+  }
+}
