@@ -6,10 +6,13 @@ import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.internal.definition.BuilderCall;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.definition.StoredTypes;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -24,27 +27,60 @@ record Draft(
     List<Table<?, ?>> watched,
     List<ConsistentRead<?>> reads,
     @Nullable LogScope log,
-    Configuration options) {
+    Configuration options,
+    BuilderCall call) {
   static Draft named(String name) {
     if (requireNonNull(name, "name").isBlank()) {
       throw new IllegalArgumentException("The name of an operator must not be blank");
     }
-    return new Draft(name, List.of(), List.of(), List.of(), List.of(), null, new Configuration());
+    return new Draft(
+        name,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        null,
+        new Configuration(),
+        BuilderCall.first());
   }
 
   Draft withTables(List<Table<?, ?>> more) {
-    return new Draft(name, concat(tables, more), functions, watched, reads, log, options);
+    return new Draft(
+        name,
+        concat(tables, more),
+        functions,
+        watched,
+        reads,
+        log,
+        options,
+        then("tables", more, Table::name));
   }
 
-  Draft withFunctions(List<TransactionFunction<?, ?>> more) {
-    return new Draft(name, tables, concat(functions, more), watched, reads, log, options);
+  Draft withFunctions(String method, List<TransactionFunction<?, ?>> more) {
+    return new Draft(
+        name,
+        tables,
+        concat(functions, more),
+        watched,
+        reads,
+        log,
+        options,
+        then(method, more, TransactionFunction::name));
   }
 
   Draft withWatched(List<Table<?, ?>> more) {
-    return new Draft(name, tables, functions, concat(watched, more), reads, log, options);
+    return new Draft(
+        name,
+        tables,
+        functions,
+        concat(watched, more),
+        reads,
+        log,
+        options,
+        then("changes", more, Table::name));
   }
 
-  Draft withReads(List<ConsistentRead<?>> more) {
+  Draft withReads(String method, List<ConsistentRead<?>> more) {
     return new Draft(
         name,
         tables,
@@ -52,12 +88,20 @@ record Draft(
         watched,
         concat(reads, more).stream().distinct().toList(),
         log,
-        options);
+        options,
+        then(method, more, ConsistentRead::name));
   }
 
   Draft withLog(LogScope scope) {
     return new Draft(
-        name, tables, functions, watched, reads, requireNonNull(scope, "scope"), options);
+        name,
+        tables,
+        functions,
+        watched,
+        reads,
+        requireNonNull(scope, "scope"),
+        options,
+        then("logCommands", List.of(scope), LogScope::name));
   }
 
   <T> Draft withOption(ConfigOption<T> option, T value) {
@@ -72,13 +116,25 @@ record Draft(
         watched,
         reads,
         log,
-        new Configuration(options).set(option, requireNonNull(value)));
+        new Configuration(options).set(option, requireNonNull(value)),
+        call.then("set", List.of(option.key(), value.toString())));
   }
 
   Definition check(ReadableConfig job, List<ConsistentRead<?>> requested) {
-    return Flows.complete(
-        Definition.checked(name, tables, functions, Settings.of(options, job))
-            .observedBy(watched, reads, requested, log));
+    // This comes first, since a dropped call may be the cause of a refusal below.
+    call.warnOfDropped("'" + name + "'");
+    Definition definition =
+        Flows.complete(
+            Definition.checked(name, tables, functions, Settings.of(options, job))
+                .observedBy(watched, reads, requested, log));
+    new StoredTypes(name, job)
+        .addAll(tables, definition)
+        .report(definition.settings().refuseKryo());
+    return definition;
+  }
+
+  private <T> BuilderCall then(String method, List<T> arguments, Function<T, String> nameOf) {
+    return call.then(method, arguments.stream().map(nameOf).toList());
   }
 
   static <T> List<T> concat(List<T> first, List<T> second) {

@@ -12,6 +12,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.memory.LocalJob;
 import java.util.List;
 import java.util.Optional;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.ConfigOption;
@@ -148,26 +149,31 @@ public final class TestDriver implements AutoCloseable {
     }
 
     /** Adds tables. */
+    @CheckReturnValue
     public Builder tables(Table<?, ?>... tables) {
       return new Builder(draft.withTables(List.of(tables)));
     }
 
     /** Adds functions, each with an input of its own, and all that they lead to. */
+    @CheckReturnValue
     public Builder functions(TransactionFunction<?, ?>... functions) {
-      return new Builder(draft.withFunctions(List.of(functions)));
+      return new Builder(draft.withFunctions("functions", List.of(functions)));
     }
 
     /** Has the driver keep the changes of some of its tables. */
+    @CheckReturnValue
     public Builder changes(Table<?, ?>... tables) {
       return new Builder(draft.withWatched(List.of(tables)));
     }
 
     /** Adds reads. Each takes requests, and runs periodically too if it has a period. */
+    @CheckReturnValue
     public Builder reads(ConsistentRead<?>... reads) {
-      return new Builder(draft.withReads(List.of(reads)));
+      return new Builder(draft.withReads("reads", List.of(reads)));
     }
 
     /** Sets one of the {@link TspOptions}. */
+    @CheckReturnValue
     public <T> Builder set(ConfigOption<T> option, T value) {
       return new Builder(draft.withOption(option, value));
     }

@@ -12,6 +12,7 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.Topology;
 import java.util.List;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -112,27 +113,33 @@ public final class TransactionalOperator {
     }
 
     /** Adds tables. Each operator has its own rows, even if another has a table of the name. */
+    @CheckReturnValue
     public Builder tables(Table<?, ?>... tables) {
       return new Builder(draft.withTables(List.of(tables)), inputs, requests);
     }
 
     /** Adds a stream, which needs timestamps and watermarks, and the function for its events. */
+    @CheckReturnValue
     public <IN> Builder input(DataStream<IN> events, TransactionFunction<IN, ?> function) {
       return new Builder(
-          draft.withFunctions(List.of(function)), Draft.concat(inputs, List.of(events)), requests);
+          draft.withFunctions("input", List.of(function)),
+          Draft.concat(inputs, List.of(events)),
+          requests);
     }
 
     /**
      * Gives some of the operator's tables a {@linkplain TransactionalOperator#changes change
      * stream}.
      */
+    @CheckReturnValue
     public Builder changes(Table<?, ?>... tables) {
       return new Builder(draft.withWatched(List.of(tables)), inputs, requests);
     }
 
     /** Adds reads that run only {@linkplain ConsistentRead#every periodically}. */
+    @CheckReturnValue
     public Builder reads(ConsistentRead<?>... reads) {
-      return new Builder(draft.withReads(List.of(reads)), inputs, requests);
+      return new Builder(draft.withReads("reads", List.of(reads)), inputs, requests);
     }
 
     /**
@@ -142,9 +149,10 @@ public final class TransactionalOperator {
      * @param ids the requests. Like any input, the stream needs timestamps and watermarks, and
      *     holds back all transactions while it is behind and not idle.
      */
+    @CheckReturnValue
     public Builder requests(DataStream<String> ids, ConsistentRead<?> read) {
       return new Builder(
-          draft.withReads(List.of(read)),
+          draft.withReads("requests", List.of(read)),
           inputs,
           Draft.concat(requests, List.of(new Requests(requireNonNull(ids, "ids"), read))));
     }
@@ -153,11 +161,13 @@ public final class TransactionalOperator {
      * Has the operator report the order in which it runs, for {@code
      * io.flinktsp.savepoint.CommandLog} to record.
      */
+    @CheckReturnValue
     public Builder logCommands(LogScope scope) {
       return new Builder(draft.withLog(scope), inputs, requests);
     }
 
     /** Sets one of the {@link TspOptions} for this operator, over the job's configuration. */
+    @CheckReturnValue
     public <T> Builder set(ConfigOption<T> option, T value) {
       return new Builder(draft.withOption(option, value), inputs, requests);
     }

@@ -1,6 +1,6 @@
 package io.flinktsp.api;
 
-import io.flinktsp.internal.type.Copier;
+import io.flinktsp.internal.value.Copier;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
@@ -47,7 +47,7 @@ final class ChangeSerializer<K, V> extends WrapperSerializer<Change<K, V>> {
   @Override
   public Change<K, V> copy(Change<K, V> from) {
     return Change.of(
-        keys.copyIfPossible(from.key()),
+        keys.copy(from.key()),
         copyNullable(values, from.before()),
         copyNullable(values, from.after()),
         from.timestamp(),

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,7 @@ public final class ConsistentRead<R> implements Serializable {
   }
 
   /** Returns a read that also covers a table. Missing rows are left out, whatever its default. */
+  @CheckReturnValue
   public <K, V> ConsistentRead<R> over(Table<K, V> table, Mapper<K, V, R> mapper) {
     List<Part<?, ?, R>> more = new ArrayList<>(parts);
     more.add(new Part<>(requireNonNull(table, "table"), requireNonNull(mapper, "mapper")));
@@ -70,6 +72,7 @@ public final class ConsistentRead<R> implements Serializable {
    * Returns a read that runs as of the last millisecond of each period that has a transaction.
    * Periods are counted from the timestamp 0, and are at least a millisecond long.
    */
+  @CheckReturnValue
   public ConsistentRead<R> every(Duration period) {
     return new ConsistentRead<>(
         name,

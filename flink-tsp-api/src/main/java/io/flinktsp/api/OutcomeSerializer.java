@@ -2,7 +2,7 @@ package io.flinktsp.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.type.Copier;
+import io.flinktsp.internal.value.Copier;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;
@@ -93,7 +93,7 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
 
   @Override
   public Outcome<IN, R> copy(Outcome<IN, R> from) {
-    Outcome<IN, R> copy = copyEnding(from, events.copyIfPossible(from.event()));
+    Outcome<IN, R> copy = copyEnding(from, events.copy(from.event()));
     return from.isLate() ? copy.markedLate() : copy;
   }
 
@@ -102,8 +102,7 @@ final class OutcomeSerializer<IN, R> extends WrapperSerializer<Outcome<IN, R>> {
     R result = from.result();
     return switch (from.status()) {
       case COMMITTED ->
-          Outcome.committed(
-              event, timestamp, result == null ? null : results.copyIfPossible(result));
+          Outcome.committed(event, timestamp, result == null ? null : results.copy(result));
       case REJECTED -> Outcome.rejected(event, timestamp, requireNonNull(from.reason()));
       case FAILED -> Outcome.failed(event, timestamp, requireNonNull(from.exception()));
       case DUPLICATE -> Outcome.duplicate(timestamp, copyEnding(from.first(), event));

@@ -1,6 +1,6 @@
 package io.flinktsp.api;
 
-import io.flinktsp.internal.type.Copier;
+import io.flinktsp.internal.value.Copier;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.CompositeTypeSerializerSnapshot;

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
@@ -76,6 +77,7 @@ public final class SlidingWindow<T> implements Serializable {
   }
 
   /** Returns a window that runs {@code trigger} after each slide that changes its contents. */
+  @CheckReturnValue
   public SlidingWindow<T> withTrigger(Trigger<T> trigger) {
     return new SlidingWindow<>(
         name,

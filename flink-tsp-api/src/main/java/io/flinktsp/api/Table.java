@@ -2,13 +2,16 @@ package io.flinktsp.api;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.internal.value.Likeness;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -98,6 +101,7 @@ public final class Table<K, V> implements Serializable {
    *
    * <p>The value is copied with Flink's default serializers, not those that the job registers.
    */
+  @CheckReturnValue
   public Table<K, V> withDefault(V value) {
     requireNonNull(value, () -> "The default value of table '" + name + "' must not be null");
     try {
@@ -116,6 +120,7 @@ public final class Table<K, V> implements Serializable {
    * which {@code invariant} is false. It is checked once, at the transaction's end, on the rows
    * written. A table may have several invariants; the first to break gives the reason.
    */
+  @CheckReturnValue
   public Table<K, V> withInvariant(Invariant<V> invariant, String reason) {
     Rule<V> rule =
         new Rule<>(requireNonNull(invariant, "invariant"), requireNonNull(reason, "reason"));
@@ -142,6 +147,7 @@ public final class Table<K, V> implements Serializable {
    *
    * @param expiry at least a millisecond
    */
+  @CheckReturnValue
   public Table<K, V> withExpiry(Duration expiry) {
     return new Table<>(
         name,
@@ -162,6 +168,7 @@ public final class Table<K, V> implements Serializable {
    * <p>Its writers run one at a time, and it must fit the heap of one shard. A restored job cannot
    * change whether a stored table is partitioned.
    */
+  @CheckReturnValue
   public Table<K, V> unpartitioned() {
     return new Table<>(
         name, keyType, valueType, defaultValue, rules, expiry, true, triggers, earlierTypes);
@@ -171,6 +178,7 @@ public final class Table<K, V> implements Serializable {
    * Returns a table that runs {@code trigger} after each put, and each delete of a row that exists.
    * Triggers run in the order in which they were added.
    */
+  @CheckReturnValue
   public Table<K, V> withTrigger(Trigger<K, V> trigger) {
     return new Table<>(
         name,
@@ -198,6 +206,7 @@ public final class Table<K, V> implements Serializable {
    * type already, so they can stay in the code.
    */
   @PublicEvolving
+  @CheckReturnValue
   public <T> Table<K, V> withMigration(TypeInformation<T> earlierType, Migration<T, V> migration) {
     EarlierType<T, V> earlier =
         new EarlierType<>(
@@ -216,6 +225,7 @@ public final class Table<K, V> implements Serializable {
 
   /** The same, for an earlier class that has no type parameters. */
   @PublicEvolving
+  @CheckReturnValue
   public <T> Table<K, V> withMigration(Class<T> earlierClass, Migration<T, V> migration) {
     return withMigration(TypeInformation.of(earlierClass), migration);
   }
@@ -247,6 +257,13 @@ public final class Table<K, V> implements Serializable {
       throw new UncheckedIOException(
           "The default value of table '" + name + "' cannot be read back", e);
     }
+  }
+
+  /** Tells whether a table that is {@linkplain #equals equal} also has the same default, if any. */
+  @Internal
+  public boolean hasDefaultOf(Table<?, ?> other) {
+    return Arrays.equals(defaultValue, other.defaultValue)
+        || Likeness.holds(defaultValue(), other.defaultValue());
   }
 
   /** Returns how long a row lives after its last write, if rows expire. */

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -59,6 +60,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   }
 
   /** Returns a function that emits what {@code step} makes of this one's records. */
+  @CheckReturnValue
   public <T> TransactionFunction<IN, T> postProcess(
       TypeInformation<T> type, PostProcess<OUT, T> step) {
     return new TransactionFunction<>(
@@ -145,6 +147,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     }
 
     /** Sets the step that filters events and declares their keys. */
+    @CheckReturnValue
     public Declared<IN> preProcess(PreProcess<IN> step) {
       return new Declared<>(
           name, eventType, requireNonNull(step, "step"), null, null, Links.none(false));
@@ -155,6 +158,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
      * Declared#nests nest}. It declares nothing, and may use the rows that the first function of
      * its dataflow has declared.
      */
+    @CheckReturnValue
     public Declared<IN> interior() {
       return new Declared<>(name, eventType, (event, keys) -> {}, null, null, Links.none(true));
     }
@@ -208,6 +212,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
      *     the time. Only a hash of it is stored.
      * @param retention how long after its timestamp an outcome is kept, at least a millisecond
      */
+    @CheckReturnValue
     public Declared<IN> idempotent(
         TextSelector<IN> id, TextSelector<IN> payload, Duration retention) {
       return new Declared<>(
@@ -215,6 +220,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     }
 
     /** Makes groups of events commit or abort together. See {@link Batching}. */
+    @CheckReturnValue
     public Declared<IN> batched(Batching<IN> grouping) {
       return new Declared<>(
           name, eventType, preProcess, idempotency, requireNonNull(grouping, "grouping"), links);
@@ -225,6 +231,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
      * interior} one. If the transaction commits, each then runs as a transaction of its own, before
      * any later event or follow-up.
      */
+    @CheckReturnValue
     public Declared<IN> triggers(TransactionFunction<?, ?> next) {
       return linked(links.triggering(next));
     }
@@ -234,6 +241,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
      * interior} one that is part of its transaction, which commits only if all of them do.
      * Otherwise only this function has an outcome.
      */
+    @CheckReturnValue
     public Declared<IN> nests(TransactionFunction<?, ?> step) {
       return linked(links.nesting(step));
     }
@@ -244,27 +252,32 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
      * @param leastDelay the shortest delay that it will give, which may be zero. Only transactions
      *     within that span can run side by side, so give the true bound.
      */
+    @CheckReturnValue
     public Declared<IN> schedules(TransactionFunction<?, ?> followUp, Duration leastDelay) {
       return linked(links.scheduling(followUp, leastDelay));
     }
 
     /** Gives this function a window, which no other can use. */
+    @CheckReturnValue
     public Declared<IN> owns(SlidingWindow<?> window) {
       return linked(links.owning(window));
     }
 
     /** Accesses state with plain Java that has no result. */
+    @CheckReturnValue
     public TransactionFunction<IN, Outcome<IN, Void>> procedure(Procedure.Action<IN> step) {
       return access(Types.VOID, step);
     }
 
     /** Accesses state with plain Java that returns a result. */
+    @CheckReturnValue
     public <R> TransactionFunction<IN, Outcome<IN, R>> procedure(
         TypeInformation<R> resultType, Procedure<IN, R> step) {
       return access(resultType, step);
     }
 
     /** Accesses state with a list of operations. */
+    @CheckReturnValue
     public <R> TransactionFunction<IN, Outcome<IN, R>> operations(
         TypeInformation<R> resultType, OperationPlan<IN, R> step) {
       return access(resultType, step);

@@ -111,6 +111,15 @@ public final class TspOptions {
           .defaultValue(Grouping.AUTO)
           .withDescription("How a wave is put in order, and its accesses into chains.");
 
+  /** Whether a stored type that falls to Kryo is refused when the job is built, or only logged. */
+  public static final ConfigOption<Boolean> REFUSE_KRYO =
+      ConfigOptions.key("tsp.refuse-kryo")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "Whether a type that is stored with Kryo, in whole or in part, is refused when the"
+                  + " job is built. Otherwise it gets a warning.");
+
   /** Whether an exception in a function fails the job. An {@link Error} always does. */
   public static final ConfigOption<Boolean> FAIL_JOB_ON_EXCEPTION =
       ConfigOptions.key("tsp.fail-job-on-exception")

@@ -1,6 +1,6 @@
 package io.flinktsp.api;
 
-import io.flinktsp.internal.type.Copier;
+import io.flinktsp.internal.value.Copier;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +39,7 @@ abstract class WrapperSerializer<T> extends TypeSerializer<T> {
   }
 
   static <V> @Nullable V copyNullable(Copier<V> values, @Nullable V value) {
-    return value == null ? null : values.copyIfPossible(value);
+    return value == null ? null : values.copy(value);
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.flinktsp.api;
 
-import io.flinktsp.internal.type.Copier;
-import io.flinktsp.internal.type.Wrapper;
+import io.flinktsp.internal.value.Copier;
+import io.flinktsp.internal.value.Wrapper;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

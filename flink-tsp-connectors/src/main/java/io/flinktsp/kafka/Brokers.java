@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import javax.annotation.CheckReturnValue;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -45,6 +46,7 @@ public final class Brokers {
    *
    * @throws IllegalArgumentException if the guarantees depend on the property
    */
+  @CheckReturnValue
   public Brokers with(String name, String value) {
     String reason = RESERVED.get(name);
     if (reason != null) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.TimestampGuard;
 import java.time.Duration;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.connector.kafka.source.KafkaSource;
@@ -93,6 +94,7 @@ public final class KafkaInput<T> {
    * Sets where a job with no saved offsets starts, and what one does whose saved offsets have been
    * deleted. By default the first starts at the earliest record, and the second fails.
    */
+  @CheckReturnValue
   public KafkaInput<T> startingAt(OffsetsInitializer offsets) {
     return new KafkaInput<>(topic, requireNonNull(offsets, "offsets"), end, parallelism);
   }
@@ -100,6 +102,7 @@ public final class KafkaInput<T> {
   /**
    * Makes the input bounded. {@link OffsetsInitializer#latest} reads what is there at the start.
    */
+  @CheckReturnValue
   public KafkaInput<T> endingAt(OffsetsInitializer offsets) {
     return new KafkaInput<>(topic, start, requireNonNull(offsets, "offsets"), parallelism);
   }
@@ -108,6 +111,7 @@ public final class KafkaInput<T> {
    * Sets the number of reading subtasks, which is the job's by default. One with no partition holds
    * the watermark back, unless the input is bounded or has idleness.
    */
+  @CheckReturnValue
   public KafkaInput<T> withParallelism(int subtasks) {
     if (subtasks < 1) {
       throw new IllegalArgumentException("subtasks is " + subtasks + " but must be at least 1");

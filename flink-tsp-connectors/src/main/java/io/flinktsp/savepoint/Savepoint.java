@@ -7,6 +7,7 @@ import io.flinktsp.internal.flink.savepoint.StoredOperator;
 import io.flinktsp.internal.flink.savepoint.TableReader;
 import java.io.IOException;
 import java.util.List;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -76,6 +77,7 @@ public final class Savepoint {
   }
 
   /** Starts a new savepoint that has everything in this one, except what you then change. */
+  @CheckReturnValue
   public SavepointBuilder rewrite() {
     return new SavepointBuilder(Rewrite.of(env, stored));
   }

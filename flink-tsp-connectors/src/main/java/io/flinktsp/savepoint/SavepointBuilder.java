@@ -1,10 +1,13 @@
 package io.flinktsp.savepoint;
 
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.definition.BuilderCall;
 import io.flinktsp.internal.flink.savepoint.Load;
 import io.flinktsp.internal.flink.savepoint.Rewrite;
 import io.flinktsp.internal.flink.savepoint.SavepointFiles;
 import java.io.IOException;
+import java.util.List;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -22,9 +25,15 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  */
 public final class SavepointBuilder {
   private final Rewrite rewrite;
+  private final BuilderCall call;
 
   SavepointBuilder(Rewrite rewrite) {
+    this(rewrite, BuilderCall.first());
+  }
+
+  private SavepointBuilder(Rewrite rewrite, BuilderCall call) {
     this.rewrite = rewrite;
+    this.call = call;
   }
 
   /**
@@ -52,8 +61,9 @@ public final class SavepointBuilder {
    *
    * @throws IllegalArgumentException if there is one of the name already
    */
+  @CheckReturnValue
   public <K, V> SavepointBuilder add(Table<K, V> table, DataStream<StoredRow<K, V>> rows) {
-    return new SavepointBuilder(rewrite.add(load(table, rows)));
+    return next(rewrite.add(load(table, rows)), "add", table.name());
   }
 
   /**
@@ -62,8 +72,9 @@ public final class SavepointBuilder {
    *
    * @throws IllegalArgumentException if there is no such table
    */
+  @CheckReturnValue
   public <K, V> SavepointBuilder replace(Table<K, V> table, DataStream<StoredRow<K, V>> rows) {
-    return new SavepointBuilder(rewrite.replace(load(table, rows)));
+    return next(rewrite.replace(load(table, rows)), "replace", table.name());
   }
 
   /**
@@ -71,16 +82,18 @@ public final class SavepointBuilder {
    *
    * @throws IllegalArgumentException if there is no such table
    */
+  @CheckReturnValue
   public SavepointBuilder drop(String table) {
-    return new SavepointBuilder(rewrite.drop(table));
+    return next(rewrite.drop(table), "drop", table);
   }
 
   /**
    * Sets the frontier: after a restore, new events at or below this timestamp are late, and later
    * ones run. Unreleased transactions stay, and those at or below it run first.
    */
+  @CheckReturnValue
   public SavepointBuilder resetFrontier(long timestamp) {
-    return new SavepointBuilder(rewrite.withFrontier(timestamp));
+    return next(rewrite.withFrontier(timestamp), "resetFrontier", Long.toString(timestamp));
   }
 
   /**
@@ -93,7 +106,12 @@ public final class SavepointBuilder {
    * @throws IllegalStateException if the job has checkpointing on
    */
   public void write(String path) throws IOException {
+    call.warnOfDropped("The savepoint at " + path);
     rewrite.writeTo(path);
+  }
+
+  private SavepointBuilder next(Rewrite changed, String method, String argument) {
+    return new SavepointBuilder(changed, call.then(method, List.of(argument)));
   }
 
   private static <K, V> Load<K, V, StoredRow<K, V>> load(

@@ -90,6 +90,8 @@ public final class KeyedWindows<T, K> {
       KeySelector<U, K> otherKey,
       JoinFunction<T, U, O> join,
       TypeInformation<O> resultType) {
+    Windows.checkStored(name, stream);
+    Windows.checkStored(name, other);
     JoinFunction<T, U, O> cleaned = Windows.clean(stream, join);
     SingleOutputStreamOperator<O> results =
         windows.compute(

@@ -2,6 +2,8 @@ package io.flinktsp.window;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.definition.StoredTypes;
 import io.flinktsp.internal.definition.WindowKeys;
 import io.flinktsp.internal.flink.window.WindowGraph;
 import io.flinktsp.internal.window.Aggregate;
@@ -12,11 +14,13 @@ import io.flinktsp.internal.window.Input;
 import io.flinktsp.internal.window.Join;
 import io.flinktsp.internal.window.Lanes;
 import java.time.Duration;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
@@ -61,11 +65,13 @@ public final class Windows {
   }
 
   /** Returns windows that start this much after the epoch's multiples, as for a time zone. */
+  @CheckReturnValue
   public Windows withOffset(Duration offset) {
     return new Windows(grid.withOffset(millis("offset", offset, -Grid.MAX_MILLIS)), parallelism);
   }
 
   /** Returns windows that are kept by so many subtasks, in place of the job's parallelism. */
+  @CheckReturnValue
   public Windows withParallelism(int subtasks) {
     if (subtasks < 1) {
       throw new IllegalArgumentException(
@@ -75,6 +81,7 @@ public final class Windows {
   }
 
   /** Groups a stream by a key whose type Flink can infer. */
+  @CheckReturnValue
   public <T, K> KeyedWindows<T, K> byKey(DataStream<T> stream, KeySelector<T, K> key) {
     return byKey(stream, key, TypeExtractor.getKeySelectorTypes(key, stream.getType()));
   }
@@ -83,6 +90,7 @@ public final class Windows {
    * Groups a stream by a key of any type that a table accepts. {@code Long} and {@code Integer} are
    * the fastest. The stream needs no {@code keyBy}, which would only slow it down.
    */
+  @CheckReturnValue
   public <T, K> KeyedWindows<T, K> byKey(
       DataStream<T> stream, KeySelector<T, K> key, TypeInformation<K> keyType) {
     return new KeyedWindows<>(this, stream, clean(stream, key), requireNonNull(keyType, "keyType"));
@@ -107,6 +115,7 @@ public final class Windows {
       DataStream<R> reference,
       ValueSelector<R> value,
       AverageFilter<T> filter) {
+    checkStored(name, stream);
     // The events are dealt into lanes, and joined with a copy of each average for each lane.
     WindowGraph<Long> lanes = graph(name, Types.LONG);
     SingleOutputStreamOperator<WindowAverage> averages =
@@ -157,6 +166,14 @@ public final class Windows {
       WindowGraph<K> graph, Computation<K, O> computation, TypeInformation<O> resultType) {
     SingleOutputStreamOperator<O> results = graph.compute(computation, resultType);
     return parallelism == JOB_PARALLELISM ? results : results.setParallelism(parallelism);
+  }
+
+  /** Warns of Kryo in the events that an operator holds until their window closes, or refuses. */
+  static void checkStored(String name, DataStream<?> events) {
+    ReadableConfig job = events.getExecutionEnvironment().getConfiguration();
+    new StoredTypes(name, job)
+        .add("The events in its windows", events.getType())
+        .report(job.get(TspOptions.REFUSE_KRYO));
   }
 
   static <T> DataStream<T> late(

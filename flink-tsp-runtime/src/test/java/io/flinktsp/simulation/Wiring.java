@@ -120,7 +120,7 @@ final class Wiring {
 
   Router openRouter(int input, int subtask, LongSupplier clockMicros, Consumer<ShardInput> out)
       throws Exception {
-    Router router = new Router(definition, serializers, input, subtask, false, clockMicros, out);
+    Router router = new Router(definition, serializers, input, subtask, clockMicros, out);
     router.open();
     return router;
   }

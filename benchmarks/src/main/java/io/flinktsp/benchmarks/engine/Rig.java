@@ -76,7 +76,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
             scheme.factory(store.tables, workload.knobs()));
     Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
     shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::collect);
-    router = new Router(definition, serializers, 0, 0, false, () -> 0, routed::add);
+    router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
     shard.open();
     router.open();
     settle();

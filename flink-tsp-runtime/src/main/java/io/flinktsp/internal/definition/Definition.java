@@ -195,7 +195,11 @@ public record Definition(
   private static void checkTablesOf(Serializable user, String subject, List<Table<?, ?>> tables) {
     for (Table<?, ?> table : Closures.tablesIn(user, subject)) {
       try {
-        Catalog.indexIn(tables, table);
+        if (user instanceof ConsistentRead) {
+          Catalog.indexIn(tables, table); // A read sees only rows that exist, never a default.
+        } else {
+          Catalog.indexForTransactions(tables, table);
+        }
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(subject + " cannot run. " + e.getMessage(), e);
       }

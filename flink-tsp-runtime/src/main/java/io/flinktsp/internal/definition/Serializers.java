@@ -7,7 +7,7 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.row.BoundTable;
 import io.flinktsp.internal.row.Catalog;
 import io.flinktsp.internal.row.Rows;
-import io.flinktsp.internal.type.Copier;
+import io.flinktsp.internal.value.Copier;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -86,35 +86,25 @@ public final class Serializers {
   /** Returns what makes a private copy of one of the input's events. */
   public UnaryOperator<Object> eventCopier(int input) {
     Copier<Object> copier = copier(definition.functions().get(input).eventType());
-    return copier.isNeedless() ? UnaryOperator.identity() : copier::copyIfPossible;
-  }
-
-  /**
-   * Returns what makes an event private that comes from the operator before a router. Without
-   * object reuse Flink has copied it already, but only with its serializer's own copy.
-   */
-  public UnaryOperator<Object> arrivalCopier(int input, boolean eventsAreReused) {
-    Copier<Object> copier = copier(definition.functions().get(input).eventType());
-    if (copier.isNeedless()) {
-      return UnaryOperator.identity();
-    }
-    return eventsAreReused ? copier::copyIfPossible : copier::completeCopy;
+    return copier.isNeedless() ? UnaryOperator.identity() : copier::copy;
   }
 
   /** Returns what copies the results of an input's function, or null if they are immutable. */
   public @Nullable UnaryOperator<Object> resultCopier(int input) {
     Copier<Object> copier = copier(definition.functions().get(input).resultType());
-    return copier.isNeedless() ? null : copier::copyIfPossible;
+    return copier.isNeedless() ? null : copier::copy;
   }
 
-  /** Returns what copies the records of an input's post-process, or null if none need that. */
+  /** Returns what copies the records that an input emits, or null if they are immutable. */
   public @Nullable UnaryOperator<Object> recordCopier(int input) {
     TransactionFunction<?, ?> function = definition.functions().get(input);
     if (function.postProcesses().isEmpty()) {
-      return null;
+      // This copies event and result in full, and keeps an exception that may not be serializable.
+      TypeSerializer<Object> outcomes = outputs(input);
+      return outcomes.isImmutableType() ? null : outcomes::copy;
     }
     Copier<Object> copier = copier(function.outputType());
-    return copier.isNeedless() ? null : copier::copyIfPossible;
+    return copier.isNeedless() ? null : copier::copy;
   }
 
   public List<UnaryOperator<Object>> eventCopiers() {

@@ -25,6 +25,7 @@ public record Settings(
     NumaPolicy numa,
     Hbm hbm,
     boolean failJobOnException,
+    boolean refuseKryo,
     int cacheRows,
     Time time,
     @Nullable Long unreleasedBytes,
@@ -65,6 +66,7 @@ public record Settings(
                 .map(MemorySize::getBytes)
                 .orElse(null)),
         options.get(TspOptions.FAIL_JOB_ON_EXCEPTION),
+        options.get(TspOptions.REFUSE_KRYO),
         options.get(TspOptions.CACHE_ROWS, 1, MAX_CACHE_ROWS),
         new Time(
             options.get(TspOptions.ORDER) == TspOptions.Order.ARRIVAL,

@@ -185,7 +185,7 @@ final class FlowRunner {
         nested.add(next);
       }
       boolean alone = roots.size() == 1 && nested.isEmpty() && tx.agenda.isEmpty();
-      next.result = next.stage.steps.keep(result, !alone);
+      next.result = alone ? result : next.stage.steps.keep(result);
     }
   }
 

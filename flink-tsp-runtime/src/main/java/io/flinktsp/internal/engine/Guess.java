@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.graph.Dag;
 import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +27,8 @@ final class Guess implements RowView {
   /** The transaction's last use of the row before this one. */
   @Nullable Guess earlier;
 
-  /** Set for a mutable constant, which could not be made again if a wrong guess changed it. */
-  boolean barred;
+  /** How many functions and conditions are given the node's value. */
+  int readers;
 
   // The row's value before and after. Nobody changes them, and null is a missing row.
   private @Nullable Object seen;
@@ -46,11 +47,12 @@ final class Guess implements RowView {
   }
 
   /** Returns false if the node would end its transaction, or lacks an input. It may also throw. */
-  boolean make(Node<?> node, @Nullable BoundTable rowTable, @Nullable Object version) {
+  boolean make(
+      Node<?> node, Catalog catalog, @Nullable BoundTable rowTable, @Nullable Object version) {
     table = rowTable;
     seen = version;
     left = version;
-    if (barred || (node.before != null && !node.before.guess())) {
+    if (node.before != null && !node.before.guess()) {
       return false;
     }
     for (int index = 0; index < node.sources(); index++) {
@@ -59,8 +61,10 @@ final class Guess implements RowView {
       }
     }
     node.compute(this);
-    made = true;
-    return node.after == null || node.after.guess();
+    // A function may change the value that it is given. Another reader would then see that in the
+    // order of the guesses, not of the list, and a constant could not be renewed.
+    made = (readers <= 1 && node.kind != Kind.CONSTANT) || catalog.isImmutable(node.value);
+    return made && (node.after == null || node.after.guess());
   }
 
   /** Takes the guess over into the transaction, and says so, if it had the right inputs. */

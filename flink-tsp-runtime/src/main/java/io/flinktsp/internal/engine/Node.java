@@ -88,11 +88,6 @@ final class Node<V> implements Operation<V> {
     return kind == Kind.ALL ? all()[index] : requireNonNull(index == 0 ? left : right);
   }
 
-  /** Returns the value of a constant, and null for any other node. */
-  @Nullable Object constant() {
-    return kind == Kind.CONSTANT ? argument : null;
-  }
-
   /** Tells whether a condition may ask for the value before this node's turn. */
   boolean canRunEarly() {
     return !kind.writes && before == null && after == null;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.graph.Dag;
 import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -95,9 +96,9 @@ final class Split {
   /**
    * Runs a vertex on a version of its row. Returns false, or throws, if that looks like an abort.
    */
-  boolean guess(int vertex, @Nullable BoundTable table, @Nullable Object version) {
+  boolean guess(int vertex, Catalog catalog, @Nullable BoundTable table, @Nullable Object version) {
     for (int at = startOf(vertex); at < vertexEnds[vertex]; at++) {
-      if (!Guess.of(nodes[at]).make(nodes[at], table, version)) {
+      if (!Guess.of(nodes[at]).make(nodes[at], catalog, table, version)) {
         return false;
       }
     }
@@ -126,13 +127,17 @@ final class Split {
     }
     Guess guess = new Guess();
     guess.vertex = Dag.NONE;
-    guess.barred = !tx.catalog().isImmutable(node.constant());
     node.guess = guess;
     for (Condition test = node.before; test != null; test = test.earlier) {
       place(test.subject, tx);
+      Guess.of(test.subject).readers++;
+    }
+    for (Condition test = node.after; test != null; test = test.earlier) {
+      guess.readers++;
     }
     for (int index = 0; index < node.sources(); index++) {
       place(node.source(index), tx);
+      Guess.of(node.source(index)).readers++;
     }
     nodes[placed++] = node;
     guess.vertex = vertices;

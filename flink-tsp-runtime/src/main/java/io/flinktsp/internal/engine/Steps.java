@@ -13,7 +13,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.type.Immutability;
+import io.flinktsp.internal.value.Immutability;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -73,16 +73,9 @@ final class Steps {
     return OperationList.of(requireNonNull(plan), event, catalog);
   }
 
-  /**
-   * Returns a result that stays as it is when the function reuses its object. One that goes
-   * straight to post-process needs no copy, since the record that this makes is copied.
-   *
-   * @param othersRunFirst whether more functions run between this one and its post-process
-   */
-  @Nullable Object keep(@Nullable Object result, boolean othersRunFirst) {
-    return resultCopier != null && result != null && (othersRunFirst || postProcesses.length == 0)
-        ? resultCopier.apply(result)
-        : result;
+  /** Returns a result that stays as it is while more functions run before its post-process. */
+  @Nullable Object keep(@Nullable Object result) {
+    return resultCopier != null && result != null ? resultCopier.apply(result) : result;
   }
 
   /**
@@ -93,6 +86,7 @@ final class Steps {
     return plan != null && new Immutability(Table.class).isCertain(plan);
   }
 
+  /** Returns a record that shares nothing with the objects that the steps may use again. */
   Object postProcess(Outcome<Object, Object> outcome) throws Exception {
     Object record = outcome;
     for (PostProcess<?, ?> step : postProcesses) {

@@ -140,7 +140,7 @@ public final class Worker implements AutoCloseable {
     BoundTable table = access == Dag.NONE ? null : catalog.get(wave.tableOf(position, access));
     activity.enter(wave.bundle(position).input());
     try {
-      if (!split.guess(vertex, table, version)) {
+      if (!split.guess(vertex, catalog, table, version)) {
         return false;
       }
       Object published = split.publishes(vertex) ? split.operationOf(vertex).left() : null;
@@ -245,7 +245,7 @@ public final class Worker implements AutoCloseable {
     }
     String rejection = tx.rejection();
     return rejection == null
-        ? Outcome.committed(event, timestamp, steps.keep(result, false))
+        ? Outcome.committed(event, timestamp, result)
         : Outcome.rejected(event, timestamp, rejection);
   }
 }

@@ -63,7 +63,6 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
             new Serializers(definition, getExecutionConfig().getSerializerConfig()),
             input,
             task().getIndexOfThisSubtask(),
-            getExecutionConfig().isObjectReuseEnabled(),
             () -> TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()),
             dispatcher());
     router.open();

@@ -77,7 +77,7 @@ public final class LocalJob implements AutoCloseable {
       settle();
       for (int input = 0; input < outputs.size(); input++) {
         Definition copy = definition.copy(classLoader);
-        routers.add(new Router(copy, serializers, input, 0, true, () -> clock++, inFlight::add));
+        routers.add(new Router(copy, serializers, input, 0, () -> clock++, inFlight::add));
         routers.get(input).open();
       }
     } catch (Exception e) {
@@ -122,7 +122,7 @@ public final class LocalJob implements AutoCloseable {
   }
 
   public void put(Table<?, ?> table, Object key, Object value) throws Exception {
-    int index = catalog.indexOf(table);
+    int index = Catalog.indexIn(definition.tables(), table);
     BoundTable bound = catalog.get(index);
     String violation = bound.violation(value);
     if (violation != null) {
@@ -138,7 +138,7 @@ public final class LocalJob implements AutoCloseable {
   }
 
   public @Nullable Object find(Table<?, ?> table, Object key) throws Exception {
-    int index = catalog.indexOf(table);
+    int index = Catalog.indexIn(definition.tables(), table);
     BoundTable bound = catalog.get(index);
     RowKey row = bound.rowKeyOf(key);
     Object stored = shard().table(index).value(slotOf(index, row));

@@ -3,7 +3,7 @@ package io.flinktsp.internal.merge;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.ConsistentRead;
-import io.flinktsp.internal.type.Copier;
+import io.flinktsp.internal.value.Copier;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.util.InstantiationUtil;
@@ -29,7 +29,7 @@ public final class Fold {
 
   /** Takes a copy, since the combiner may keep and change what a mapper uses again. */
   public void add(Object result) throws Exception {
-    Object own = copier.copyIfPossible(result);
+    Object own = copier.copy(result);
     if (value == null) {
       value = own;
       return;
@@ -38,7 +38,7 @@ public final class Fold {
         requireNonNull(
             read.combiner().orElseThrow().combine(value, own), "The combiner returned null");
     // Any other object than the arguments may be one that the combiner uses again.
-    value = combined == value || combined == own ? combined : copier.copyIfPossible(combined);
+    value = combined == value || combined == own ? combined : copier.copy(combined);
   }
 
   /** Returns the serialized result, which is empty if nothing was added. */

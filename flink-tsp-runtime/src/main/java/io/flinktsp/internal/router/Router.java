@@ -29,7 +29,13 @@ public final class Router implements AutoCloseable {
 
   private final Settings.Time time;
   private final Declarer declarer;
+
+  /**
+   * Copies each event, with or without object reuse. Flink's own copy may be shallow, and
+   * pre-process may hold on to what it was given.
+   */
   private final UnaryOperator<Object> keeper;
+
   private final LongSupplier clockMicros;
   private final Consumer<ShardInput> out;
 
@@ -41,14 +47,12 @@ public final class Router implements AutoCloseable {
    * Makes a router, which is then {@linkplain #open opened}.
    *
    * @param definition a copy for this router alone
-   * @param eventsAreReused whether whoever passes an event may change it afterwards
    */
   public Router(
       Definition definition,
       Serializers serializers,
       int input,
       int subtask,
-      boolean eventsAreReused,
       LongSupplier clockMicros,
       Consumer<ShardInput> out) {
     this.definition = definition;
@@ -57,7 +61,7 @@ public final class Router implements AutoCloseable {
 
     this.time = definition.settings().time();
     this.declarer = new Declarer(definition, new Flows(definition), serializers.catalog(), input);
-    this.keeper = eventsAreReused ? serializers.eventCopier(input) : UnaryOperator.identity();
+    this.keeper = serializers.eventCopier(input);
     this.clockMicros = clockMicros;
     this.out = ReadRequests.before(out, definition.observers(), input);
     this.bundle = new Bundle(input, 0, 0);

@@ -1,7 +1,7 @@
 package io.flinktsp.internal.row;
 
 import io.flinktsp.api.Table;
-import io.flinktsp.internal.type.Immutability;
+import io.flinktsp.internal.value.Immutability;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ public final class Catalog {
 
   /** Tells whether a value that has no declared type, such as an operand, can never change. */
   public boolean isImmutable(@Nullable Object value) {
-    return immutability.isCertain(value);
+    return value instanceof Long || immutability.isCertain(value);
   }
 
   /** Tells whether any table {@linkplain BoundTable#hasChecks has checks}. */
@@ -85,8 +85,30 @@ public final class Catalog {
             .formatted(table.name(), tables.stream().map(Table::name).toList()));
   }
 
+  /** The same for a table that transactions use, which must have the operator's default too. */
+  public static int indexForTransactions(List<? extends Table<?, ?>> tables, Table<?, ?> table) {
+    int index = indexIn(tables, table);
+    if (!tables.get(index).hasDefaultOf(table)) {
+      throw new IllegalArgumentException(
+          ("Table '%s' has the default %s, but the operator's table of that name has %s. Use one"
+                  + " Table object for both.")
+              .formatted(table.name(), textOfDefault(table), textOfDefault(tables.get(index))));
+    }
+    return index;
+  }
+
+  /** Returns the descriptions of the tables, by index. */
+  public List<? extends Table<?, ?>> tables() {
+    return Arrays.stream(tables).map(BoundTable::table).toList();
+  }
+
+  private static String textOfDefault(Table<?, ?> table) {
+    String inBrackets = Arrays.deepToString(new Object[] {table.defaultValue().orElseThrow()});
+    return inBrackets.substring(1, inBrackets.length() - 1);
+  }
+
   private int learn(Table<?, ?> table, int cell) {
-    int index = indexIn(Arrays.stream(tables).map(BoundTable::table).toList(), table);
+    int index = indexForTransactions(tables(), table);
     if (aliasCount < CELLS / 2) {
       aliasCount++;
       aliases[cell] = table;

@@ -59,9 +59,7 @@ public final class Engine implements AutoCloseable {
     flows = new Flows(definition);
     Definition own = flows.hasFollowUps() ? definition.copy(classLoader) : null;
     followUps =
-        own == null
-            ? null
-            : new FollowUps(own, new Serializers(own, config).catalog(), workers.get(0));
+        own == null ? null : new FollowUps(own, new Serializers(own, config), workers.get(0));
     coprocessor = definition.settings().joinPool(poolId, classLoader);
     for (RowCache cache : caches) {
       cache.shareLoads(coprocessor, workers.size());

@@ -5,6 +5,7 @@ import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.engine.Trail;
 import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.engine.Worker;
@@ -16,17 +17,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
+import java.util.function.UnaryOperator;
 import org.apache.flink.util.IOUtils;
 
 /** Turns what transactions have scheduled into bundles, numbered in the order of their parents. */
 final class FollowUps implements AutoCloseable {
   private final Worker worker;
   private final Declarer[] declarers;
+  private final List<UnaryOperator<Object>> eventCopiers;
   private final List<Parent> parents = new ArrayList<>();
   private long flushes;
 
   /** Takes a copy of the definition that no other thread uses. */
-  FollowUps(Definition definition, Catalog catalog, Worker worker) {
+  FollowUps(Definition definition, Serializers serializers, Worker worker) {
+    Catalog catalog = serializers.catalog();
+    eventCopiers = serializers.eventCopiers();
     this.worker = worker;
     Flows flows = new Flows(definition);
     declarers = new Declarer[definition.functions().size()];
@@ -73,7 +78,9 @@ final class FollowUps implements AutoCloseable {
             bundles.computeIfAbsent(followUp.function(), input -> new Bundle(input, 1, 2));
         try {
           if (declarers[followUp.function()].declare(followUp.event(), bundle.keys())) {
-            bundle.add(followUp.timestamp(), Long.MAX_VALUE, arrival, ordinal++, followUp.event());
+            // Pre-process may hold on to what it was given.
+            Object event = eventCopiers.get(followUp.function()).apply(followUp.event());
+            bundle.add(followUp.timestamp(), Long.MAX_VALUE, arrival, ordinal++, event);
           }
         } catch (Exception e) {
           worker

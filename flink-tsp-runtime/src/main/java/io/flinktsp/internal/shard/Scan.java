@@ -43,7 +43,7 @@ final class Scan {
   /** Reads all tables, whose rows are those as of the read, and sends everything to the merger. */
   void run(Catalog catalog, RowCache[] caches, int shard, int shards) throws Exception {
     for (ConsistentRead.Part<?, ?, Object> part : read.parts()) {
-      int table = catalog.indexOf(part.table());
+      int table = Catalog.indexIn(catalog.tables(), part.table());
       if (failure == null) {
         BoundTable bound = catalog.get(table);
         RowCache.Visitor rowVisitor = (key, stored) -> visit(part, bound, key, stored);

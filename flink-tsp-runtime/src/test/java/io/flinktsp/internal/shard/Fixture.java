@@ -50,7 +50,7 @@ final class Fixture {
   /** Sends the numbers in a range, each as its own timestamp, through a new router. */
   void send(Shard shard, long from, long to) throws Exception {
     List<ShardInput> sent = new ArrayList<>();
-    try (Router router = new Router(definition, serializers, 0, 0, false, () -> from, sent::add)) {
+    try (Router router = new Router(definition, serializers, 0, 0, () -> from, sent::add)) {
       for (long number = from; number < to; number++) {
         router.accept(number, number);
       }

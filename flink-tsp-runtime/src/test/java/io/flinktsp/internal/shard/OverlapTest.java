@@ -62,7 +62,7 @@ class OverlapTest implements Intake.Host {
     Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
     shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this);
     shard.open();
-    router = new Router(definition, serializers, 0, 0, false, () -> 0, routed::add);
+    router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
     overlap = new Overlap(shard, backlog, true, this);
     // Whatever this machine's speed, the shard is to believe that transactions cost nothing.
     shard.tally().countWave(1_000_000_000, 0);

@@ -1,4 +1,4 @@
-package io.flinktsp.internal.type;
+package io.flinktsp.internal.value;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -26,14 +26,12 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether nothing that an object can reach through its fields can ever change. The answer
  * comes from the classes alone, and is no when in doubt. For one thread.
  */
-@NullMarked
 public final class Immutability {
   private static final int MAX_OBJECTS = 10_000;
 
@@ -90,7 +88,7 @@ public final class Immutability {
   }
 
   /** Returns the instance fields of a class, with those that it inherits. */
-  public static List<Field> fieldsOf(Class<?> type) {
+  static List<Field> fieldsOf(Class<?> type) {
     List<Field> fields = new ArrayList<>();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       Arrays.stream(owner.getDeclaredFields())
@@ -98,6 +96,10 @@ public final class Immutability {
           .forEach(fields::add);
     }
     return fields;
+  }
+
+  static boolean isOfTheJdk(Class<?> type) {
+    return type.getName().startsWith("java.");
   }
 
   /** A class that contains itself counts as immutable unless one of its other fields says no. */

@@ -1,4 +1,4 @@
-package io.flinktsp.internal.type;
+package io.flinktsp.internal.value;
 
 import java.lang.reflect.Field;
 import java.util.Arrays;
@@ -17,7 +17,6 @@ import org.apache.flink.api.java.typeutils.ObjectArrayTypeInfo;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
 import org.apache.flink.api.java.typeutils.RowTypeInfo;
 import org.apache.flink.api.java.typeutils.TupleTypeInfo;
-import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param allMatch takes a value of the whole type, and tells whether a test is known to hold for
  *     all that is not null in this part of it
  */
-@NullMarked
 public record Part(
     String step, TypeInformation<?> type, BiPredicate<Object, Predicate<Object>> allMatch) {
   /** Returns the parts of a type, or null unless it is a composite type of Flink's core. */
@@ -57,7 +55,7 @@ public record Part(
   }
 
   /** Reads a field that has been made accessible. */
-  public static @Nullable Object valueOf(Field field, Object owner) {
+  static @Nullable Object valueOf(Field field, Object owner) {
     try {
       return field.get(owner);
     } catch (IllegalAccessException e) {

@@ -1,4 +1,4 @@
-package io.flinktsp.internal.type;
+package io.flinktsp.internal.value;
 
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -14,7 +14,6 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.typeutils.GenericTypeInfo;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
-import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * worked out once, so a value is looked at only in the places that the type leaves open. For one
  * thread.
  */
-@NullMarked
 final class CopyRules {
   private static final Predicate<Object> ALWAYS = value -> true;
 

@@ -1,4 +1,4 @@
-package io.flinktsp.internal.type;
+package io.flinktsp.internal.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

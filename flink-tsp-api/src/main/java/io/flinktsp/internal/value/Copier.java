@@ -1,13 +1,11 @@
-package io.flinktsp.internal.type;
+package io.flinktsp.internal.value;
 
 import java.io.IOException;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,12 +20,11 @@ import org.slf4j.LoggerFactory;
  * <ol>
  *   <li>A deeply immutable value is not copied.
  *   <li>A value whose mutable parts all have Flink's own serializers is copied by these.
- *   <li>Any other is written to bytes and read back.
+ *   <li>Any other is written to bytes and read back, or if that fails left to {@link FieldCopy}.
  * </ol>
  *
  * @param <T> the type of the values
  */
-@NullMarked
 public final class Copier<T> implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(Copier.class);
@@ -64,64 +61,41 @@ public final class Copier<T> implements Serializable {
     return rules().isAlwaysImmutable();
   }
 
-  /** Returns a copy, or throws if the serializer cannot write the value or read it back. */
+  /**
+   * Returns a copy. A serializer that fails is no reason to refuse the value here: Flink lets such
+   * events and results pass between chained operators, and keeps such rows on the heap.
+   */
   public T copy(T value) {
     CopyRules known = rules();
-    if (known.isImmutable(value)) {
-      return value;
-    }
-    return known.isCopiedDeeply(value) ? serializer.copy(value) : throughBytes(value);
+    return known.isImmutable(value) ? value : copyMutable(value, known);
   }
 
-  /**
-   * Returns a copy of an event or a result. Flink lets those pass between chained operators even if
-   * their serializer cannot read them back. Such a value gets the best copy there is, and a
-   * warning.
-   */
-  public T copyIfPossible(T value) {
+  private T copyMutable(T value, CopyRules known) {
     try {
-      return copy(value);
-    } catch (RuntimeException e) {
+      return known.isCopiedDeeply(value) ? serializer.copy(value) : throughBytes(value);
+    } catch (IOException | RuntimeException e) {
       if (!warned) {
         warned = true;
         LOG.warn(
-            "A {} cannot be serialized and read back, so it is passed on without a full copy. No"
-                + " function may change it afterwards, and no checkpoint that holds it can be"
-                + " restored.",
+            "A {} cannot be serialized and read back, so no checkpoint that holds it can be"
+                + " restored. It is copied by reflection, which is slow.",
             value.getClass().getName(),
             e);
       }
-      return shallowCopy(value);
-    }
-  }
-
-  /** Takes what the serializer's own copy has made, and copies it again if that was too shallow. */
-  public T completeCopy(T copied) {
-    return rules().isCopiedDeeply(copied) ? copied : copyIfPossible(copied);
-  }
-
-  private T shallowCopy(T value) {
-    try {
-      return serializer.copy(value);
-    } catch (RuntimeException e) {
-      return value;
+      return FieldCopy.of(value);
     }
   }
 
   /** Buffers are not used again after a failure, since Kryo would keep half a value for them. */
-  private T throughBytes(T value) {
+  private T throughBytes(T value) throws IOException {
     Buffers buffers = spareBuffers != null ? spareBuffers : new Buffers();
     spareBuffers = null;
-    try {
-      buffers.out.clear();
-      serializer.serialize(value, buffers.out);
-      buffers.in.setBuffer(buffers.out.getSharedBuffer(), 0, buffers.out.length());
-      T copy = serializer.deserialize(buffers.in);
-      spareBuffers = buffers.out.length() <= KEPT_BUFFER_BYTES ? buffers : null;
-      return copy;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    buffers.out.clear();
+    serializer.serialize(value, buffers.out);
+    buffers.in.setBuffer(buffers.out.getSharedBuffer(), 0, buffers.out.length());
+    T copy = serializer.deserialize(buffers.in);
+    spareBuffers = buffers.out.length() <= KEPT_BUFFER_BYTES ? buffers : null;
+    return copy;
   }
 
   private CopyRules rules() {
