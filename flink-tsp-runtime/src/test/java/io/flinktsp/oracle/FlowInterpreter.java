@@ -85,7 +85,8 @@ public final class FlowInterpreter {
   }
 
   private static TransactionFunction.Declared<Program> declaring(String name) {
-    return TransactionFunction.named(name, PROGRAMS).preProcess(Interpreter::declare);
+    return TransactionFunction.named(name, PROGRAMS)
+        .preProcess((program, keys) -> Interpreter.declare(program, ModelTable::at, keys));
   }
 
   private SlidingWindow<Long> window() {
@@ -131,13 +132,15 @@ public final class FlowInterpreter {
     @Override
     public Long run(Program program, Transaction tx) throws Exception {
       probe.at(Interpreter.Phase.STATE_ACCESS, program);
-      long digest = Interpreter.run(program, tx);
+      long digest = Interpreter.run(program, ModelTable::at, tx);
       if (program.scans()) {
         ModelTable<Object, Object> whole = ModelTable.typedWhole();
         digest =
-            Program.mix(
+            Flow.digestOf(
                 digest,
-                tx.scan(whole.table()).mapToLong(row -> whole.number(row.getValue())).sum());
+                tx.scan(whole.table())
+                    .map(row -> Interpreter.scribbleOn(row.getValue(), whole))
+                    .toList());
       }
       if (window != null) {
         tx.append(window, digest);

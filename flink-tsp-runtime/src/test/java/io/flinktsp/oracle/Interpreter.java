@@ -44,14 +44,26 @@ public final class Interpreter {
     void at(Phase phase, Program program) throws Exception;
   }
 
+  /** Gives the table at an index. */
+  @FunctionalInterface
+  public interface Tables extends Serializable {
+    ModelTable<?, ?> at(int index);
+  }
+
   public static TransactionFunction<Program, Verdict> function(
       String name, Style style, Probe probe) {
+    return function(name, style, probe, ModelTable::at);
+  }
+
+  /** The same on other tables, which have the defaults and invariants of those they stand for. */
+  public static TransactionFunction<Program, Verdict> function(
+      String name, Style style, Probe probe, Tables tables) {
     TransactionFunction.Declared<Program> declared =
         TransactionFunction.named(name, Program.class)
             .preProcess(
                 (program, keys) -> {
                   probe.at(Phase.PRE_PROCESS, program);
-                  declare(program, keys);
+                  declare(program, tables, keys);
                 });
     TransactionFunction<Program, Outcome<Program, Long>> function =
         switch (style) {
@@ -60,7 +72,7 @@ public final class Interpreter {
                   Types.LONG,
                   (program, tx) -> {
                     probe.at(Phase.STATE_ACCESS, program);
-                    return run(program, tx);
+                    return run(program, tables, tx);
                   });
           case OPERATIONS ->
               declared.operations(
@@ -69,7 +81,7 @@ public final class Interpreter {
                     probe.at(Phase.STATE_ACCESS, program);
                     Operand<Long> digest = operations.constant(program.id());
                     for (Instruction step : program.instructions()) {
-                      digest = plan(step, tableOf(step), digest, operations);
+                      digest = plan(step, tables.at(step.table()), digest, operations);
                     }
                     return digest;
                   });
@@ -92,10 +104,10 @@ public final class Interpreter {
   }
 
   /** Skips and throws only after declaring, so that the keys must be taken back. */
-  static void declare(Program program, Keys keys) throws IOException {
+  static void declare(Program program, Tables tables, Keys keys) throws IOException {
     keys.orderBy(program.orderKey());
     for (Instruction step : program.instructions()) {
-      declare(step, tableOf(step), keys);
+      declare(step, tables.at(step.table()), keys);
     }
     if (program.twist() == Twist.SKIP) {
       keys.skip();
@@ -112,10 +124,10 @@ public final class Interpreter {
     }
   }
 
-  static long run(Program program, Transaction tx) {
+  static long run(Program program, Tables tables, Transaction tx) {
     long digest = program.id();
     for (Instruction step : program.instructions()) {
-      digest = run(step, tableOf(step), digest, tx);
+      digest = run(step, tables.at(step.table()), digest, tx);
     }
     return digest;
   }
@@ -166,13 +178,15 @@ public final class Interpreter {
     K key = model.key(step.key());
     int argument = step.argument();
     return switch (step.verb()) {
-      // An operand is shared and must not be changed, so this style does not scribble.
-      case GET, SCRIBBLE ->
-          digest.with(operations.read(table, key).map(model::number), Program::mix);
+      case GET -> digest.with(operations.read(table, key).map(model::number), Program::mix);
+      case SCRIBBLE ->
+          digest.with(operations.read(table, key), (d, value) -> mix(d, scribbleOn(value, model)));
       case FIND ->
           digest.with(operations.find(table, key).map(model::numberOrMissing), Program::mix);
       case PUT -> {
-        operations.write(table, key, model.value(argument));
+        V value = model.value(argument);
+        operations.write(table, key, value);
+        scribbleOn(value, model);
         yield digest;
       }
       case PUT_DIGEST -> {
@@ -216,9 +230,5 @@ public final class Interpreter {
       throw new ArithmeticException();
     }
     return digest;
-  }
-
-  private static ModelTable<?, ?> tableOf(Instruction step) {
-    return ModelTable.at(step.table());
   }
 }

@@ -8,6 +8,7 @@ import static io.flinktsp.oracle.Program.numberOf;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.oracle.Program.Declared;
 import io.flinktsp.oracle.Program.Instruction;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,13 +76,16 @@ final class Scratch {
     return digest;
   }
 
-  long sumOfWhole() {
+  /** Returns the numbers in the unpartitioned table, in the natural order of its string keys. */
+  List<Long> scanWhole() {
     Map<Row, Long> rows = history.latestOf(ModelTable.WHOLE);
     rows.putAll(writes);
     return rows.entrySet().stream()
         .filter(row -> row.getKey().table() == ModelTable.WHOLE && row.getValue() != MISSING)
-        .mapToLong(Map.Entry::getValue)
-        .sum();
+        .sorted(
+            Comparator.comparing(row -> (String) ModelTable.typedWhole().key(row.getKey().key())))
+        .map(Map.Entry::getValue)
+        .toList();
   }
 
   void checkInvariants() throws Stop {

@@ -1,7 +1,5 @@
 package io.flinktsp.oracle;
 
-import static io.flinktsp.oracle.Program.mix;
-
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.oracle.Program.Twist;
 import java.util.ArrayList;
@@ -183,7 +181,10 @@ public final class SerialExecutor {
       for (int at = 0; at < steps.size(); at++) {
         Call step = steps.get(at);
         long digest = scratch.run(step.program);
-        digest = flow != null && step.program.scans() ? mix(digest, scratch.sumOfWhole()) : digest;
+        digest =
+            flow != null && step.program.scans()
+                ? Flow.digestOf(digest, scratch.scanWhole())
+                : digest;
         if (step.slides) {
           slid = slid.append(flow, digest, now);
           digest = Flow.digestOf(digest, slid.contents());

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class CopyRules {
+  @SuppressWarnings("UnnecessaryLambda") // It is recognized by its identity.
   private static final Predicate<Object> ALWAYS = value -> true;
 
   /** The types that have no parts, and whose serializers Flink has written to copy in full. */
