@@ -14,7 +14,8 @@ import java.util.function.UnaryOperator;
  *
  * <p>Functions and conditions must have no side effects. They may run on any worker, and a first
  * time on a value that an earlier transaction then fails to commit. What they return or throw on
- * such a value is dropped.
+ * such a value is dropped. They may change the value that they are given, but nothing that they
+ * have captured.
  */
 public interface Operations {
   /** Reads a row, as {@link Transaction#get} does. */
