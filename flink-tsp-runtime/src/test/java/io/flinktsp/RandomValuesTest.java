@@ -61,7 +61,8 @@ class RandomValuesTest {
             .functions(functions.get(0), functions.get(1))
             .set(TspOptions.WORKERS, random.nextInt(1, 4))
             .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
-            .set(TspOptions.GRAPH_ABORTS, TspOptions.Aborts.values()[random.nextInt(3)])
+            .set(
+                TspOptions.GRAPH_ABORTS, List.of(TspOptions.Aborts.values()).get(random.nextInt(3)))
             .build(forcingKryo(seed % 4 == 0))) {
       for (Cue cue : script) {
         if (cue instanceof Cue.Send send) {

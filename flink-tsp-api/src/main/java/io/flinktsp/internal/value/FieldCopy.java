@@ -27,7 +27,7 @@ import org.objenesis.ObjenesisStd;
  */
 final class FieldCopy {
   private final Immutability immutability = new Immutability();
-  private final Map<Object, Object> copies = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Object> copies = new IdentityHashMap<>();
 
   private FieldCopy() {}
 

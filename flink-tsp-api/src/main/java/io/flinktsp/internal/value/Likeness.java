@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Likeness {
   /** The pairs that are being compared further up, so that a cycle ends. */
-  private final Map<Object, Object> open = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Object> open = new IdentityHashMap<>();
 
   private Likeness() {}
 
