@@ -17,6 +17,7 @@ import java.util.stream.LongStream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple1;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -178,7 +179,7 @@ class ReadsTest {
     return driver.readings(read).get(0).reason();
   }
 
-  private static void assertRefused(Runnable misuse, String message) {
-    assertThatIllegalArgumentException().isThrownBy(misuse::run).withMessageContaining(message);
+  private static void assertRefused(ThrowingCallable misuse, String message) {
+    assertThatIllegalArgumentException().isThrownBy(misuse).withMessageContaining(message);
   }
 }

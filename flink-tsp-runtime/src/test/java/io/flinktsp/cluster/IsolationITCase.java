@@ -24,6 +24,7 @@ class IsolationITCase {
   private static final int EVENTS = 200;
 
   /** Goes to Kryo, so Flink's copy between chained operators has the very same array. */
+  @SuppressWarnings("ArrayRecordComponent")
   record Amount(long[] cents) implements Serializable {
     Amount set(long value) {
       cents[0] = value;
