@@ -12,6 +12,9 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.memory.LocalJob;
 import java.util.List;
 import java.util.Optional;
+import javax.annotation.CheckReturnValue;
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.util.function.RunnableWithException;
@@ -36,9 +39,9 @@ public final class TestDriver implements AutoCloseable {
   private final Definition definition;
   private final LocalJob job;
 
-  private TestDriver(Definition definition) {
+  private TestDriver(Definition definition, SerializerConfig config) {
     this.definition = definition;
-    job = new LocalJob(definition);
+    job = new LocalJob(definition, config);
     run(job::start);
   }
 
@@ -102,12 +105,7 @@ public final class TestDriver implements AutoCloseable {
    * table has expiry, the row counts as written at the last watermark, or at 0 before the first.
    */
   public <K, V> void put(Table<K, V> table, K key, V value) {
-    Optional<String> violation = table.violation(requireNonNull(value, "value"));
-    if (violation.isPresent()) {
-      throw new IllegalArgumentException(
-          "%s breaks an invariant of table '%s': %s"
-              .formatted(value, table.name(), violation.get()));
-    }
+    requireNonNull(value, "value");
     run(() -> job.put(table, key, value));
   }
 
@@ -151,26 +149,31 @@ public final class TestDriver implements AutoCloseable {
     }
 
     /** Adds tables. */
+    @CheckReturnValue
     public Builder tables(Table<?, ?>... tables) {
       return new Builder(draft.withTables(List.of(tables)));
     }
 
     /** Adds functions, each with an input of its own, and all that they lead to. */
+    @CheckReturnValue
     public Builder functions(TransactionFunction<?, ?>... functions) {
-      return new Builder(draft.withFunctions(List.of(functions)));
+      return new Builder(draft.withFunctions("functions", List.of(functions)));
     }
 
     /** Has the driver keep the changes of some of its tables. */
+    @CheckReturnValue
     public Builder changes(Table<?, ?>... tables) {
       return new Builder(draft.withWatched(List.of(tables)));
     }
 
     /** Adds reads. Each takes requests, and runs periodically too if it has a period. */
+    @CheckReturnValue
     public Builder reads(ConsistentRead<?>... reads) {
-      return new Builder(draft.withReads(List.of(reads)));
+      return new Builder(draft.withReads("reads", List.of(reads)));
     }
 
     /** Sets one of the {@link TspOptions}. */
+    @CheckReturnValue
     public <T> Builder set(ConfigOption<T> option, T value) {
       return new Builder(draft.withOption(option, value));
     }
@@ -182,7 +185,14 @@ public final class TestDriver implements AutoCloseable {
      *     TransactionalOperator.Builder#build}
      */
     public TestDriver build() {
-      return new TestDriver(draft.check(new Configuration(), draft.reads()));
+      return build(new Configuration());
+    }
+
+    /** Builds the driver as if in a job with this configuration. */
+    TestDriver build(Configuration job) {
+      SerializerConfig config = new ExecutionConfig().getSerializerConfig();
+      config.configure(job, Thread.currentThread().getContextClassLoader());
+      return new TestDriver(draft.check(job, draft.reads()), config);
     }
   }
 }

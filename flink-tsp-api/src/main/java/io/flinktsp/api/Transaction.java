@@ -36,8 +36,8 @@ public interface Transaction {
 
   /**
    * Returns the rows of an {@linkplain Table#unpartitioned unpartitioned} table as they are at this
-   * call, whatever is written while the stream is read. Numbers and strings come in their natural
-   * order, and other keys in that of their serialized bytes.
+   * call, whatever is written while the stream is read. Keys come in their natural order, and
+   * records, tuples and rows component by component.
    */
   <K, V> Stream<Map.Entry<K, V>> scan(Table<K, V> table);
 

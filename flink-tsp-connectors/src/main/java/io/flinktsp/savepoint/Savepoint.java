@@ -7,6 +7,7 @@ import io.flinktsp.internal.flink.savepoint.StoredOperator;
 import io.flinktsp.internal.flink.savepoint.TableReader;
 import java.io.IOException;
 import java.util.List;
+import javax.annotation.CheckReturnValue;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -22,7 +23,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * env.execute();
  * }</pre>
  *
- * <p>The job must run without checkpointing. It needs the classes of all stored tables and events.
+ * <p>The job must run without checkpointing. For state of format 1, it needs the classes of all
+ * stored tables and events.
  */
 public final class Savepoint {
   private final StreamExecutionEnvironment env;
@@ -76,6 +78,7 @@ public final class Savepoint {
   }
 
   /** Starts a new savepoint that has everything in this one, except what you then change. */
+  @CheckReturnValue
   public SavepointBuilder rewrite() {
     return new SavepointBuilder(Rewrite.of(env, stored));
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.graph.Dag;
 import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.row.Catalog;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,9 @@ final class Guess implements RowView {
   /** The transaction's last use of the row before this one. */
   @Nullable Guess earlier;
 
+  /** How many functions and conditions are given the node's value. */
+  int readers;
+
   // The row's value before and after. Nobody changes them, and null is a missing row.
   private @Nullable Object seen;
   private @Nullable Object left;
@@ -36,13 +40,15 @@ final class Guess implements RowView {
   private boolean made;
   private boolean kept;
   private boolean redone;
+  private boolean renewed;
 
   static Guess of(Node<?> node) {
     return requireNonNull(node.guess);
   }
 
   /** Returns false if the node would end its transaction, or lacks an input. It may also throw. */
-  boolean make(Node<?> node, @Nullable BoundTable rowTable, @Nullable Object version) {
+  boolean make(
+      Node<?> node, Catalog catalog, @Nullable BoundTable rowTable, @Nullable Object version) {
     table = rowTable;
     seen = version;
     left = version;
@@ -55,8 +61,10 @@ final class Guess implements RowView {
       }
     }
     node.compute(this);
-    made = true;
-    return node.after == null || node.after.guess();
+    // A function may change the value that it is given. Another reader would then see that in the
+    // order of the guesses, not of the list, and a constant could not be renewed.
+    made = (readers <= 1 && node.kind != Kind.CONSTANT) || catalog.isImmutable(node.value);
+    return made && (node.after == null || node.after.guess());
   }
 
   /** Takes the guess over into the transaction, and says so, if it had the right inputs. */
@@ -68,8 +76,35 @@ final class Guess implements RowView {
     if (kept && node.kind.writes) {
       tx.adopt(row, left);
     }
+    if (!kept) {
+      renewSources(node, tx);
+    }
     redone = !kept;
     return kept;
+  }
+
+  private static void renewSources(Node<?> node, RowAccess tx) {
+    for (int index = 0; index < node.sources(); index++) {
+      of(node.source(index)).renew(node.source(index), tx);
+    }
+  }
+
+  /**
+   * Makes the mutable value of a guess that was kept once more. A function that has to run again
+   * has had the old one, and may have put into it what it saw of a transaction that did not commit.
+   */
+  private void renew(Node<?> node, RowAccess tx) {
+    if (!kept || renewed || tx.catalog().isImmutable(node.value)) {
+      return;
+    }
+    renewed = true;
+    table = row == Dag.NONE ? null : tx.tableOf(row);
+    if (node.kind.writes) {
+      node.value = copyOf(requireNonNull(left));
+    } else {
+      renewSources(node, tx);
+      node.compute(this);
+    }
   }
 
   boolean isMade() {

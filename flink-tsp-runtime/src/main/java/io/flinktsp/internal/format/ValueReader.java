@@ -20,7 +20,7 @@ public interface ValueReader {
     DataOutputView nowhere = new DataOutputViewStreamWrapper(OutputStream.nullOutputStream());
     return in -> {
       stored.copy(in, nowhere);
-      return Boolean.TRUE;
+      return true;
     };
   }
 }

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
@@ -8,6 +9,7 @@ import io.flinktsp.internal.router.Declarer;
 import io.flinktsp.internal.row.Catalog;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.util.IOUtils;
 
@@ -18,6 +20,7 @@ final class Declarers implements AutoCloseable {
   private final ClassLoader classLoader;
   private final Activity activity = new Activity();
   private final List<Declarer> declarers = new ArrayList<>();
+  private List<UnaryOperator<Object>> eventCopiers = List.of();
 
   Declarers(Definition definition, SerializerConfig config, ClassLoader classLoader) {
     shared = definition;
@@ -32,7 +35,9 @@ final class Declarers implements AutoCloseable {
     }
     Definition own = shared.copy(classLoader);
     Flows flows = new Flows(own);
-    Catalog catalog = new Serializers(own, config).catalog();
+    Serializers serializers = new Serializers(own, config);
+    Catalog catalog = serializers.catalog();
+    eventCopiers = serializers.eventCopiers();
     for (int function = 0; function < own.functions().size(); function++) {
       declarers.add(new Declarer(own, flows, catalog, function, activity));
       declarers.get(function).open();
@@ -41,6 +46,13 @@ final class Declarers implements AutoCloseable {
 
   Declarer of(int function) {
     return declarers.get(function);
+  }
+
+  /**
+   * Returns a copy of what a bundle holds for an event, since pre-process may have kept the event.
+   */
+  Object keep(int function, Object held) {
+    return LateEvent.copyOf(held, eventCopiers.get(function));
   }
 
   Activity activity() {

@@ -53,7 +53,8 @@ final class FollowUps {
             bundles.computeIfAbsent(followUp.function(), input -> new Bundle(input, 1, 2));
         try {
           if (declarers.of(followUp.function()).declare(followUp.event(), bundle.keys())) {
-            bundle.add(followUp.timestamp(), Long.MAX_VALUE, arrival, ordinal++, followUp.event());
+            Object event = declarers.keep(followUp.function(), followUp.event());
+            bundle.add(followUp.timestamp(), Long.MAX_VALUE, arrival, ordinal++, event);
           }
         } catch (Exception e) {
           worker

@@ -77,7 +77,7 @@ final class Restorer {
       Object event = held instanceof LateEvent late ? late.event() : held;
       try {
         if (declarer.declare(event, declared.keys())) {
-          declared.addInPlaceOf(restored, index, held);
+          declared.addInPlaceOf(restored, index, declarers.keep(restored.input(), held));
         }
       } catch (Exception e) {
         fail(restored, index, event, e);
