@@ -10,19 +10,22 @@ import io.flinktsp.api.TspOptions;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple1;
 import org.apache.flink.configuration.MemorySize;
 import org.junit.jupiter.api.Test;
 
 /** Each event is a size. One just beyond a limit fails, and one at the limit then commits. */
 class LimitsTest {
   private static final Table<String, byte[]> BLOBS = Table.of("blobs", String.class, byte[].class);
+  private static final Table<Tuple1<String>, Long> WRAPPED =
+      Table.of("wrapped", Types.<Tuple1<String>>TUPLE(Types.STRING), Types.LONG);
 
   /** An array is written with its length. */
   private static final int LARGEST_BLOB = 1024 - Integer.BYTES;
 
   private final TestDriver.Builder builder =
       TestDriver.builder()
-          .tables(BLOBS)
+          .tables(BLOBS, WRAPPED)
           .set(TspOptions.MAX_KEYS, 50)
           .set(TspOptions.MAX_ROW_SIZE, new MemorySize(1024));
 
@@ -52,8 +55,19 @@ class LimitsTest {
     assertThat(failureBeyond(65_536, function)).contains("'blobs'", "65537", "65536");
   }
 
+  /** A char takes one byte, and the end of the text another. */
   @Test
-  void anIdHasTheSame() {
+  void anEncodedKeyHasALongestLengthInBytes() {
+    var function =
+        TransactionFunction.named("key", Integer.class)
+            .preProcess((bytes, keys) -> keys.read(WRAPPED, Tuple1.of("k".repeat(bytes - 1))))
+            .procedure((bytes, tx) -> {});
+
+    assertThat(failureBeyond(256 * 1024, function)).contains("'wrapped'", "262145", "262144");
+  }
+
+  @Test
+  void anIdHasTheLimitOfAStringKey() {
     var function =
         TransactionFunction.named("id", Integer.class)
             .preProcess((length, keys) -> {})

@@ -13,6 +13,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import java.time.DayOfWeek;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -37,14 +38,15 @@ public class MisuseTest {
   private final TransactionalOperator.Builder bank =
       empty.tables(ACCOUNTS).input(deposits(env), DEPOSIT);
 
-  public record WithKryo(String name, List<UUID> ids) {}
+  public record WithKryo(String name, List<Locale> locales) {}
 
   public record WithSet(Set<String> names) {}
 
   public record WithMap(Map<String, Long> counts) {}
 
   @SuppressWarnings("ArrayRecordComponent") // Keys are compared by their bytes.
-  public record Sound(DayOfWeek day, byte[] bytes, List<String> names, Deposit nested) {}
+  public record Sound(
+      DayOfWeek day, byte[] bytes, List<UUID> ids, List<String> names, Deposit nested) {}
 
   @Test
   void anOperatorNeedsANameAnInputAndATable() {
@@ -81,12 +83,12 @@ public class MisuseTest {
 
   static Stream<TypeInformation<?>> unstableKeys() {
     return Stream.of(
-        Types.GENERIC(UUID.class),
+        Types.GENERIC(Locale.class),
         Types.MAP(Types.STRING, Types.LONG),
-        Types.TUPLE(Types.LONG, Types.GENERIC(UUID.class)),
+        Types.TUPLE(Types.LONG, Types.GENERIC(Locale.class)),
         Types.ROW(Types.MAP(Types.STRING, Types.LONG)),
-        Types.OBJECT_ARRAY(Types.GENERIC(UUID.class)),
-        Types.EITHER(Types.LONG, Types.GENERIC(UUID.class)),
+        Types.OBJECT_ARRAY(Types.GENERIC(Locale.class)),
+        Types.EITHER(Types.LONG, Types.GENERIC(Locale.class)),
         TypeInformation.of(WithKryo.class),
         TypeInformation.of(WithSet.class),
         TypeInformation.of(WithMap.class));

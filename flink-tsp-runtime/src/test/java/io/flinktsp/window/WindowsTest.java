@@ -40,7 +40,7 @@ class WindowsTest {
   @Test
   void refusesTheKeysThatTablesRefuse() {
     assertRefused(
-        "The keys of 'sum' hold java.lang.Object, which Flink serializes with Kryo",
+        "The keys of 'sum' could be equal and yet be taken for two: the key is of the type java.lang.Object",
         () -> WINDOWS.byKey(numbers, n -> n, Types.GENERIC(Object.class)).sum("sum", n -> n));
   }
 

@@ -46,7 +46,7 @@ public final class Bundler<T, K> {
     this.side = side;
     this.out = out;
     content = plan.computation().content();
-    keys = new KeyCoder<>(plan.keyType(), config);
+    keys = new KeyCoder<>(plan.keyType(), plan.name());
     hasTail = content.layout(keys.hasBytes()).hasTail();
     serializer = input.type().createSerializer(config);
   }

@@ -33,6 +33,34 @@ final class Cell {
     this.side = side;
   }
 
+  long pane() {
+    return pane;
+  }
+
+  int side() {
+    return side;
+  }
+
+  int segments() {
+    return segments;
+  }
+
+  void addSegment(byte[] rows) throws Exception {
+    home.shelf().put(placeOf(segments), rows);
+    noteRestoredSegment(rows.length);
+  }
+
+  /** Removes a segment and returns its rows. The last segment gets its number. */
+  byte[] takeSegment(int number) throws Exception {
+    byte[] rows = removeFromShelf(number);
+    if (number != --segments) {
+      home.shelf().put(placeOf(number), removeFromShelf(segments));
+    }
+    bytes -= rows.length;
+    shrunkBytes = bytes;
+    return rows;
+  }
+
   void noteRestoredSegment(int segmentBytes) {
     segments++;
     bytes += segmentBytes;
@@ -110,6 +138,12 @@ final class Cell {
     while (segments > 0) {
       home.shelf().remove(placeOf(--segments));
     }
+  }
+
+  private byte[] removeFromShelf(int number) throws Exception {
+    byte[] rows = home.shelf().get(placeOf(number));
+    home.shelf().remove(placeOf(number));
+    return rows;
   }
 
   private Shelf.Place placeOf(int number) {

@@ -1,7 +1,6 @@
 package io.flinktsp.internal.window;
 
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
@@ -24,12 +23,13 @@ public record Plan<K, O>(
     return computation.describeRows() + " in " + grid;
   }
 
-  /** Returns the types whose serializers wrote parts of the stored rows. */
-  public List<TypeInformation<?>> storedTypes() {
-    List<TypeInformation<?>> types = new ArrayList<>(List.of(keyType));
-    if (computation.content() == Content.EVENT) {
-      types.addAll(eventTypes);
-    }
-    return types;
+  /** Tells whether keys are in the library's encoding. The commonest ones need none. */
+  public boolean encodesKeys() {
+    return KeyCoder.isEncoded(keyType);
+  }
+
+  /** Returns the types of the events in the stored rows, by side. An aggregate stores none. */
+  public List<TypeInformation<?>> storedEventTypes() {
+    return computation.content() == Content.EVENT ? eventTypes : List.of();
   }
 }

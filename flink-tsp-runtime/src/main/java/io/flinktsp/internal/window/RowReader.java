@@ -18,7 +18,7 @@ final class RowReader<K> {
   private byte[] tail = {};
 
   RowReader(Plan<K, ?> plan, SerializerConfig config) {
-    keys = new KeyCoder<>(plan.keyType(), config);
+    keys = new KeyCoder<>(plan.keyType(), plan.name());
     layout = plan.computation().content().layout(keys.hasBytes());
     serializers =
         plan.eventTypes().stream()
@@ -53,7 +53,7 @@ final class RowReader<K> {
     if (keys.hasBytes()) {
       readTail(group.pointer(0), 0);
     }
-    return keys.decode(group.code(), in);
+    return keys.decode(group.code(), tail);
   }
 
   /** Returns a new copy of one of the events in a side's group. */

@@ -3,6 +3,7 @@ package io.flinktsp.internal.window;
 import io.flinktsp.internal.kpa.Allocator;
 import io.flinktsp.internal.kpa.BudgetSpentException;
 import io.flinktsp.internal.kpa.Impact;
+import io.flinktsp.internal.kpa.Layout;
 import io.flinktsp.internal.kpa.Sorter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -80,7 +81,7 @@ public final class WindowStore<K, O> {
 
   /** Returns whether any slice has closed what this watermark leaves open. */
   public boolean isAheadOf(long watermark) {
-    return frontier > watermark || Arrays.stream(shelvedFrontiers).anyMatch(f -> f > watermark);
+    return greatestFrontier() > watermark;
   }
 
   /** Keeps a parcel's rows, or reports its events as late if all their windows are closed. */
@@ -115,7 +116,7 @@ public final class WindowStore<K, O> {
 
   /** Puts all that a snapshot needs on the shelf. */
   public void save() throws Exception {
-    for (Cell cell : cellsOf(panes.values())) {
+    for (Cell cell : cells()) {
       if (plan.computation().shrinks()
           && cell.hasNewRows()
           && cell.hasGrownEnoughToShrink(SHRINK_BYTES_AT_CHECKPOINT)) {
@@ -135,6 +136,22 @@ public final class WindowStore<K, O> {
   /** Returns how many bytes have gone to the shelf for want of memory. Any thread may ask. */
   public long spilledBytes() {
     return spilledBytes;
+  }
+
+  long greatestFrontier() {
+    return Arrays.stream(shelvedFrontiers).reduce(frontier, Math::max);
+  }
+
+  boolean holds(int slice) {
+    return slice >= firstSlice && slice < firstSlice + shelvedFrontiers.length;
+  }
+
+  List<Cell> cells() {
+    return cellsOf(panes.values());
+  }
+
+  Layout layout() {
+    return reader.layout();
   }
 
   private void close(long start, long end) throws Exception {
@@ -205,7 +222,7 @@ public final class WindowStore<K, O> {
 
   private void spill() throws Exception {
     long spilled = spilledBytes;
-    for (Cell cell : cellsOf(panes.values())) {
+    for (Cell cell : cells()) {
       spilled += cell.shelve();
     }
     spilledBytes = spilled;
@@ -238,7 +255,7 @@ public final class WindowStore<K, O> {
     return grid.firstEnd(pane) <= nextEnd() + grid.slide() ? Impact.HIGH : Impact.LOW;
   }
 
-  private Cell cellOf(int slice, long start, int side) {
+  Cell cellOf(int slice, long start, int side) {
     Cell[] pane = panes.computeIfAbsent(start, unused -> new Cell[shelvedFrontiers.length * sides]);
     Cell cell = pane[indexOf(slice, side)];
     if (cell == null) {

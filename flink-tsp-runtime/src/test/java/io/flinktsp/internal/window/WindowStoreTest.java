@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
-import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -259,7 +258,7 @@ class WindowStoreTest {
 
   /** Returns five pairs of strings that have the same code. */
   private static List<String> collidingStrings() {
-    KeyCoder<String> coder = new KeyCoder<>(Types.STRING, new SerializerConfigImpl());
+    KeyCoder<String> coder = new KeyCoder<>(Types.STRING, "test");
     Map<Long, String> seen = new HashMap<>();
     List<String> colliding = new ArrayList<>();
     for (Random random = new Random(3); colliding.size() < 10; ) {

@@ -2,10 +2,13 @@ package io.flinktsp.internal.flink.window;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.internal.window.Recoder;
 import io.flinktsp.internal.window.Shelf;
 import io.flinktsp.internal.window.WindowStore;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -40,16 +43,25 @@ final class KeyedShelf implements Shelf {
                 "segments", place.createSerializer(config), new SegmentSerializer()));
   }
 
-  /** Checks the format of what the slices hold, and tells the store about it. */
-  void restore(
+  /**
+   * Brings what the slices hold into the present format, and tells the store about it. Returns
+   * whether keys got new codes, so that rows may now be in the wrong slices.
+   */
+  boolean restore(
       KeyGroupRange slices, StoredFormat format, ClassLoader classLoader, WindowStore<?, ?> store)
       throws Exception {
     byte[] present = format.toBytes();
+    Map<ByteBuffer, Recoder> recoders = new HashMap<>();
     for (int slice : slices) {
       selectSlice.accept(slice);
       byte[] stored = formats.value();
+      Recoder recoder = null;
       if (stored != null && !Arrays.equals(stored, present)) {
-        format.checkCanRead(stored, classLoader);
+        recoder = recoders.get(ByteBuffer.wrap(stored));
+        if (recoder == null) {
+          recoder = format.recoderFrom(stored, classLoader);
+          recoders.put(ByteBuffer.wrap(stored), recoder);
+        }
       }
       formats.update(present);
       Long frontier = frontiers.value();
@@ -58,9 +70,13 @@ final class KeyedShelf implements Shelf {
       }
       for (Map.Entry<Tuple3<Long, Integer, Integer>, byte[]> segment : segments.entries()) {
         Tuple3<Long, Integer, Integer> key = segment.getKey();
+        if (recoder != null && recoder.changesRowsOf(key.f1)) {
+          segment.setValue(recode(recoder, key.f1, segment.getValue(), format));
+        }
         store.restoreSegment(new Place(slice, key.f0, key.f1, key.f2), segment.getValue().length);
       }
     }
+    return recoders.values().stream().anyMatch(Recoder::changesKeys);
   }
 
   @Override
@@ -82,6 +98,14 @@ final class KeyedShelf implements Shelf {
   public void putFrontier(int slice, long frontier) throws IOException {
     selectSlice.accept(slice);
     frontiers.update(frontier);
+  }
+
+  private static byte[] recode(Recoder recoder, int side, byte[] segment, StoredFormat format) {
+    try {
+      return recoder.recode(side, segment);
+    } catch (IOException | RuntimeException e) {
+      throw format.unreadable(e);
+    }
   }
 
   private Tuple3<Long, Integer, Integer> select(Place place) {

@@ -9,8 +9,10 @@ import io.flinktsp.internal.kpa.KernelChoice;
 import io.flinktsp.internal.kpa.Sorter;
 import io.flinktsp.internal.window.Parcel;
 import io.flinktsp.internal.window.Plan;
+import io.flinktsp.internal.window.Regrouping;
 import io.flinktsp.internal.window.WindowStore;
 import java.util.List;
+import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class StoreOperator<K, O> extends AbstractStreamOperator<O>
     implements OneInputStreamOperator<byte[], O> {
   private static final long serialVersionUID = 1L;
+  private static final long WATCH_MILLIS = 10_000;
 
   private final Plan<K, O> plan;
   private final SliceKeys sliceKeys;
@@ -43,6 +46,8 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
   private transient @Nullable HybridMemory memory;
   private transient @Nullable Coprocessor coprocessor;
   private transient @Nullable WindowStore<K, O> store;
+
+  private transient @Nullable ScheduledFuture<?> exchangeWatch;
 
   StoreOperator(
       Plan<K, O> plan, SliceKeys sliceKeys, List<OutputTag<?>> lateTags, Settings settings) {
@@ -79,7 +84,9 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
                 shelf,
                 config),
             new Emitter(metrics.counter("lateEvents")));
-    shelf.restore(slices, new StoredFormat(plan, config), getUserCodeClassloader(), store);
+    if (shelf.restore(slices, new StoredFormat(plan, config), getUserCodeClassloader(), store)) {
+      regroup();
+    }
     metrics.gauge("usedBytes", memory.records()::usedBytes);
     metrics.gauge("budgetBytes", memory.records()::budgetBytes);
     metrics.gauge("spilledBytes", store::spilledBytes);
@@ -112,10 +119,31 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
     store().save();
   }
 
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    // Every store has opened, so none can be waiting for an exchange.
+    if (exchangeWatch != null) {
+      exchangeWatch.cancel(/* mayInterruptIfRunning= */ false);
+      exchangeWatch = null;
+    }
+  }
+
   /** No helper is at work outside a sort, so the memory can go. */
   @Override
   public void close() throws Exception {
     IOUtils.closeAll(coprocessor, memory, budget, super::close);
+  }
+
+  private void regroup() throws Exception {
+    RowExchange exchange =
+        new RowExchange(
+            getRuntimeContext().getGlobalAggregateManager(), plan.name(), slices(), plan.slices());
+    new Regrouping(store(), plan.slices(), exchange).run();
+    exchangeWatch =
+        getProcessingTimeService()
+            .scheduleWithFixedDelay(
+                time -> exchange.checkNotReplaced(), WATCH_MILLIS, WATCH_MILLIS);
   }
 
   private void checkDeployment() {

@@ -1,0 +1,48 @@
+package io.flinktsp.internal.window;
+
+import io.flinktsp.internal.kpa.Layout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Steps through the rows of one segment. It begins before the first. */
+final class StoredRows {
+  private final Layout layout;
+  private final ByteBuffer bytes;
+  private int start;
+  private int end;
+
+  StoredRows(Layout layout, byte[] segment) {
+    this.layout = layout;
+    bytes = ByteBuffer.wrap(segment).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** Moves to the next row, and returns whether there is one. */
+  boolean next() {
+    if (end == bytes.limit()) {
+      return false;
+    }
+    start = end;
+    end = tailStart() + (layout.hasTail() ? bytes.getInt(tailStart() - Integer.BYTES) : 0);
+    return true;
+  }
+
+  long column(int index) {
+    return bytes.getLong(start + index * Long.BYTES);
+  }
+
+  long code() {
+    return column(0);
+  }
+
+  int start() {
+    return start;
+  }
+
+  int tailStart() {
+    return start + layout.fixedBytes();
+  }
+
+  int end() {
+    return end;
+  }
+}
