@@ -8,6 +8,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
@@ -26,6 +27,14 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("io.flinktsp");
+  private static final String SQL_ENCODINGS = "io.flinktsp.internal.key.SqlEncodings";
+  private static final DescribedPredicate<JavaClass> FLINKS_INTERNALS =
+      resideInAnyPackage(
+              "org.apache.flink.runtime..",
+              "org.apache.flink.streaming.runtime..",
+              "org.apache.flink.streaming.api.operators..")
+          .or(resideInAnyPackage("org.apache.flink..").and(annotatedWith(Internal.class)))
+          .and(not(belongToAnyOf(InstantiationUtil.class)));
 
   @Test
   void noPublicSignatureHasAnInternalType() {
@@ -64,20 +73,30 @@ class ArchitectureTest {
         .check(LIBRARY);
   }
 
-  /** InstantiationUtil is marked internal, but is how all of Flink copies and ships objects. */
+  /**
+   * InstantiationUtil is marked internal, but is how all of Flink copies and ships objects. SQL's
+   * types have no public way to their columns, so one class of the key package may use SQL's.
+   */
   @Test
   void onePackageTouchesFlinksInternals() {
     noClasses()
         .that()
         .resideOutsideOfPackage("io.flinktsp.internal.flink..")
+        .and()
+        .doNotHaveFullyQualifiedName(SQL_ENCODINGS)
+        .should()
+        .dependOnClassesThat(FLINKS_INTERNALS)
+        .check(LIBRARY);
+  }
+
+  @Test
+  void theKeysOfSqlTouchNoOtherInternalsThanSqls() {
+    noClasses()
+        .that()
+        .haveFullyQualifiedName(SQL_ENCODINGS)
         .should()
         .dependOnClassesThat(
-            resideInAnyPackage(
-                    "org.apache.flink.runtime..",
-                    "org.apache.flink.streaming.runtime..",
-                    "org.apache.flink.streaming.api.operators..")
-                .or(resideInAnyPackage("org.apache.flink..").and(annotatedWith(Internal.class)))
-                .and(not(belongToAnyOf(InstantiationUtil.class))))
+            FLINKS_INTERNALS.and(not(resideInAnyPackage("org.apache.flink.table.."))))
         .check(LIBRARY);
   }
 

@@ -142,7 +142,7 @@ public final class Depot {
     return env;
   }
 
-  private static DataStream<String> windows(DataStream<Order> buys, DataStream<Order> ships) {
+  static DataStream<String> windows(DataStream<Order> buys, DataStream<Order> ships) {
     var pairs =
         Windows.tumbling(Duration.ofSeconds(1))
             .byKey(buys, order -> PAINTS.key(order.item()), PAINTS.table().keyType())

@@ -81,9 +81,41 @@ final class AvroEncoding extends Encoding {
     Schema written = new Schema.Parser().parse(stored.names().get(0));
     return SchemaCompatibility.checkReaderWriterCompatibility(schema, written).getType()
                 == SchemaCompatibility.SchemaCompatibilityType.COMPATIBLE
-            && fieldsOf(written).equals(fieldsOf(schema))
+            && keepsApart(written, schema, new HashSet<>())
         ? new AvroEncoding(type, schema, written)
         : null;
+  }
+
+  /** Avro's rules let a reader drop a field or a symbol, which would make two keys into one. */
+  private static boolean keepsApart(Schema written, Schema read, Set<String> seen) {
+    if (written.isUnion()) {
+      return written.getTypes().stream().allMatch(branch -> keepsApart(branch, read, seen));
+    }
+    if (read.isUnion()) {
+      return read.getTypes().stream()
+          .filter(branch -> branch.getName().equals(written.getName()) || widens(written, branch))
+          .anyMatch(branch -> keepsApart(written, branch, seen));
+    }
+    if (written.getType() != read.getType()) {
+      return widens(written, read);
+    }
+    return switch (written.getType()) {
+      case ARRAY -> keepsApart(written.getElementType(), read.getElementType(), seen);
+      case ENUM -> read.getEnumSymbols().containsAll(written.getEnumSymbols());
+      case RECORD -> !seen.add(written.getFullName()) || fieldsKeepApart(written, read, seen);
+      default -> true;
+    };
+  }
+
+  private static boolean widens(Schema written, Schema read) {
+    return written.getType() == Schema.Type.INT && read.getType() == Schema.Type.LONG;
+  }
+
+  private static boolean fieldsKeepApart(Schema written, Schema read, Set<String> seen) {
+    return fieldsOf(written).equals(fieldsOf(read))
+        && written.getFields().stream()
+            .allMatch(
+                field -> keepsApart(field.schema(), read.getField(field.name()).schema(), seen));
   }
 
   private static Set<String> fieldsOf(Schema record) {

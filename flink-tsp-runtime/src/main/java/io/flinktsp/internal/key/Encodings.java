@@ -24,6 +24,7 @@ import org.apache.flink.api.java.typeutils.RowTypeInfo;
 import org.apache.flink.api.java.typeutils.TupleTypeInfo;
 import org.apache.flink.types.Either;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the encoding of a type. The choice depends on none of the job's settings. */
@@ -131,11 +132,10 @@ final class Encodings {
   }
 
   private static Encoding ofTuple(TupleTypeInfo<?> type, KeyPath path) {
-    TypeSerializer<? extends Tuple> instances = SerializerEncoding.serializerOf(type);
     return new CompositeEncoding(
         componentsOf(type, path, position -> key -> ((Tuple) key).getField(position)),
         values -> {
-          Tuple tuple = instances.createInstance();
+          Tuple tuple = InstantiationUtil.instantiate(type.getTypeClass());
           for (int position = 0; position < values.length; position++) {
             tuple.setField(values[position], position);
           }

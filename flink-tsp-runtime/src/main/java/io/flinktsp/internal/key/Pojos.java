@@ -8,16 +8,54 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.typeutils.GenericTypeInfo;
 import org.apache.flink.api.java.typeutils.PojoTypeInfo;
+import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the encodings of records and POJOs, whose fields Flink lists only by name. */
 final class Pojos {
+  /** Begins the name of the field in which an inner class keeps the object around it. */
+  private static final String OUTER_INSTANCE = "this$";
+
   private Pojos() {}
 
   static CompositeEncoding encodingOf(PojoTypeInfo<?> type, KeyPath path) {
     Class<?> typeClass = type.getTypeClass();
-    List<Field> fields = fieldsOf(typeClass, List.of(type.getFieldNames()));
+    List<Field> fields = fieldsOf(typeClass, List.of(type.getFieldNames())::contains);
+    return encodingOf(
+        typeClass,
+        fields,
+        field -> type.getTypeAt(type.getFieldIndex(field.getName())),
+        makerOf(typeClass, fields),
+        path);
+  }
+
+  /**
+   * Returns the encoding of a POJO's subclass that is no POJO itself, as when it is not public or
+   * has no constructor without parameters. No such class can be seen, and refused, at build.
+   */
+  static CompositeEncoding encodingOfSubclass(GenericTypeInfo<?> type, KeyPath path) {
+    List<Field> fields = fieldsOf(type.getTypeClass(), name -> !name.startsWith(OUTER_INSTANCE));
+    TypeSerializer<?> instances = SerializerEncoding.serializerOf(type);
+    return encodingOf(
+        type.getTypeClass(),
+        fields,
+        field -> TypeExtractor.createTypeInfo(field.getGenericType()),
+        values -> fill(instances.createInstance(), fields, values),
+        path);
+  }
+
+  private static CompositeEncoding encodingOf(
+      Class<?> type,
+      List<Field> fields,
+      Function<Field, TypeInformation<?>> types,
+      CompositeEncoding.Maker maker,
+      KeyPath path) {
     List<CompositeEncoding.Component> components = new ArrayList<>();
     for (Field field : fields) {
       String name = field.getName();
@@ -25,24 +63,24 @@ final class Pojos {
           new CompositeEncoding.Component(
               name,
               components.size(),
-              Encodings.of(type.getTypeAt(type.getFieldIndex(name)), path.field(name)),
+              Encodings.of(types.apply(field), path.field(name)),
               getterOf(field)));
     }
-    CompositeEncoding encoding = new CompositeEncoding(components, makerOf(typeClass, fields));
-    if (hasOwnEquals(typeClass)) {
-      checkEquals(typeClass, encoding, path);
+    CompositeEncoding encoding = new CompositeEncoding(components, maker);
+    if (hasOwnEquals(type)) {
+      checkEquals(type, encoding, path);
     }
     return encoding;
   }
 
   /** Returns the named fields in the order of their declaration, those of a superclass first. */
-  private static List<Field> fieldsOf(@Nullable Class<?> type, List<String> names) {
+  private static List<Field> fieldsOf(@Nullable Class<?> type, Predicate<String> names) {
     if (type == null) {
       return new ArrayList<>();
     }
     List<Field> fields = fieldsOf(type.getSuperclass(), names);
     for (Field field : type.getDeclaredFields()) {
-      if (names.contains(field.getName())
+      if (names.test(field.getName())
           && (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0) {
         field.setAccessible(true);
         fields.add(field);
@@ -74,18 +112,24 @@ final class Pojos {
     constructor.ifPresent(found -> found.setAccessible(true));
     return values -> {
       try {
-        if (type.isRecord()) {
-          return constructor.orElseThrow().newInstance(values);
-        }
-        Object made = constructor.orElseThrow().newInstance();
-        for (int i = 0; i < values.length; i++) {
-          fields.get(i).set(made, values[i]);
-        }
-        return made;
+        return type.isRecord()
+            ? constructor.orElseThrow().newInstance(values)
+            : fill(constructor.orElseThrow().newInstance(), fields, values);
       } catch (ReflectiveOperationException e) {
         throw new IllegalStateException("A key of " + type + " cannot be made from its fields", e);
       }
     };
+  }
+
+  private static Object fill(Object made, List<Field> fields, @Nullable Object[] values) {
+    try {
+      for (int i = 0; i < values.length; i++) {
+        fields.get(i).set(made, values[i]);
+      }
+      return made;
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** The {@code equals} that the compiler gives a record is final. */

@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.typeutils.GenericTypeInfo;
+import org.apache.flink.api.java.typeutils.PojoTypeInfo;
 
 /**
  * The hidden last component of a POJO whose class is not final. It is null for a key of that very
@@ -17,12 +19,13 @@ final class SubclassEncoding extends Encoding {
   /** No field can have this name. */
   static final String NAME = "(subclass)";
 
-  private final ClassLoader classLoader;
+  private final Class<?> base;
   private final KeyPath path;
-  private final Map<String, Encoding> known = new HashMap<>();
+  private final Map<Class<?>, Encoding> known = new HashMap<>();
+  private final Map<String, Class<?>> loaded = new HashMap<>();
 
-  private SubclassEncoding(ClassLoader classLoader, KeyPath path) {
-    this.classLoader = classLoader;
+  private SubclassEncoding(Class<?> base, KeyPath path) {
+    this.base = base;
     this.path = path;
   }
 
@@ -34,7 +37,7 @@ final class SubclassEncoding extends Encoding {
         new CompositeEncoding.Component(
             NAME,
             last,
-            new SubclassEncoding(type.getClassLoader(), path),
+            new SubclassEncoding(type, path),
             key -> key.getClass() == type || equalsItsBase(key, type, fields) ? null : key));
     return new CompositeEncoding(
         components,
@@ -56,14 +59,14 @@ final class SubclassEncoding extends Encoding {
 
   @Override
   void write(Object value, KeyWriter out) {
-    String name = value.getClass().getName();
-    out.writeText(name);
-    known.computeIfAbsent(name, unused -> encodingOf(value.getClass())).write(value, out);
+    Class<?> type = highestEqualClass(value);
+    out.writeText(type.getName());
+    encodingOf(type).write(value, out);
   }
 
   @Override
   Object read(KeyReader in) {
-    return known.computeIfAbsent(in.readText(), name -> encodingOf(load(name))).read(in);
+    return encodingOf(loaded.computeIfAbsent(in.readText(), this::load)).read(in);
   }
 
   @Override
@@ -79,16 +82,45 @@ final class SubclassEncoding extends Encoding {
                 fields.components().stream().map(field -> field.getter().get(key)).toArray()));
   }
 
-  private Encoding encodingOf(Class<?> subclass) {
-    return Encodings.of(TypeInformation.of(subclass), path.inSubclass());
+  /** The key may equal one of a class between its own and the base, and must then be written so. */
+  private Class<?> highestEqualClass(Object key) {
+    Class<?> highest = key.getClass();
+    for (Class<?> above = highest.getSuperclass();
+        above != null && above != base;
+        above = above.getSuperclass()) {
+      if (!Modifier.isAbstract(above.getModifiers())
+          && encodingOf(above) instanceof CompositeEncoding fields
+          && equalsItsBase(key, above, fields)) {
+        highest = above;
+      }
+    }
+    return highest;
   }
 
+  private Encoding encodingOf(Class<?> subclass) {
+    return known.computeIfAbsent(subclass, unused -> fieldsOf(TypeInformation.of(subclass)));
+  }
+
+  private Encoding fieldsOf(TypeInformation<?> subclass) {
+    if (subclass instanceof GenericTypeInfo<?> generic) {
+      return Pojos.encodingOfSubclass(generic, path.inSubclass());
+    }
+    return subclass instanceof PojoTypeInfo<?> pojo
+        ? Pojos.encodingOf(pojo, path.inSubclass())
+        : Encodings.of(subclass, path.inSubclass());
+  }
+
+  /** The base may be in Flink's lib folder, and its subclass in the job's jar. */
   private Class<?> load(String name) {
     try {
-      return Class.forName(name, false, classLoader);
-    } catch (ClassNotFoundException e) {
-      throw new IllegalStateException(
-          "A stored key is of the class " + name + ", which is gone", e);
+      return Class.forName(name, false, base.getClassLoader());
+    } catch (ClassNotFoundException notBesideTheBase) {
+      try {
+        return Class.forName(name, false, Thread.currentThread().getContextClassLoader());
+      } catch (ClassNotFoundException e) {
+        throw new IllegalStateException(
+            "A stored key is of the class " + name + ", which is gone", e);
+      }
     }
   }
 }

@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,11 +48,12 @@ public final class StoredType {
       Snapshots.fromBytes(snapshot);
       return Optional.empty();
     } catch (RuntimeException e) {
-      return Optional.of(
-          String.valueOf(
-              ExceptionUtils.findThrowable(e, ClassNotFoundException.class)
-                  .orElseThrow(() -> e)
-                  .getMessage()));
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof ClassNotFoundException) {
+          return Optional.of(String.valueOf(cause.getMessage()));
+        }
+      }
+      throw e;
     }
   }
 
