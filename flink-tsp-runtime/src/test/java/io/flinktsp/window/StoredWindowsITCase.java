@@ -22,7 +22,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Restores a savepoint that an earlier build wrote. If this fails, the stored format has changed.
@@ -30,16 +30,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 class StoredWindowsITCase {
   @AutoClose private static final Cluster CLUSTER = new Cluster(1, 2);
 
-  private static final Path FIXTURE = Path.of("src/test/resources/savepoints/windows-1");
+  private static final Path FIXTURES = Path.of("src/test/resources/savepoints");
   private static final Windows WINDOWS =
       Windows.sliding(Duration.ofMillis(20), Duration.ofMillis(10));
 
   @AutoClose private final Stage stage = new Stage();
 
   @ParameterizedTest
-  @EnumSource
-  void openWindowsGoOnAndClosedOnesStayClosed(Backend backend) throws Exception {
-    try (Job job = restore(Setup.on(backend).parallelism(2), StoredWindowsITCase::operators)) {
+  @CsvSource({"1, HEAP", "1, ROCKSDB", "2, HEAP", "2, ROCKSDB"})
+  void openWindowsGoOnAndClosedOnesStayClosed(int format, Backend backend) throws Exception {
+    try (Job job =
+        restore(format, Setup.on(backend).parallelism(2), StoredWindowsITCase::operators)) {
       stage.play(send(1, "ann 4", 12), send(1, "bob 9", 12), send(1, "bob 1", -5));
       stage.end();
       job.awaitSuccess();
@@ -89,7 +90,7 @@ class StoredWindowsITCase {
       stage.play(new Cue.Watermark(9));
       job.await("the first window", () -> stage.values("before").size() == 4);
       Path savepoint = Path.of(URI.create(job.stopWithSavepoint()));
-      Path generated = Files.createDirectories(Path.of("target/generated-savepoints/windows-1"));
+      Path generated = Files.createDirectories(Path.of("target/generated-savepoints/windows-2"));
       Files.copy(
           savepoint.resolve("_metadata"),
           generated.resolve("_metadata"),
@@ -117,18 +118,21 @@ class StoredWindowsITCase {
 
   private void assertRefused(String message, Function<DataStream<String>, WindowOutput<?, ?>> build)
       throws Exception {
-    try (Job job = restore(Setup.on(Backend.HEAP), lines -> build.apply(lines).results())) {
-      assertThat(job.awaitFailure()).contains("The state of 'sum' ").contains(message);
+    for (int format = 1; format <= 2; format++) {
+      try (Job job =
+          restore(format, Setup.on(Backend.HEAP), lines -> build.apply(lines).results())) {
+        assertThat(job.awaitFailure()).contains("The state of 'sum' ").contains(message);
+      }
     }
   }
 
   /** The source and sink are new, so that only the windows' state is read. */
-  private Job restore(Setup setup, Function<DataStream<String>, DataStream<?>> build)
+  private Job restore(int format, Setup setup, Function<DataStream<String>, DataStream<?>> build)
       throws Exception {
     StreamExecutionEnvironment env =
         environment(
             setup
-                .from(FIXTURE.toUri().toString())
+                .from(FIXTURES.resolve("windows-" + format).toUri().toString())
                 .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
     stage.sink("after", build.apply(stage.source(env, 1, Types.STRING)));
     return CLUSTER.submit(env);
