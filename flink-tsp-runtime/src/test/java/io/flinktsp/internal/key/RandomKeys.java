@@ -144,7 +144,7 @@ public record RandomKeys(TypeInformation<?> type, Function<Random, Object> sourc
         of(YearMonth.class, r -> YearMonth.from(date(r))),
         of(MonthDay.class, r -> MonthDay.from(date(r))),
         of(Instant.class, r -> date(r).atTime(time(r)).toInstant(offset(r))),
-        of(Duration.class, r -> Duration.ofSeconds(number(r), time(r).getNano())),
+        of(Duration.class, r -> Duration.ofSeconds(number(r), nanos(r))),
         of(Period.class, r -> Period.of(r.nextInt(3) - 1, r.nextInt(3) - 1, (int) number(r))),
         of(ZoneOffset.class, RandomKeys::offset),
         of(ZoneId.class, RandomKeys::zone),
@@ -154,9 +154,7 @@ public record RandomKeys(TypeInformation<?> type, Function<Random, Object> sourc
         of(Date.class, r -> new Date(number(r))),
         of(java.sql.Date.class, r -> new java.sql.Date(number(r))),
         of(java.sql.Time.class, r -> new java.sql.Time(number(r))),
-        of(
-            Timestamp.class,
-            r -> Timestamp.from(Instant.ofEpochSecond((int) number(r), time(r).getNano()))));
+        of(Timestamp.class, r -> Timestamp.from(Instant.ofEpochSecond(number(r) >> 16, nanos(r)))));
   }
 
   private static <T> RandomKeys of(Class<T> type, Function<Random, T> source) {
@@ -164,13 +162,17 @@ public record RandomKeys(TypeInformation<?> type, Function<Random, Object> sourc
   }
 
   private static long number(Random random) {
-    long near = random.nextInt(3) - 1;
+    long near = random.nextLong(3) - 1;
     return switch (random.nextInt(5)) {
       case 0 -> random.nextLong() >> random.nextInt(64);
       case 1 -> (pick(random, 1L, -1L) << (8 * random.nextInt(8))) + near;
       case 2 -> pick(random, 236L, Long.MIN_VALUE) + near;
       default -> near;
     };
+  }
+
+  private static long nanos(Random random) {
+    return Math.floorMod(number(random), 1_000_000_000L);
   }
 
   private static double real(Random random) {
@@ -218,7 +220,7 @@ public record RandomKeys(TypeInformation<?> type, Function<Random, Object> sourc
         LocalDate.MIN,
         LocalDate.MAX,
         LocalDate.ofEpochDay(random.nextInt(3) - 1),
-        LocalDate.ofEpochDay((int) number(random)));
+        LocalDate.ofEpochDay(number(random) % Integer.MAX_VALUE));
   }
 
   private static LocalTime time(Random random) {

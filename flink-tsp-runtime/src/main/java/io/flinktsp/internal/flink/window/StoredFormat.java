@@ -95,6 +95,7 @@ final class StoredFormat {
     return plan.encodesKeys() ? decoder : null;
   }
 
+  @SuppressWarnings("ReferenceEquality") // A reconfigured serializer may equal the original.
   private Map<Integer, Recoder.Events> changedSides(DataInputView in, ClassLoader classLoader) {
     Map<Integer, Recoder.Events> changed = new HashMap<>();
     List<TypeInformation<?>> types = plan.storedEventTypes();
