@@ -48,7 +48,7 @@ class ImmutabilityTest {
         new Counter(),
         new Frozen(),
         Optional.of(list),
-        new Duration[1],
+        new Holder(new Duration[1]),
         new Holder(new long[1]),
         new Holder(List.of(new StringBuilder())),
         Map.of("key", list),
