@@ -52,18 +52,19 @@ class BuildChecksTest {
   }
 
   @Test
-  void oneInAStaticFieldFailsItsTransactions() {
+  void oneInAStaticFieldGetsAWarningAndTheOperatorsDefault() {
     var function =
         TransactionFunction.named("f", String.class)
             .preProcess((key, keys) -> keys.read(FROM_TEN, key))
-            .procedure((key, tx) -> {});
+            .procedure(Types.LONG, (key, tx) -> tx.get(FROM_TEN, key));
 
-    try (TestDriver driver = builder(BARE.withDefault(0L), function).build()) {
+    try (Warnings warnings = new Warnings();
+        TestDriver driver = builder(BARE.withDefault(0L), function).build()) {
       driver.send(function, "a", 1);
       driver.finish();
 
-      assertThat(driver.outcomes(function).get(0).exception())
-          .hasMessageContaining("has the default 10");
+      assertThat(driver.outcomes(function).get(0).result()).isZero();
+      assertThat(warnings.lines()).anyMatch(line -> line.contains("has the default 10"));
     }
   }
 

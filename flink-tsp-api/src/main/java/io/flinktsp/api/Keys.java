@@ -1,5 +1,8 @@
 package io.flinktsp.api;
 
+import org.apache.flink.annotation.PublicEvolving;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Collects what {@link PreProcess} declares about one event. Valid only during that call.
  *
@@ -21,6 +24,29 @@ public interface Keys {
 
   /** Declares all of an {@linkplain Table#unpartitioned unpartitioned} table for writing. */
   Keys writeAll(Table<?, ?> table);
+
+  /**
+   * Declares a partition in which the transaction may read any row and range.
+   *
+   * @param components a value for each component that the table is {@linkplain Table#partitionedBy
+   *     partitioned by}
+   */
+  @PublicEvolving
+  default Keys readPartition(Table<?, ?> table, @Nullable Object... components) {
+    throw new UnsupportedOperationException("readPartition");
+  }
+
+  /** Declares a partition in which the transaction may read, write and delete any row. */
+  @PublicEvolving
+  default Keys writePartition(Table<?, ?> table, @Nullable Object... components) {
+    throw new UnsupportedOperationException("writePartition");
+  }
+
+  /** Returns the {@linkplain Transaction#timestamp timestamp} that the transaction will have. */
+  @PublicEvolving
+  default long timestamp() {
+    throw new UnsupportedOperationException("timestamp");
+  }
 
   /**
    * Sets the order key, which is 0 otherwise. Of two transactions with one timestamp, on any

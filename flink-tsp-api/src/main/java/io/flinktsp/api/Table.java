@@ -44,7 +44,12 @@ public final class Table<K, V> implements Serializable {
 
   private final List<Rule<V>> rules;
   private final @Nullable Duration expiry;
-  private final boolean unpartitioned;
+
+  /**
+   * The components that make a partition. Null if each row is its own, and empty if all are one.
+   */
+  private final @Nullable List<String> partition;
+
   private final List<Trigger<K, V>> triggers;
   private final List<EarlierType<?, V>> earlierTypes;
 
@@ -55,22 +60,17 @@ public final class Table<K, V> implements Serializable {
       byte @Nullable [] defaultValue,
       List<Rule<V>> rules,
       @Nullable Duration expiry,
-      boolean unpartitioned,
+      @Nullable List<String> partition,
       List<Trigger<K, V>> triggers,
       List<EarlierType<?, V>> earlierTypes) {
-    if (unpartitioned && expiry != null) {
-      throw new IllegalArgumentException(
-          "Table '"
-              + name
-              + "' cannot be unpartitioned and expire. Schedule a follow-up that deletes the row.");
-    }
+
     this.name = name;
     this.keyType = keyType;
     this.valueType = valueType;
     this.defaultValue = defaultValue;
     this.rules = rules;
     this.expiry = expiry;
-    this.unpartitioned = unpartitioned;
+    this.partition = partition;
     this.triggers = triggers;
     this.earlierTypes = earlierTypes;
   }
@@ -85,7 +85,7 @@ public final class Table<K, V> implements Serializable {
         null,
         List.of(),
         null,
-        false,
+        null,
         List.of(),
         List.of());
   }
@@ -107,7 +107,7 @@ public final class Table<K, V> implements Serializable {
     try {
       byte[] bytes = InstantiationUtil.serializeToByteArray(valueSerializer(), value);
       return new Table<>(
-              name, keyType, valueType, bytes, rules, expiry, unpartitioned, triggers, earlierTypes)
+              name, keyType, valueType, bytes, rules, expiry, partition, triggers, earlierTypes)
           .checkDefault();
     } catch (IOException e) {
       throw new IllegalArgumentException(
@@ -131,7 +131,7 @@ public final class Table<K, V> implements Serializable {
             defaultValue,
             Lists.with(rules, rule),
             expiry,
-            unpartitioned,
+            partition,
             triggers,
             earlierTypes)
         .checkDefault();
@@ -156,22 +156,55 @@ public final class Table<K, V> implements Serializable {
         defaultValue,
         rules,
         Durations.check("expiry of table '" + name + "'", expiry),
-        unpartitioned,
+        partition,
         triggers,
         earlierTypes);
   }
 
   /**
-   * Returns a table that transactions declare as a whole. They may then use any key in it, and
-   * {@linkplain Transaction#scan scan} it.
+   * Returns a table whose rows are kept in key order, in partitions. A partition is all rows whose
+   * keys agree in the named components. A transaction that {@linkplain Keys#writePartition
+   * declares} one may use any key in it, and read {@linkplain Transaction#range ranges}.
    *
-   * <p>Its writers run one at a time, and it must fit the heap of one shard. A restored job cannot
-   * change whether a stored table is partitioned.
+   * <pre>{@code
+   * record EntryKey(UUID account, long number) {}
+   * Table.of("entries", EntryKey.class, Entry.class).partitionedBy("account")
+   * }</pre>
+   *
+   * <p>Equal partitions of all tables are on one shard. The writers of a partition run one at a
+   * time. A restored job may partition a stored table differently.
+   *
+   * @param components the first so many fields of the key, in the order of their declaration
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  public Table<K, V> partitionedBy(String... components) {
+    if (components.length == 0) {
+      throw new IllegalArgumentException(
+          "Table '"
+              + name
+              + "' is partitioned by no component. Use unpartitioned() if that is meant.");
+    }
+    return new Table<>(
+        name,
+        keyType,
+        valueType,
+        defaultValue,
+        rules,
+        expiry,
+        List.of(components),
+        triggers,
+        earlierTypes);
+  }
+
+  /**
+   * Returns a table whose rows are all in one {@linkplain #partitionedBy partition}. Transactions
+   * declare it as a whole, also by declaring one of its rows.
    */
   @CheckReturnValue
   public Table<K, V> unpartitioned() {
     return new Table<>(
-        name, keyType, valueType, defaultValue, rules, expiry, true, triggers, earlierTypes);
+        name, keyType, valueType, defaultValue, rules, expiry, List.of(), triggers, earlierTypes);
   }
 
   /**
@@ -187,7 +220,7 @@ public final class Table<K, V> implements Serializable {
         defaultValue,
         rules,
         expiry,
-        unpartitioned,
+        partition,
         Lists.with(triggers, requireNonNull(trigger, "trigger")),
         earlierTypes);
   }
@@ -218,7 +251,7 @@ public final class Table<K, V> implements Serializable {
         defaultValue,
         rules,
         expiry,
-        unpartitioned,
+        partition,
         triggers,
         Lists.with(earlierTypes, earlier));
   }
@@ -273,7 +306,13 @@ public final class Table<K, V> implements Serializable {
 
   /** Tells whether transactions declare the table as a whole. */
   public boolean isUnpartitioned() {
-    return unpartitioned;
+    return partition != null && partition.isEmpty();
+  }
+
+  /** Returns the components that make a partition, or nothing if each row stands alone. */
+  @Internal
+  public Optional<List<String>> partition() {
+    return Optional.ofNullable(partition);
   }
 
   /** Returns the triggers, in the order in which they run. */
@@ -317,7 +356,7 @@ public final class Table<K, V> implements Serializable {
         && keyType.equals(that.keyType)
         && valueType.equals(that.valueType)
         && Objects.equals(expiry, that.expiry)
-        && unpartitioned == that.unpartitioned
+        && Objects.equals(partition, that.partition)
         && triggers.size() == that.triggers.size()
         && (defaultValue == null) == (that.defaultValue == null)
         && reasons().equals(that.reasons());

@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javax.annotation.CheckReturnValue;
+import org.apache.flink.annotation.PublicEvolving;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,10 +37,21 @@ public interface Transaction {
   <K> void delete(Table<K, ?> table, K key);
 
   /**
-   * Returns the rows of an {@linkplain Table#unpartitioned unpartitioned} table as they are at this
-   * call, whatever is written while the stream is read. Keys come in their natural order, and
-   * records, tuples and rows component by component.
+   * Starts a read of the rows whose keys begin with the given components. In a function that
+   * declares its keys, those must include all that the table is {@linkplain Table#partitionedBy
+   * partitioned by}, and the partition must be declared.
+   *
+   * <pre>{@code
+   * tx.range(entries, account).lessThan(lastSeen).descending().limit(20).stream().toList()
+   * }</pre>
    */
+  @PublicEvolving
+  @CheckReturnValue
+  default <K, V> Range<K, V> range(Table<K, V> table, @Nullable Object... prefix) {
+    throw new UnsupportedOperationException("range");
+  }
+
+  /** Returns all rows of a table, as {@code range(table).stream()} does. */
   <K, V> Stream<Map.Entry<K, V>> scan(Table<K, V> table);
 
   /** Returns the rows from the key {@code from} up to, and without, the key {@code to}. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +116,12 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     return declared.preProcess;
   }
 
+  /** Tells whether the function finds its keys as it runs. */
+  @Internal
+  public boolean declaresNothing() {
+    return declared.preProcess instanceof NoKeys;
+  }
+
   /** Returns the second step. */
   @Internal
   public StateAccess<IN, ?> stateAccess() {
@@ -133,43 +140,69 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   }
 
   /**
-   * A function that has only its name so far.
+   * A function that has only its name so far. Unless it is given a {@link #preProcess} step it
+   * declares nothing: it may use any row and range of the operator's tables, and no other
+   * transaction runs beside it. Such a function needs an operator with one shard.
    *
    * @param <IN> the type of the events
    */
-  public static final class Named<IN> {
-    private final String name;
-    private final TypeInformation<IN> eventType;
+  public static final class Named<IN> extends Declared<IN> {
+    private static final long serialVersionUID = 1L;
 
     private Named(String name, TypeInformation<IN> eventType) {
-      this.name = name;
-      this.eventType = eventType;
+      super(name, eventType, new NoKeys<>(event -> 0), null, null, Links.none(false));
     }
 
     /** Sets the step that filters events and declares their keys. */
     @CheckReturnValue
     public Declared<IN> preProcess(PreProcess<IN> step) {
-      return new Declared<>(
-          name, eventType, requireNonNull(step, "step"), null, null, Links.none(false));
+      return super.with(requireNonNull(step, "step"), Links.none(false));
+    }
+
+    /** Gives a function that declares nothing its {@linkplain Keys#orderBy order key}. */
+    @PublicEvolving
+    @CheckReturnValue
+    public Declared<IN> orderBy(OrderKey<IN> orderKey) {
+      return super.with(new NoKeys<>(requireNonNull(orderKey, "orderKey")), Links.none(false));
     }
 
     /**
      * Makes the function one that others {@linkplain Declared#triggers trigger} or {@linkplain
      * Declared#nests nest}. It declares nothing, and may use the rows that the first function of
-     * its dataflow has declared.
+     * its dataflow may use.
      */
     @CheckReturnValue
     public Declared<IN> interior() {
-      return new Declared<>(name, eventType, (event, keys) -> {}, null, null, Links.none(true));
+      return super.with((event, keys) -> {}, Links.none(true));
     }
   }
 
   /**
-   * A function that declares its keys and still lacks its state access.
+   * Picks an event's order key.
    *
    * @param <IN> the type of the events
    */
-  public static final class Declared<IN> implements Serializable {
+  @PublicEvolving
+  @FunctionalInterface
+  public interface OrderKey<IN> extends Serializable {
+    /** Returns the order key. An exception makes the outcome failed. */
+    long of(IN event) throws Exception;
+  }
+
+  /** The first step of a function that declares nothing. */
+  private record NoKeys<IN>(OrderKey<IN> orderKey) implements PreProcess<IN> {
+    @Override
+    public void declare(IN event, Keys keys) throws Exception {
+      keys.orderBy(orderKey.of(event));
+    }
+  }
+
+  /**
+   * A function that still lacks its state access.
+   *
+   * @param <IN> the type of the events
+   */
+  public static sealed class Declared<IN> implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private final String name;
@@ -284,7 +317,11 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     }
 
     private Declared<IN> linked(Links more) {
-      return new Declared<>(name, eventType, preProcess, idempotency, batching, more);
+      return with(preProcess, more);
+    }
+
+    private Declared<IN> with(PreProcess<IN> first, Links more) {
+      return new Declared<>(name, eventType, first, idempotency, batching, more);
     }
 
     private <R> TransactionFunction<IN, Outcome<IN, R>> access(

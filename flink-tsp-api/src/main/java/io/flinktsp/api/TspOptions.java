@@ -2,6 +2,7 @@ package io.flinktsp.api;
 
 import java.time.Duration;
 import java.util.List;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
@@ -212,6 +213,26 @@ public final class TspOptions {
           .withDescription(
               "The most bytes that a value may serialize to. A transaction that writes more"
                   + " fails.");
+
+  /** The most rows that a transaction may use without having declared each. */
+  @PublicEvolving
+  public static final ConfigOption<Integer> MAX_TRANSACTION_ROWS =
+      ConfigOptions.key("tsp.limits.transaction-rows")
+          .intType()
+          .defaultValue(1_000_000)
+          .withDescription(
+              "How often one transaction may read or write a row in a partitioned table, or in any"
+                  + " table if its function declares nothing. One that goes on fails.");
+
+  /** The most bytes that a transaction may write to such rows. */
+  @PublicEvolving
+  public static final ConfigOption<MemorySize> MAX_TRANSACTION_SIZE =
+      ConfigOptions.key("tsp.limits.transaction-size")
+          .memoryType()
+          .defaultValue(MemorySize.ofMebiBytes(64))
+          .withDescription(
+              "The most bytes that one transaction may write to partitioned tables, or to any table"
+                  + " if its function declares nothing. One that writes more fails.");
 
   /** How many of its hottest keys a shard shows in a metric. Keys may be personal data. */
   public static final ConfigOption<Integer> HOT_KEYS =

@@ -3,12 +3,12 @@ package io.flinktsp.guest;
 import static io.flinktsp.guest.Probe.report;
 
 import com.sun.jna.Pointer;
-import io.flinktsp.internal.hybrid.HybridMemory;
-import io.flinktsp.internal.kpa.Allocator;
-import io.flinktsp.internal.kpa.Block;
-import io.flinktsp.internal.kpa.Impact;
-import io.flinktsp.internal.kpa.Kpa;
-import io.flinktsp.internal.kpa.Sorter;
+import io.flinktsp.internal.window.hybrid.HybridMemory;
+import io.flinktsp.internal.window.kpa.Allocator;
+import io.flinktsp.internal.window.kpa.Block;
+import io.flinktsp.internal.window.kpa.Impact;
+import io.flinktsp.internal.window.kpa.Kpa;
+import io.flinktsp.internal.window.kpa.KpaSorter;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.file.Files;
@@ -63,7 +63,7 @@ final class PageProbe {
   private static void sort() throws IOException {
     Probe.moveTo(2);
     try (HybridMemory memory = open();
-        Sorter sorter = new Sorter(memory.arrays());
+        KpaSorter sorter = new KpaSorter(memory.arrays());
         Kpa kpa = new Kpa(memory.arrays(), Impact.URGENT)) {
       int size = 2000;
       kpa.reserve(size);

@@ -2,11 +2,11 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.internal.key.Placement;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.memory.Wire;
-import io.flinktsp.internal.row.Expiring;
-import io.flinktsp.internal.row.Placement;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.SortedRows;
+import io.flinktsp.internal.store.Expiring;
+import io.flinktsp.internal.store.SortedRows;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.Program;

@@ -1,15 +1,15 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ShardInput;
-import io.flinktsp.internal.bundle.Stub;
-import io.flinktsp.internal.loan.LoopMessage;
-import io.flinktsp.internal.loan.Parcel;
+import io.flinktsp.internal.exchange.LoanBatch;
+import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
-import io.flinktsp.internal.router.HomePolicy;
-import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.order.Stub;
+import io.flinktsp.internal.route.HomePolicy;
+import io.flinktsp.internal.route.Router;
+import io.flinktsp.internal.shard.DistributedWaves;
 import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.SharedSupply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -43,7 +43,7 @@ final class Lockstep implements AutoCloseable {
           wiring.openShard(
               new Store(wiring, self, shardCount, true, List.of()),
               Long.MAX_VALUE,
-              SharedSupply.SLICE_SIZE,
+              DistributedWaves.SLICE_SIZE,
               () -> shardClockNanos,
               (shard, message) -> send(self, shard, message),
               (input, record, timestamp) -> {
@@ -121,7 +121,7 @@ final class Lockstep implements AutoCloseable {
 
   private void send(int from, int to, LoopMessage message) {
     byte[] bytes = Wire.write(wiring.loopEdge, message);
-    if (message instanceof Parcel parcel) {
+    if (message instanceof LoanBatch parcel) {
       long loans = IntStream.range(0, parcel.size()).filter(row -> parcel.uses(row) > 0).count();
       counts.loanEnds[from] += loans;
       counts.loanEnds[to] += loans;

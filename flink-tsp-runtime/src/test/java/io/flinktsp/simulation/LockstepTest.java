@@ -2,8 +2,8 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.internal.router.ContentionPolicy;
-import io.flinktsp.internal.router.HomePolicy;
+import io.flinktsp.internal.route.ContentionPolicy;
+import io.flinktsp.internal.route.HomePolicy;
 import io.flinktsp.simulation.Lockstep.Counts;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;

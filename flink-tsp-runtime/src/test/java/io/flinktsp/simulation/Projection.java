@@ -1,7 +1,7 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.internal.router.ContentionPolicy;
-import io.flinktsp.internal.router.HomePolicy;
+import io.flinktsp.internal.route.ContentionPolicy;
+import io.flinktsp.internal.route.HomePolicy;
 import io.flinktsp.simulation.Lockstep.Counts;
 import java.util.List;
 import java.util.Locale;

@@ -2,13 +2,13 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.memory.Wire;
-import io.flinktsp.internal.router.Anchoring;
-import io.flinktsp.internal.router.ContentionPolicy;
-import io.flinktsp.internal.router.HomePolicy;
-import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Anchoring;
+import io.flinktsp.internal.route.ContentionPolicy;
+import io.flinktsp.internal.route.HomePolicy;
+import io.flinktsp.internal.route.Router;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.simulation.Checkpoint.Reception;
 import java.util.ArrayDeque;

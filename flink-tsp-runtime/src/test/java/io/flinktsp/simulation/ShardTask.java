@@ -1,11 +1,11 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.shard.DistributedWaves;
 import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.SharedSupply;
 import io.flinktsp.internal.time.Report;
 import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.Verdict;
@@ -53,7 +53,7 @@ final class ShardTask implements Task, AutoCloseable {
         wiring.openShard(
             store,
             dice.among(0, 0, 1_500, 5_000, 20_000, Integer.MAX_VALUE),
-            dice.oneIn(10) ? SharedSupply.SLICE_SIZE : dice.among(1, 2, 3, 7, 100, 100),
+            dice.oneIn(10) ? DistributedWaves.SLICE_SIZE : dice.among(1, 2, 3, 7, 100, 100),
             () -> clockNanos += dice.between(0, clockStepNanos),
             (tail, message) ->
                 outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))),

@@ -1,19 +1,19 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.LateEvent;
-import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
+import io.flinktsp.internal.key.Placement;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.memory.Wire;
-import io.flinktsp.internal.row.Placement;
-import io.flinktsp.internal.row.ResidentCache;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.RowStore;
-import io.flinktsp.internal.row.Rows;
-import io.flinktsp.internal.row.WriteBackCache;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.LateEvent;
+import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.store.CachedTable;
+import io.flinktsp.internal.store.ResidentTable;
+import io.flinktsp.internal.store.RowState;
+import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
@@ -74,14 +74,14 @@ final class Store implements ShardStore {
   }
 
   @Override
-  public RowCache openTable(int table) throws Exception {
+  public TableStore openTable(int table) throws Exception {
     boolean packed = wiring.serializers.isPacked(table);
-    RowStore store = rowStore(table);
+    RowState store = rowStore(table);
     if (!resident) {
-      return new WriteBackCache(packed, store, wiring.definition.settings().cacheRows());
+      return new CachedTable(packed, store, wiring.definition.settings().cacheRows());
     }
-    RowCache cache =
-        new ResidentCache(packed, blocks -> replace(table, blocks, store), wiring.keyGroups);
+    TableStore cache =
+        new ResidentTable(packed, blocks -> replace(table, blocks, store), wiring.keyGroups);
     for (Row row : rows.keySet()) {
       if (row.table == table) {
         cache.write(cache.slot(row.key.code(), row.key.body()), store.read(row.key));
@@ -133,7 +133,7 @@ final class Store implements ShardStore {
     this.reads = reads;
   }
 
-  private void replace(int table, List<Rows> blocks, RowStore store) throws Exception {
+  private void replace(int table, List<Rows> blocks, RowState store) throws Exception {
     rows.keySet().removeIf(row -> row.table == table);
     for (Rows block : blocks) {
       for (int slot = 0; slot < block.size(); slot++) {
@@ -142,8 +142,8 @@ final class Store implements ShardStore {
     }
   }
 
-  private RowStore rowStore(int table) {
-    return new RowStore() {
+  private RowState rowStore(int table) {
+    return new RowState() {
       @Override
       public Object read(RowKey key) {
         byte[] bytes = rows.get(new Row(table, key));

@@ -3,37 +3,37 @@ package io.flinktsp.simulation;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.bundle.Post;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.engine.Schedule;
+import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.format.LoopSerializer;
 import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.format.StoredValues;
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.key.KeyGroups;
+import io.flinktsp.internal.key.Placement;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.router.Dispatcher;
-import io.flinktsp.internal.router.HomePolicy;
-import io.flinktsp.internal.router.Router;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.KeyGroups;
-import io.flinktsp.internal.row.Placement;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Post;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Dispatcher;
+import io.flinktsp.internal.route.HomePolicy;
+import io.flinktsp.internal.route.Router;
+import io.flinktsp.internal.schedule.Schedule;
+import io.flinktsp.internal.shard.DistributedWaves;
 import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.LocalWaves;
 import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.SharedSupply;
-import io.flinktsp.internal.shard.SoleSupply;
-import io.flinktsp.internal.shard.WaveSupply;
+import io.flinktsp.internal.shard.WaveSource;
+import io.flinktsp.internal.store.Catalog;
 import java.io.Serializable;
 import java.util.AbstractList;
 import java.util.ArrayDeque;
@@ -136,17 +136,17 @@ final class Wiring {
     ClassLoader classLoader = Wiring.class.getClassLoader();
     Engine engine = new Engine(definition, CONFIG, classLoader, "simulation", store, Schedule::of);
     Backlog backlog = new Backlog(serializers, store, budgetBytes);
-    WaveSupply supply =
+    WaveSource supply =
         store.shards == 1
-            ? new SoleSupply(engine, backlog)
-            : new SharedSupply(
+            ? new LocalWaves(engine, backlog)
+            : new DistributedWaves(
                 engine, backlog, store.self, placement(store.shards), sliceSize, clockNanos, loop);
     Shard shard = new Shard(definition, engine, supply, store, emitter);
     if (!definition.observers().isEmpty()) {
       shard.reportBy(new Reporter(definition, serializers, store.self, store.shards));
     }
     shard.open();
-    return new OpenShard(shard, backlog, message -> ((SharedSupply) supply).receive(message));
+    return new OpenShard(shard, backlog, message -> ((DistributedWaves) supply).receive(message));
   }
 
   /** A shard, and where it takes the messages of the others. */

@@ -1,6 +1,6 @@
 package io.flinktsp.benchmarks.engine;
 
-import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.order.Wave;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /** LOCK: each row has a fair read-write lock, made of counts of the locks issued and released. */

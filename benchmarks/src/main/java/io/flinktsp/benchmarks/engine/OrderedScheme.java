@@ -1,9 +1,9 @@
 package io.flinktsp.benchmarks.engine;
 
-import io.flinktsp.internal.bundle.DeclaredKeys;
-import io.flinktsp.internal.engine.Schedule;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.engine.Worker;
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.schedule.Schedule;
+import io.flinktsp.internal.txn.Worker;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**

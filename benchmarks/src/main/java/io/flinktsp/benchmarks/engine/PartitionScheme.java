@@ -1,10 +1,10 @@
 package io.flinktsp.benchmarks.engine;
 
 import io.flinktsp.examples.workloads.Knobs;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.engine.Schedule;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.engine.Worker;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.schedule.Schedule;
+import io.flinktsp.internal.txn.Worker;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**

@@ -4,21 +4,21 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.examples.workloads.Digest;
 import io.flinktsp.examples.workloads.Workload;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.engine.Logbook;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
-import io.flinktsp.internal.router.Router;
-import io.flinktsp.internal.row.ResidentCache;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Router;
+import io.flinktsp.internal.schedule.ScheduleStatistics;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.LocalWaves;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStore;
-import io.flinktsp.internal.shard.SoleSupply;
+import io.flinktsp.internal.store.ResidentTable;
+import io.flinktsp.internal.store.TableStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +75,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
             store,
             scheme.factory(store.tables, workload.knobs()));
     Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
-    shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::collect);
+    shard = new Shard(definition, engine, new LocalWaves(engine, backlog), store, this::collect);
     router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
     shard.open();
     router.open();
@@ -97,7 +97,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
     settle();
   }
 
-  Logbook logbook() {
+  ScheduleStatistics logbook() {
     return engine.logbook();
   }
 
@@ -130,7 +130,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
 
   /** The caches of the heap backend, which are never saved here. */
   private static final class HeapStore implements ShardStore {
-    final List<RowCache> tables = new ArrayList<>();
+    final List<TableStore> tables = new ArrayList<>();
     private final Serializers serializers;
 
     HeapStore(Serializers serializers) {
@@ -138,9 +138,9 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
     }
 
     @Override
-    public RowCache openTable(int table) {
+    public TableStore openTable(int table) {
       tables.add(
-          new ResidentCache(serializers.isPacked(table), blocks -> {}, new FlinkKeyGroups(1)));
+          new ResidentTable(serializers.isPacked(table), blocks -> {}, new FlinkKeyGroups(1)));
       return tables.get(table);
     }
 

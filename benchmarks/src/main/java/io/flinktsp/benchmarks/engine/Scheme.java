@@ -1,11 +1,11 @@
 package io.flinktsp.benchmarks.engine;
 
 import io.flinktsp.examples.workloads.Knobs;
-import io.flinktsp.internal.engine.Schedule;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.engine.Worker;
-import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.txn.Worker;
 import java.util.List;
 
 /** The ways to run a wave that are compared. */
@@ -23,7 +23,7 @@ public enum Scheme {
   /** No order at all. An upper bound, with wrong results. */
   NO_LOCK;
 
-  Engine.ScheduleFactory factory(List<RowCache> tables, Knobs knobs) {
+  Engine.ScheduleFactory factory(List<TableStore> tables, Knobs knobs) {
     return (settings, workers, coprocessor) -> {
       Team team = new Team(workers, coprocessor);
       return switch (this) {

@@ -1,7 +1,7 @@
 package io.flinktsp.benchmarks.engine;
 
 import io.flinktsp.internal.coprocessor.Coprocessor;
-import io.flinktsp.internal.engine.Worker;
+import io.flinktsp.internal.txn.Worker;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 

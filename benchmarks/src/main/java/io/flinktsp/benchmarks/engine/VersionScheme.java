@@ -1,8 +1,8 @@
 package io.flinktsp.benchmarks.engine;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.TableStore;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
  * the row's low water mark, its count of finished writes, has reached the version before it.
  */
 final class VersionScheme extends OrderedScheme {
-  private final List<RowCache> tables;
+  private final List<TableStore> tables;
 
   // By row.
   private final int[] writesIssued;
@@ -28,7 +28,7 @@ final class VersionScheme extends OrderedScheme {
   private final int[] rowsWritten;
   private int rowsWrittenCount;
 
-  VersionScheme(Team team, List<RowCache> tables, int keysPerTable) {
+  VersionScheme(Team team, List<TableStore> tables, int keysPerTable) {
     super(team, keysPerTable);
     this.tables = tables;
     writesIssued = new int[tables.size() * keysPerTable];
@@ -44,7 +44,7 @@ final class VersionScheme extends OrderedScheme {
     super.run(wave);
     for (int i = 0; i < rowsWrittenCount; i++) {
       int row = rowsWritten[i];
-      RowCache table = tables.get(tableOf(row));
+      TableStore table = tables.get(tableOf(row));
       table.write(rowSlots[row], table.value(newest[row]));
       newest[row] = 0;
     }
@@ -70,7 +70,7 @@ final class VersionScheme extends OrderedScheme {
   void awaitLock(Wave wave, int access, int row, boolean write, int ticket) {
     Team.await(lowWaterMarks, row, ticket);
     if (write) {
-      RowCache table = tables.get(tableOf(row));
+      TableStore table = tables.get(tableOf(row));
       table.write(versions[access], table.value(sources[access]));
     }
     wave.setSlot(access, write ? versions[access] : sources[access]);

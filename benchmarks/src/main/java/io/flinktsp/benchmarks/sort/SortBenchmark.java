@@ -1,12 +1,12 @@
 package io.flinktsp.benchmarks.sort;
 
 import io.flinktsp.internal.coprocessor.Coprocessor;
-import io.flinktsp.internal.kpa.Allocator;
-import io.flinktsp.internal.kpa.Impact;
-import io.flinktsp.internal.kpa.KernelChoice;
-import io.flinktsp.internal.kpa.Kpa;
-import io.flinktsp.internal.kpa.PlainAllocator;
-import io.flinktsp.internal.kpa.Sorter;
+import io.flinktsp.internal.window.kpa.Allocator;
+import io.flinktsp.internal.window.kpa.Impact;
+import io.flinktsp.internal.window.kpa.KernelChoice;
+import io.flinktsp.internal.window.kpa.Kpa;
+import io.flinktsp.internal.window.kpa.KpaSorter;
+import io.flinktsp.internal.window.kpa.PlainAllocator;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -59,7 +59,7 @@ public class SortBenchmark {
   private long[] input;
   private int start;
   private Coprocessor coprocessor;
-  private Sorter sorter;
+  private KpaSorter sorter;
   private HashGrouping hash;
 
   /** Also checks the grouping against a plain map. */
@@ -78,7 +78,7 @@ public class SortBenchmark {
     int seats = grouping == Grouping.PARALLEL ? Runtime.getRuntime().availableProcessors() : 1;
     coprocessor = Coprocessor.acquire("sort", seats - 1, getClass().getClassLoader());
     KernelChoice kernel = grouping == Grouping.VECTOR ? KernelChoice.VECTOR : KernelChoice.RADIX;
-    sorter = new Sorter(allocator, kernel, coprocessor, seats);
+    sorter = new KpaSorter(allocator, kernel, coprocessor, seats);
     hash = new HashGrouping(pairs);
 
     long found = group();

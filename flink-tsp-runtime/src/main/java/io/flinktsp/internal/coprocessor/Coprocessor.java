@@ -4,7 +4,7 @@ import io.flinktsp.api.TspOptions.Pinning;
 import io.flinktsp.api.TspOptions.Sharing;
 import io.flinktsp.internal.numa.LinuxAffinity;
 import io.flinktsp.internal.numa.Machine;
-import io.flinktsp.internal.numa.Node;
+import io.flinktsp.internal.numa.NumaNode;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class Coprocessor implements AutoCloseable {
         id + "/" + pinning,
         threads,
         numa.sharing(),
-        () -> new Pool(new Layout(Machine.local(), pinning, LinuxAffinity::new), classLoader));
+        () -> new Pool(new CpuLayout(Machine.local(), pinning, LinuxAffinity::new), classLoader));
   }
 
   static Coprocessor acquire(String id, int threads, Sharing sharing, Supplier<Pool> newPool) {
@@ -97,7 +97,7 @@ public final class Coprocessor implements AutoCloseable {
    * not pinned, so it counts as a seat of the node on which it is just now. Ask for each wave.
    */
   public Seating seating(int seats) {
-    Node caller = pool.layout().nodeOfCaller();
+    NumaNode caller = pool.layout().nodeOfCaller();
     return seatings.computeIfAbsent(
         List.of(seats, caller == null ? -1 : caller.id()), unused -> newSeating(seats, caller));
   }
@@ -122,12 +122,12 @@ public final class Coprocessor implements AutoCloseable {
     pool.shutDown();
   }
 
-  private Seating newSeating(int seats, @Nullable Node caller) {
+  private Seating newSeating(int seats, @Nullable NumaNode caller) {
     if (caller == null) {
-      Node anywhere = Layout.anywhere();
+      NumaNode anywhere = CpuLayout.anywhere();
       return new NodeSeating(Collections.nCopies(seats, anywhere), List.of(anywhere), sharing);
     }
-    Layout layout = pool.layout();
+    CpuLayout layout = pool.layout();
     return new NodeSeating(
         IntStream.range(0, seats).mapToObj(s -> s == 0 ? caller : layout.nodeOf(s)).toList(),
         // Seat 0's share goes with seat 1's, since only a node with a helper can keep rows.

@@ -1,7 +1,7 @@
 package io.flinktsp.internal.coprocessor;
 
 import io.flinktsp.api.TspOptions.Sharing;
-import io.flinktsp.internal.numa.Node;
+import io.flinktsp.internal.numa.NumaNode;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -17,7 +17,7 @@ final class NodeSeating implements Seating {
   /** The hashes of one shard's rows need not be spread over all bits. */
   private static final int SPREAD = 0x9E3779B9;
 
-  private final List<Node> seats;
+  private final List<NumaNode> seats;
   private final Sharing sharing;
   private final int[][] seatsOfShare;
   private final int[][] neighbours;
@@ -27,7 +27,7 @@ final class NodeSeating implements Seating {
    * @param seats the node of each seat
    * @param shares the node of each equal share of the rows
    */
-  NodeSeating(List<Node> seats, List<Node> shares, Sharing sharing) {
+  NodeSeating(List<NumaNode> seats, List<NumaNode> shares, Sharing sharing) {
     this.seats = seats;
     this.sharing = sharing;
     seatsOfShare = shares.stream().map(this::seatsNearest).toArray(int[][]::new);
@@ -60,7 +60,7 @@ final class NodeSeating implements Seating {
     };
   }
 
-  private int[] seatsNearest(Node node) {
+  private int[] seatsNearest(NumaNode node) {
     int nearest = Collections.min(seats, node.nearestFirst()).id();
     return IntStream.range(0, seats.size()).filter(s -> seats.get(s).id() == nearest).toArray();
   }

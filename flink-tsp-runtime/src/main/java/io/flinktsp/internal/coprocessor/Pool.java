@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * parked whenever it has no seat.
  */
 final class Pool {
-  private final Layout layout;
+  private final CpuLayout layout;
   private final ClassLoader classLoader;
 
   // Guarded by this, as are the helpers' fields. No call waits while its node has a free helper.
@@ -22,12 +22,12 @@ final class Pool {
   private final List<Call> waiting = new ArrayList<>();
   private volatile boolean closed;
 
-  Pool(Layout layout, ClassLoader classLoader) {
+  Pool(CpuLayout layout, ClassLoader classLoader) {
     this.layout = layout;
     this.classLoader = classLoader;
   }
 
-  Layout layout() {
+  CpuLayout layout() {
     return layout;
   }
 

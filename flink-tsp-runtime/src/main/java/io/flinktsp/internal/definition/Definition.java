@@ -7,7 +7,7 @@ import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.key.KeyCodec;
-import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.store.Catalog;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -31,6 +31,8 @@ public record Settings(
     @Nullable Long unreleasedBytes,
     int maxKeys,
     long maxRowBytes,
+    int maxTransactionRows,
+    long maxTransactionBytes,
     int hotKeys,
     long warnAfterMillis)
     implements Serializable {
@@ -39,6 +41,7 @@ public record Settings(
   private static final int MAX_CACHE_ROWS = 1 << 28;
   private static final int MAX_KEYS = 10_000_000;
   private static final long MAX_ROW_BYTES = 1L << 30;
+  private static final MemorySize MAX_TRANSACTION_SIZE = new MemorySize(1L << 40);
   private static final int MAX_HOT_KEYS = 100;
   private static final MemorySize MAX_BANDWIDTH = new MemorySize(10_000L << 30);
   private static final Duration MIN_DURATION = Duration.ofMillis(10);
@@ -81,6 +84,10 @@ public record Settings(
         options.get(TspOptions.MAX_KEYS, 1, MAX_KEYS),
         options
             .get(TspOptions.MAX_ROW_SIZE, new MemorySize(1024), new MemorySize(MAX_ROW_BYTES))
+            .getBytes(),
+        options.get(TspOptions.MAX_TRANSACTION_ROWS, 1, Integer.MAX_VALUE),
+        options
+            .get(TspOptions.MAX_TRANSACTION_SIZE, new MemorySize(1024), MAX_TRANSACTION_SIZE)
             .getBytes(),
         options.get(TspOptions.HOT_KEYS, 0, MAX_HOT_KEYS),
         options.get(TspOptions.WARN_AFTER, MIN_DURATION, MAX_DURATION).toMillis());

@@ -1,7 +1,7 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.row.KeyGroups;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.KeyGroups;
+import io.flinktsp.internal.key.RowKey;
 import java.util.List;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.util.MathUtils;

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.exchange.LoopMessage;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;

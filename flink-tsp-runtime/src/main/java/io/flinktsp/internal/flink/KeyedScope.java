@@ -1,6 +1,6 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.State;

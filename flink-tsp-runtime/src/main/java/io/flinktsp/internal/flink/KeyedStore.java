@@ -1,7 +1,5 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
@@ -9,12 +7,14 @@ import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.format.StoredBytes;
-import io.flinktsp.internal.row.BoundTable;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.MovedRows;
-import io.flinktsp.internal.row.RestoredRows;
-import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.MovedRows;
+import io.flinktsp.internal.store.RestoredRows;
+import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.upgrade.EventUpgrade;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -65,13 +65,13 @@ final class KeyedStore implements ShardStore {
   }
 
   @Override
-  public RowCache openTable(int table) throws Exception {
+  public TableStore openTable(int table) throws Exception {
     BoundTable bound = catalog.get(table);
     TableStates states =
         new TableStates(
             scope::state, serializers, table, bound, new Flows(definition).isHiddenTable(table));
     KeyedTable stored = new KeyedTable(scope, states, serializers.isPacked(table));
-    RowCache cache = stored.newCache(definition.settings().cacheRows());
+    TableStore cache = stored.newCache(definition.settings().cacheRows());
     // What is put in the cache counts as written, so the next snapshot has it again.
     stored.drainTo(states.keepsOwners() ? new RestoredRows(bound, cache) : moving.sinkFor(table));
     moving.flush(table);

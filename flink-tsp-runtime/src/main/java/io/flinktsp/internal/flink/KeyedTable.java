@@ -1,13 +1,13 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.row.BlockStore;
-import io.flinktsp.internal.row.ResidentCache;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.RowSink;
-import io.flinktsp.internal.row.RowStore;
-import io.flinktsp.internal.row.Rows;
-import io.flinktsp.internal.row.WriteBackCache;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.store.BlockState;
+import io.flinktsp.internal.store.CachedTable;
+import io.flinktsp.internal.store.ResidentTable;
+import io.flinktsp.internal.store.RowSink;
+import io.flinktsp.internal.store.RowState;
+import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.Iterator;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table in keyed state. It is kept in blocks on the heap backend and row by row on any other.
  */
-final class KeyedTable implements RowStore, BlockStore {
+final class KeyedTable implements RowState, BlockState {
   private final KeyedScope scope;
   private final boolean packed;
   private final TableStates states;
@@ -38,10 +38,10 @@ final class KeyedTable implements RowStore, BlockStore {
     entries = states.entrySerializer();
   }
 
-  RowCache newCache(int cacheRows) {
+  TableStore newCache(int cacheRows) {
     return scope.isOnHeap()
-        ? new ResidentCache(packed, this, scope.keyGroups())
-        : new WriteBackCache(packed, this, cacheRows);
+        ? new ResidentTable(packed, this, scope.keyGroups())
+        : new CachedTable(packed, this, cacheRows);
   }
 
   /** Takes out all restored rows that cannot stay as they are stored. */

@@ -1,9 +1,9 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.bundle.Post;
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.exchange.LoopMessage;
+import io.flinktsp.internal.order.Post;
+import io.flinktsp.internal.shard.DistributedWaves;
 import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.SharedSupply;
 import java.util.UUID;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -45,7 +45,7 @@ final class Loop implements Post<LoopMessage>, AutoCloseable {
    *     later, as it then also does after a stretch of work. Yielding to the mailbox here would run
    *     checkpoint actions in the middle of a drain.
    */
-  boolean settle(Shard shard, SharedSupply supply, boolean mayWait) throws Exception {
+  boolean settle(Shard shard, DistributedWaves supply, boolean mayWait) throws Exception {
     long start = System.nanoTime();
     while (!shard.isSettled()) {
       if (!mayWait && System.nanoTime() - start > MAX_STRETCH_NANOS) {

@@ -2,8 +2,8 @@ package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.engine.Schedule;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Replay;
 import io.flinktsp.internal.shard.ShardStore;

@@ -2,16 +2,16 @@ package io.flinktsp.internal.flink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.bundle.Post;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.router.Anchoring;
-import io.flinktsp.internal.router.ContentionPolicy;
-import io.flinktsp.internal.router.Dispatcher;
-import io.flinktsp.internal.router.Router;
-import io.flinktsp.internal.row.Placement;
+import io.flinktsp.internal.key.Placement;
+import io.flinktsp.internal.order.Post;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Anchoring;
+import io.flinktsp.internal.route.ContentionPolicy;
+import io.flinktsp.internal.route.Dispatcher;
+import io.flinktsp.internal.route.Router;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +36,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
   final int input;
 
   private transient @Nullable Router router;
-  private transient @Nullable Lookout lookout;
+  private transient @Nullable Monitor lookout;
 
   /** Null if the shard is chained to this router. */
   private transient @Nullable Edge edge;
@@ -67,7 +67,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
             dispatcher());
     router.open();
     lookout =
-        new Lookout(
+        new Monitor(
             definition,
             getRuntimeContext().getGlobalAggregateManager(),
             List.of(router.activity()),
@@ -118,7 +118,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
     return requireNonNull(router);
   }
 
-  final Lookout lookout() {
+  final Monitor lookout() {
     return requireNonNull(lookout);
   }
 

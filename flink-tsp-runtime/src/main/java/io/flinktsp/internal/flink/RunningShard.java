@@ -5,19 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.engine.Schedule;
-import io.flinktsp.internal.loan.LoopMessage;
-import io.flinktsp.internal.row.Placement;
-import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.exchange.LoopMessage;
+import io.flinktsp.internal.key.Placement;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.schedule.Schedule;
+import io.flinktsp.internal.shard.DistributedWaves;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.Intake;
+import io.flinktsp.internal.shard.LocalWaves;
 import io.flinktsp.internal.shard.Overlap;
 import io.flinktsp.internal.shard.ReadAhead;
 import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStore;
-import io.flinktsp.internal.shard.SharedSupply;
-import io.flinktsp.internal.shard.SoleSupply;
 import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
 import io.flinktsp.internal.time.Stride;
@@ -46,11 +46,11 @@ final class RunningShard implements Intake.Host, AutoCloseable {
   private final Backlog backlog;
   private final Shard shard;
   private final Intake intake;
-  private final Lookout lookout;
+  private final Monitor lookout;
 
   // Null with one shard.
   private final @Nullable Loop loop;
-  private final @Nullable SharedSupply shared;
+  private final @Nullable DistributedWaves shared;
 
   RunningShard(
       ShardOperator operator,
@@ -83,12 +83,12 @@ final class RunningShard implements Intake.Host, AutoCloseable {
     } else {
       loop = new Loop(output, tails, this::wake);
       shared =
-          new SharedSupply(
+          new DistributedWaves(
               engine,
               backlog,
               task.getIndexOfThisSubtask(),
               new Placement(keyGroups, shards),
-              SharedSupply.SLICE_SIZE,
+              DistributedWaves.SLICE_SIZE,
               System::nanoTime,
               loop);
     }
@@ -96,7 +96,7 @@ final class RunningShard implements Intake.Host, AutoCloseable {
         new Shard(
             definition,
             engine,
-            shared != null ? shared : new SoleSupply(engine, backlog),
+            shared != null ? shared : new LocalWaves(engine, backlog),
             store,
             this);
     // In arrival order a router sizes its batches by how long they hold it up.
@@ -107,7 +107,7 @@ final class RunningShard implements Intake.Host, AutoCloseable {
             : new Overlap(
                 shard, backlog, !byArrival && engine.workers() > 1 && scope.isOnHeap(), this);
     lookout =
-        new Lookout(
+        new Monitor(
             definition,
             operator.getRuntimeContext().getGlobalAggregateManager(),
             engine.activities(),

@@ -2,14 +2,14 @@ package io.flinktsp.internal.flink;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.engine.Logbook;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.schedule.ScheduleStatistics;
 import io.flinktsp.internal.shard.Engine;
 import io.flinktsp.internal.shard.HotKeys;
 import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.Tally;
+import io.flinktsp.internal.shard.ShardStatistics;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.TableStore;
 import java.util.Locale;
 import java.util.function.LongSupplier;
 import org.apache.flink.metrics.Counter;
@@ -27,7 +27,7 @@ final class ShardMetrics {
   }
 
   void showWork(Shard shard, Engine engine) {
-    Tally tally = shard.tally();
+    ShardStatistics tally = shard.tally();
     for (int i = 0; i < definition.functions().size(); i++) {
       int input = i;
       MetricGroup outcomes = group.addGroup("input", definition.functions().get(input).name());
@@ -45,14 +45,14 @@ final class ShardMetrics {
         "workerUse",
         new Share(() -> (tally.waveNanos() + engine.helperNanos()) / engine.workers()));
     for (int table = 0; table < definition.tables().size(); table++) {
-      RowCache cache = shard.table(table);
+      TableStore cache = shard.table(table);
       MetricGroup rows = group.addGroup("table", definition.tables().get(table).name());
       count(rows, "cacheHits", cache::hits);
       count(rows, "cacheMisses", cache::misses);
     }
   }
 
-  private void showSchedule(Logbook logbook) {
+  private void showSchedule(ScheduleStatistics logbook) {
     MetricGroup schedule = group.addGroup("schedule");
     schedule.gauge("choice", logbook::choice);
     count(schedule, "choiceChanges", logbook::changes);
@@ -67,7 +67,7 @@ final class ShardMetrics {
     count(schedule, "abortNanos", logbook::abortNanos);
   }
 
-  void showTime(Backlog backlog, Lookout lookout) {
+  void showTime(Backlog backlog, Monitor lookout) {
     group.gauge("frontier", backlog::frontier);
     group.gauge("frontierLagMillis", () -> lagOf(backlog.frontier()));
     group.gauge(

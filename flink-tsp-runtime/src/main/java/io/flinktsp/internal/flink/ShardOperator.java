@@ -2,10 +2,10 @@ package io.flinktsp.internal.flink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.merge.MergerInput;
+import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Shard;
 import java.util.List;

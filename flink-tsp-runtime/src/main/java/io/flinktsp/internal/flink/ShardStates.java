@@ -3,7 +3,7 @@ package io.flinktsp.internal.flink;
 import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.StoredBundleSerializer;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.state.MapStateDescriptor;

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.exchange.LoopMessage;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;

@@ -1,14 +1,14 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.format.LoopSerializer;
 import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.format.ShardInputSerializer;
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.order.ShardInput;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;

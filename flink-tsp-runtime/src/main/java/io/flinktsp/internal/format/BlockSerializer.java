@@ -1,6 +1,6 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.row.Rows;
+import io.flinktsp.internal.store.Rows;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;

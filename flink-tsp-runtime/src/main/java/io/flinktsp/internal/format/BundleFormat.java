@@ -1,11 +1,11 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.bundle.Arrival;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.DeclaredKeys;
-import io.flinktsp.internal.bundle.LateEvent;
-import io.flinktsp.internal.bundle.Stub;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.LateEvent;
+import io.flinktsp.internal.order.Stub;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;

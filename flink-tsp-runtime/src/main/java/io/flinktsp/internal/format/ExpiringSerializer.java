@@ -1,6 +1,6 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.row.Expiring;
+import io.flinktsp.internal.store.Expiring;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;

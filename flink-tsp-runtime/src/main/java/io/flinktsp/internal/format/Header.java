@@ -1,7 +1,7 @@
 package io.flinktsp.internal.format;
 
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.order.ReadPoint;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,17 +1,17 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.DeclaredKeys;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.loan.LoopMessage;
-import io.flinktsp.internal.loan.LoopMessage.Greeting;
-import io.flinktsp.internal.loan.LoopMessage.Stubs;
-import io.flinktsp.internal.loan.LoopMessage.Token;
-import io.flinktsp.internal.loan.Parcel;
-import io.flinktsp.internal.row.MovedRows;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.Rows;
+import io.flinktsp.internal.exchange.LoanBatch;
+import io.flinktsp.internal.exchange.LoopMessage;
+import io.flinktsp.internal.exchange.LoopMessage.Greeting;
+import io.flinktsp.internal.exchange.LoopMessage.Stubs;
+import io.flinktsp.internal.exchange.LoopMessage.Token;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.store.MovedRows;
+import io.flinktsp.internal.store.Rows;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -54,7 +54,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
 
   @Override
   public void serialize(LoopMessage message, DataOutputView out) throws IOException {
-    if (message instanceof Parcel parcel) {
+    if (message instanceof LoanBatch parcel) {
       out.writeByte(PARCEL);
       writeParcel(parcel, out);
     } else if (message instanceof Stubs stubs) {
@@ -141,36 +141,36 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
     return new MovedRows(table, rows);
   }
 
-  private void writeParcel(Parcel parcel, DataOutputView out) throws IOException {
+  private void writeParcel(LoanBatch parcel, DataOutputView out) throws IOException {
     int size = parcel.size();
-    Parcel.Flat flat = parcel.flat();
+    LoanBatch.Flat flat = parcel.flat();
     WireBundles.writeKeys(parcel.keys(), out);
     Columns.write(flat.tickets(), size, out);
     Columns.write(flat.uses(), size, out);
     Columns.write(flat.forms(), size, out);
     Columns.write(flat.numbers(), size, out);
     for (int row = 0; row < size; row++) {
-      if (flat.forms()[row] == Parcel.OBJECT) {
+      if (flat.forms()[row] == LoanBatch.OBJECT) {
         values.get(parcel.keys().table(row)).serialize(flat.objects()[row], out);
       }
     }
   }
 
-  private Parcel readParcel(DataInputView in) throws IOException {
+  private LoanBatch readParcel(DataInputView in) throws IOException {
     DeclaredKeys keys = WireBundles.readKeys(in);
     int size = keys.size();
-    Parcel.Flat flat =
-        new Parcel.Flat(
+    LoanBatch.Flat flat =
+        new LoanBatch.Flat(
             Columns.readInts(size, in),
             Columns.readInts(size, in),
             Columns.readInts(size, in),
             Columns.readLongs(size, in),
             new Object[size]);
     for (int row = 0; row < size; row++) {
-      if (flat.forms()[row] == Parcel.OBJECT) {
+      if (flat.forms()[row] == LoanBatch.OBJECT) {
         flat.objects()[row] = values.get(keys.table(row)).deserialize(in);
       }
     }
-    return new Parcel(keys, flat);
+    return new LoanBatch(keys, flat);
   }
 }

@@ -4,7 +4,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.row.RowChange;
+import io.flinktsp.internal.store.RowChange;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.order.ReadPoint;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.row.KeyBytes;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.KeyBytes;
+import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;

@@ -1,12 +1,12 @@
 package io.flinktsp.internal.format;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ReadRequest;
-import io.flinktsp.internal.bundle.Refusal;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ReadRequest;
+import io.flinktsp.internal.order.Refusal;
+import io.flinktsp.internal.order.ShardInput;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,8 +1,8 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Stub;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.bundle.Arrival;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.DeclaredKeys;
-import io.flinktsp.internal.bundle.LateEvent;
-import io.flinktsp.internal.bundle.Stub;
+import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.LateEvent;
+import io.flinktsp.internal.order.Stub;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeutils.TypeSerializer;

@@ -3,24 +3,24 @@ package io.flinktsp.internal.memory;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Table;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.format.ShardInputSerializer;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.router.Router;
-import io.flinktsp.internal.row.BoundTable;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.SortedRows;
-import io.flinktsp.internal.shard.Backlog;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Router;
+import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.LocalWaves;
 import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.SoleSupply;
+import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.SortedRows;
+import io.flinktsp.internal.store.TableStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +71,7 @@ public final class LocalJob implements AutoCloseable {
       Engine engine = new Engine(definition, config, classLoader, poolId, store, Schedule::of);
       Backlog backlog =
           new Backlog(serializers, store, definition.settings().unreleasedBytesHere(1));
-      shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this::emit);
+      shard = new Shard(definition, engine, new LocalWaves(engine, backlog), store, this::emit);
       shard.reportBy(new Reporter(definition.copy(classLoader), serializers, 0, 1));
       shard.open();
       settle();
@@ -130,7 +130,7 @@ public final class LocalJob implements AutoCloseable {
           "%s breaks an invariant of table '%s': %s".formatted(value, table.name(), violation));
     }
     Object stored = bound.toStore(bound.copy(value), watermark == Long.MIN_VALUE ? 0 : watermark);
-    RowCache cache = shard().table(index);
+    TableStore cache = shard().table(index);
     RowKey row = bound.rowKeyOf(key);
     int slot = slotOf(index, row);
     cache.write(

@@ -2,19 +2,19 @@ package io.flinktsp.internal.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.format.StoredValues;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.RowStore;
-import io.flinktsp.internal.row.WriteBackCache;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.store.CachedTable;
+import io.flinktsp.internal.store.RowState;
+import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -45,8 +45,8 @@ public final class MemoryStore implements ShardStore {
   }
 
   @Override
-  public RowCache openTable(int table) {
-    return new WriteBackCache(
+  public TableStore openTable(int table) {
+    return new CachedTable(
         serializers.isPacked(table),
         new MemoryRows(tables.get(table), StoredValues.of(serializers, table)),
         definition.settings().cacheRows());
@@ -110,7 +110,7 @@ public final class MemoryStore implements ShardStore {
   private record Stored(int input, byte[] bytes) {}
 
   private record MemoryRows(Map<RowKey, byte[]> rows, TypeSerializer<Object> values)
-      implements RowStore {
+      implements RowState {
     @Override
     public @Nullable Object read(RowKey key) {
       byte[] bytes = rows.get(key);

@@ -1,9 +1,9 @@
 package io.flinktsp.internal.merge;
 
-import io.flinktsp.internal.bundle.Arrival;
-import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.log.Command;
-import io.flinktsp.internal.row.RowChange;
+import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.ReadPoint;
+import io.flinktsp.internal.store.RowChange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

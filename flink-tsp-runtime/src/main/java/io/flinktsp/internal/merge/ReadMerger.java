@@ -1,9 +1,9 @@
 package io.flinktsp.internal.merge;
 
 import io.flinktsp.api.Reading;
-import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.order.ReadPoint;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.numa;
 
-import io.flinktsp.internal.numa.Node.Cpu;
+import io.flinktsp.internal.numa.NumaNode.Cpu;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ public final class Machine {
   private static final String ONLINE_NODES = "/sys/devices/system/node/online";
 
   private final SystemFiles files;
-  private final List<Node> nodes;
+  private final List<NumaNode> nodes;
   private final int cores;
 
   public Machine(SystemFiles files) {
@@ -43,18 +43,18 @@ public final class Machine {
   }
 
   /** Returns all nodes by ascending id, also those that the process may not use. */
-  public List<Node> nodes() {
+  public List<NumaNode> nodes() {
     return nodes;
   }
 
   /** Returns the nodes that the process may run on. There is at least one. */
-  public List<Node> cpuNodes() {
+  public List<NumaNode> cpuNodes() {
     return nodes.stream().filter(node -> !node.cpus().isEmpty()).toList();
   }
 
   /** Returns the node of a CPU, or some node that the process may run on if the CPU is unknown. */
-  public Node nodeOf(int cpu) {
-    for (Node node : nodes) {
+  public NumaNode nodeOf(int cpu) {
+    for (NumaNode node : nodes) {
       for (Cpu own : node.cpus()) {
         if (own.id() == cpu) {
           return node;
@@ -88,7 +88,7 @@ public final class Machine {
     return files.field("/proc/self/status", field, IdList::parse);
   }
 
-  private Optional<List<Node>> readNodes(BitSet allowedCpus) {
+  private Optional<List<NumaNode>> readNodes(BitSet allowedCpus) {
     Optional<BitSet> online = files.ids(ONLINE_NODES);
     if (online.isEmpty()) {
       return files.lines(ONLINE_NODES).isEmpty() ? Optional.empty() : distrust(ONLINE_NODES);
@@ -96,16 +96,16 @@ public final class Machine {
     int[] ids = online.get().stream().toArray();
     BitSet allowedMemory = allowed("Mems_allowed_list").orElse(online.get());
     BitSet seen = new BitSet();
-    List<Node> found = new ArrayList<>();
+    List<NumaNode> found = new ArrayList<>();
     for (int id : ids) {
-      String cpuList = Node.fileOf(id, "cpulist");
+      String cpuList = NumaNode.fileOf(id, "cpulist");
       BitSet cpus = files.ids(cpuList).orElse(null);
       if (cpus == null || cpus.intersects(seen)) {
         return distrust(cpuList);
       }
       seen.or(cpus);
       found.add(
-          new Node(
+          new NumaNode(
               id,
               socketOf(id, cpus),
               describe(cpus, allowedCpus),
@@ -116,8 +116,8 @@ public final class Machine {
     return allowedCpus.intersects(seen) ? Optional.of(List.copyOf(found)) : distrust(ONLINE_NODES);
   }
 
-  private Node onlyNode(BitSet cpus) {
-    return new Node(0, 0, describe(cpus, cpus), false, true, Map.of());
+  private NumaNode onlyNode(BitSet cpus) {
+    return new NumaNode(0, 0, describe(cpus, cpus), false, true, Map.of());
   }
 
   /** A node whose package is unknown gets a socket of its own. */
@@ -146,7 +146,7 @@ public final class Machine {
     List<Integer> row =
         files
             .read(
-                Node.fileOf(node, "distance"),
+                NumaNode.fileOf(node, "distance"),
                 text -> Arrays.stream(text.split("\\s+", -1)).map(Integer::valueOf).toList())
             .orElse(List.of());
     return row.size() != online.length
@@ -160,7 +160,7 @@ public final class Machine {
     return "/sys/devices/system/cpu/cpu" + cpu + "/topology/" + name;
   }
 
-  private static Optional<List<Node>> distrust(String file) {
+  private static Optional<List<NumaNode>> distrust(String file) {
     LOG.warn("Taking the machine for one NUMA node, since {} is missing or makes no sense", file);
     return Optional.empty();
   }

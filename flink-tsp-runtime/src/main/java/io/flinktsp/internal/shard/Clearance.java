@@ -1,8 +1,9 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.Post;
-import io.flinktsp.internal.loan.LoopMessage;
+import io.flinktsp.internal.exchange.LoopMessage;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Post;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.Queue;
  * follow-ups, and says how far it has got with each slice and whenever it has caught up. The others
  * release no further. That takes one message and no answer, however far the frontier jumps.
  */
-final class Clearance {
+public final class Clearance {
   private final Backlog backlog;
   private final boolean leads;
   private final int shards;

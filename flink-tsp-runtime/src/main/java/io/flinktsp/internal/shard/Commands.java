@@ -1,12 +1,12 @@
 package io.flinktsp.internal.shard;
 
 import io.flinktsp.api.LogScope;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.engine.Trail;
-import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.log.Command;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.LateEvent;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.txn.Effects;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +55,7 @@ final class Commands {
   }
 
   /** Returns the entry for a triggered transaction, or null if the scope leaves it out. */
-  @Nullable Command of(Trail.Run run, long timestamp) throws IOException {
+  @Nullable Command of(Effects.Run run, long timestamp) throws IOException {
     return all
         ? new Command(
             Command.Origin.TRIGGERED,

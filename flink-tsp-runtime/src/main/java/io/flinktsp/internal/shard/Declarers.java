@@ -1,12 +1,12 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.LateEvent;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.router.Declarer;
-import io.flinktsp.internal.row.Catalog;
+import io.flinktsp.internal.order.LateEvent;
+import io.flinktsp.internal.route.Declarer;
+import io.flinktsp.internal.store.Catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;

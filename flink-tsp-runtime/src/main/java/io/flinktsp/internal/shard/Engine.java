@@ -1,19 +1,19 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.engine.Logbook;
-import io.flinktsp.internal.engine.Schedule;
-import io.flinktsp.internal.engine.Trail;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.engine.Worker;
-import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Refusal;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.schedule.Schedule;
+import io.flinktsp.internal.schedule.ScheduleStatistics;
+import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.txn.Effects;
+import io.flinktsp.internal.txn.Worker;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A shard's workers and their schedule. */
 public final class Engine implements AutoCloseable {
   private final List<Worker> workers = new ArrayList<>();
-  private final RowCache[] caches;
+  private final TableStore[] caches;
   private final Coprocessor coprocessor;
   private final Schedule schedule;
   private final Flows flows;
@@ -50,7 +50,7 @@ public final class Engine implements AutoCloseable {
       ShardStore store,
       ScheduleFactory schedules)
       throws Exception {
-    caches = new RowCache[definition.tables().size()];
+    caches = new TableStore[definition.tables().size()];
     for (int table = 0; table < caches.length; table++) {
       caches[table] = store.openTable(table);
     }
@@ -70,7 +70,7 @@ public final class Engine implements AutoCloseable {
             workers.get(0),
             store);
     coprocessor = definition.settings().joinPool(poolId, classLoader);
-    for (RowCache cache : caches) {
+    for (TableStore cache : caches) {
       cache.shareLoads(coprocessor, workers.size());
     }
     schedule = schedules.create(definition.settings(), workers, coprocessor);
@@ -90,7 +90,7 @@ public final class Engine implements AutoCloseable {
     return coprocessor.helperNanos();
   }
 
-  public Logbook logbook() {
+  public ScheduleStatistics logbook() {
     return schedule.logbook();
   }
 
@@ -115,7 +115,7 @@ public final class Engine implements AutoCloseable {
     return restorer;
   }
 
-  RowCache[] caches() {
+  TableStore[] caches() {
     return caches;
   }
 
@@ -128,7 +128,7 @@ public final class Engine implements AutoCloseable {
   }
 
   /** See {@link FollowUps#flush}. */
-  List<Bundle> takeFollowUps(ObjLongConsumer<Trail.Output> failures) throws Exception {
+  List<Bundle> takeFollowUps(ObjLongConsumer<Effects.Output> failures) throws Exception {
     return followUps == null ? List.of() : followUps.flush(failures);
   }
 

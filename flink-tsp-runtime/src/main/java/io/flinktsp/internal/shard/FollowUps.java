@@ -1,10 +1,10 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.Arrival;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.engine.Trail;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.engine.Worker;
+import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.txn.Effects;
+import io.flinktsp.internal.txn.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class FollowUps {
   /** Notes what a wave has scheduled. */
   void collect(Wave wave) {
     for (int position = 0; position < wave.size(); position++) {
-      List<Trail.Scheduled> scheduled = ((Trail) wave.output(position)).scheduled();
+      List<Effects.Scheduled> scheduled = ((Effects) wave.output(position)).scheduled();
       if (!scheduled.isEmpty()) {
         parents.add(new Parent(wave.bundle(position), wave.index(position), scheduled));
       }
@@ -39,7 +39,7 @@ final class FollowUps {
    *
    * @param failures takes the records of those whose pre-process throws, with their timestamps
    */
-  List<Bundle> flush(ObjLongConsumer<Trail.Output> failures) throws Exception {
+  List<Bundle> flush(ObjLongConsumer<Effects.Output> failures) throws Exception {
     if (parents.isEmpty()) {
       return List.of();
     }
@@ -48,7 +48,7 @@ final class FollowUps {
     Map<Integer, Bundle> bundles = new TreeMap<>();
     int ordinal = 0;
     for (Parent parent : parents) {
-      for (Trail.Scheduled followUp : parent.scheduled) {
+      for (Effects.Scheduled followUp : parent.scheduled) {
         Bundle bundle =
             bundles.computeIfAbsent(followUp.function(), input -> new Bundle(input, 1, 2));
         try {
@@ -67,5 +67,5 @@ final class FollowUps {
     return bundles.values().stream().map(bundle -> bundle.seal(arrival)).toList();
   }
 
-  private record Parent(Bundle bundle, int index, List<Trail.Scheduled> scheduled) {}
+  private record Parent(Bundle bundle, int index, List<Effects.Scheduled> scheduled) {}
 }

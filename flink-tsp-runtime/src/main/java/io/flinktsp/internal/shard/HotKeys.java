@@ -1,9 +1,9 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.DeclaredKeys;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.Wave;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.order.ShardInput;
 
 /**
  * Stands between a task's input and its shard, so that the one need not always wait for the other.

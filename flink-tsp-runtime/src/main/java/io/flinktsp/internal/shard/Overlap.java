@@ -1,8 +1,9 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.coprocessor.Uninterruptibly;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ShardInput;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -14,11 +15,11 @@ import java.util.concurrent.Executors;
  * Lets a second thread run what watermarks release, while the task thread emits the outcomes and
  * takes in the next events. That is how cheap functions get a second core.
  *
- * <p>The shard still belongs to one thread at a time: to the runner while any {@link Shift} is
- * open. Input that comes meanwhile is parked, and goes with the next shift. The runner takes only
- * short shifts that touch no state backend, so the outcomes held are few, and only the task thread
- * uses Flink's state. It declines any other, and all after that, until the task thread has caught
- * up.
+ * <p>The shard still belongs to one thread at a time: to the runner while any {@link OverlapTask}
+ * is open. Input that comes meanwhile is parked, and goes with the next shift. The runner takes
+ * only short shifts that touch no state backend, so the outcomes held are few, and only the task
+ * thread uses Flink's state. It declines any other, and all after that, until the task thread has
+ * caught up.
  */
 public final class Overlap implements Intake {
   private static final long MAX_SHIFT_NANOS = 50_000_000;
@@ -37,7 +38,7 @@ public final class Overlap implements Intake {
   private final ExecutorService runner = Executors.newSingleThreadExecutor(this::newThread);
 
   // The task thread's.
-  private final Queue<Shift> open = new ArrayDeque<>();
+  private final Queue<OverlapTask> open = new ArrayDeque<>();
   private Queue<ShardInput> parked = new ArrayDeque<>();
 
   /** Goes with the shard. */
@@ -73,7 +74,7 @@ public final class Overlap implements Intake {
         return;
       }
     }
-    Shift shift = new Shift(parked, watermark);
+    OverlapTask shift = new OverlapTask(parked, watermark);
     parked = new ArrayDeque<>();
     open.add(shift);
     runner.execute(() -> work(shift));
@@ -117,12 +118,12 @@ public final class Overlap implements Intake {
   }
 
   private void takeOver() throws Exception {
-    for (Shift shift : open.stream().skip(1).toList()) {
+    for (OverlapTask shift : open.stream().skip(1).toList()) {
       shift.emitTo(host, true); // Has nothing to emit, but the runner must be done with it.
     }
     declining = false;
     while (!open.isEmpty()) {
-      Shift shift = open.remove();
+      OverlapTask shift = open.remove();
       acceptAll(shift.inputs);
       runHere(shift.watermark);
     }
@@ -141,7 +142,7 @@ public final class Overlap implements Intake {
   }
 
   /** Runs on the runner. */
-  private void work(Shift shift) {
+  private void work(OverlapTask shift) {
     try {
       declining = declining || !tryAccept(shift.inputs) || !suitsRunner(shift.watermark);
       if (declining) {
@@ -164,7 +165,7 @@ public final class Overlap implements Intake {
     return inputs.isEmpty();
   }
 
-  private void run(Shift shift) throws Exception {
+  private void run(OverlapTask shift) throws Exception {
     shard.advance(shift.watermark);
     while (!shard.isSettled()) {
       HeldOutput output = new HeldOutput((int) Math.min(backlog.size(), USUAL_WAVE_SIZE));

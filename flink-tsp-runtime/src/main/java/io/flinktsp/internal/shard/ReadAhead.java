@@ -1,7 +1,8 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ShardInput;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ShardInput;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;

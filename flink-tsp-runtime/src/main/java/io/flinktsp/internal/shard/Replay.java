@@ -3,17 +3,18 @@ package io.flinktsp.internal.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.internal.bundle.Arrival;
-import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.engine.Trail;
-import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.log.BlockReader;
 import io.flinktsp.internal.log.Command;
-import io.flinktsp.internal.row.MovedRows;
-import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.MovedRows;
+import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.txn.Effects;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
@@ -29,7 +30,7 @@ public final class Replay implements AutoCloseable {
   private final Backlog followUps;
 
   private final Wave wave = new Wave(1);
-  private final Queue<Trail.Run> triggered = new ArrayDeque<>();
+  private final Queue<Effects.Run> triggered = new ArrayDeque<>();
   private long frontier;
   private long replayed;
 
@@ -81,7 +82,7 @@ public final class Replay implements AutoCloseable {
   /** Brings the store up to date, with the last command's timestamp as its frontier. */
   public void finish() throws Exception {
     checkNoneTriggered("its end");
-    for (RowCache cache : engine.caches()) {
+    for (TableStore cache : engine.caches()) {
       cache.save();
     }
     followUps.rewind();
@@ -95,7 +96,7 @@ public final class Replay implements AutoCloseable {
   }
 
   private String nextTriggered(long timestamp) {
-    Trail.Run run = triggered.poll();
+    Effects.Run run = triggered.poll();
     return run == null
         ? "no triggered transaction"
         : describe(nameOf(run.function()), timestamp, run.status());
@@ -122,15 +123,15 @@ public final class Replay implements AutoCloseable {
       wave.reset(1);
       wave.add(bundle.seal(new Arrival(0, 0, 0)), 0);
     }
-    SoleSupply.findSlots(wave, engine.caches());
+    LocalWaves.findSlots(wave, engine.caches());
     engine.run(wave);
     for (Bundle scheduled : engine.takeFollowUps((failure, timestamp) -> {})) {
       followUps.add(scheduled, 0);
     }
-    for (RowCache cache : engine.caches()) {
+    for (TableStore cache : engine.caches()) {
       cache.trim();
     }
-    if (block.isComplete() && wave.output(0) instanceof Trail trail) {
+    if (block.isComplete() && wave.output(0) instanceof Effects trail) {
       triggered.addAll(trail.runs().subList(1, trail.runs().size()));
     }
     return describe(

@@ -2,21 +2,22 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ReadPoint;
-import io.flinktsp.internal.bundle.ReadRequest;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Periods;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.engine.Trail;
-import io.flinktsp.internal.engine.Wave;
 import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowChange;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ReadPoint;
+import io.flinktsp.internal.order.ReadRequest;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.RowChange;
+import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.txn.Effects;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -77,7 +78,7 @@ public final class Reporter {
   }
 
   /** Runs a read on rows that are those as of its timestamp. */
-  void read(ReadPoint point, RowCache[] caches, Emitter out) throws Exception {
+  void read(ReadPoint point, TableStore[] caches, Emitter out) throws Exception {
     int read = observers.indexOf(point.read());
     new Scan(observers.read(read), point, serializers.results(read), out::tellMerger)
         .run(catalog, caches, self, shards);
@@ -107,7 +108,7 @@ public final class Reporter {
             out);
         continue;
       }
-      List<Trail.Run> runs = ((Trail) wave.output(position)).runs();
+      List<Effects.Run> runs = ((Effects) wave.output(position)).runs();
       for (int step = 0; step < runs.size(); step++) {
         if (step > 0 && commands != null) {
           command =

@@ -3,19 +3,19 @@ package io.flinktsp.internal.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.LateEvent;
-import io.flinktsp.internal.bundle.Refusal;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
-import io.flinktsp.internal.engine.Trail;
-import io.flinktsp.internal.engine.Worker;
-import io.flinktsp.internal.router.Declarer;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.MovedRows;
-import io.flinktsp.internal.row.RestoredRows;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.Rows;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.LateEvent;
+import io.flinktsp.internal.order.Refusal;
+import io.flinktsp.internal.route.Declarer;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.MovedRows;
+import io.flinktsp.internal.store.RestoredRows;
+import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.txn.Effects;
+import io.flinktsp.internal.txn.Worker;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -32,12 +32,12 @@ final class Restorer {
   private final Queue<Failure> failures = new ArrayDeque<>();
 
   /** The record of a transaction whose pre-process has thrown. */
-  record Failure(Trail.Output output, long timestamp) {}
+  record Failure(Effects.Output output, long timestamp) {}
 
   Restorer(
       Definition definition,
       Catalog catalog,
-      RowCache[] caches,
+      TableStore[] caches,
       Declarers declarers,
       Worker worker,
       ShardStore store) {
@@ -95,8 +95,8 @@ final class Restorer {
     int function = bundle.input();
     long timestamp = bundle.timestamp(index);
     if (bundle.arrival(index).isFollowUp()) {
-      for (Trail.Output output :
-          worker.outputsOf(new Trail.Scheduled(function, event, timestamp), cause)) {
+      for (Effects.Output output :
+          worker.outputsOf(new Effects.Scheduled(function, event, timestamp), cause)) {
         failures.add(new Failure(output, timestamp));
       }
     } else {
@@ -104,7 +104,7 @@ final class Restorer {
           new Refusal(function, Failures.outcomeOf(definition, function, event, timestamp, cause));
       failures.add(
           new Failure(
-              new Trail.Output(function, Outcome.Status.FAILED, worker.outputOf(refusal)),
+              new Effects.Output(function, Outcome.Status.FAILED, worker.outputOf(refusal)),
               timestamp));
     }
   }

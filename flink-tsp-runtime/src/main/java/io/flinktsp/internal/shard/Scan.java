@@ -1,13 +1,13 @@
 package io.flinktsp.internal.shard;
 
 import io.flinktsp.api.ConsistentRead;
-import io.flinktsp.internal.bundle.ReadPoint;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.Fold;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.row.BoundTable;
-import io.flinktsp.internal.row.Catalog;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.order.ReadPoint;
+import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -41,12 +41,12 @@ final class Scan {
   }
 
   /** Reads all tables, whose rows are those as of the read, and sends everything to the merger. */
-  void run(Catalog catalog, RowCache[] caches, int shard, int shards) throws Exception {
+  void run(Catalog catalog, TableStore[] caches, int shard, int shards) throws Exception {
     for (ConsistentRead.Part<?, ?, Object> part : read.parts()) {
       int table = Catalog.indexIn(catalog.tables(), part.table());
       if (failure == null) {
         BoundTable bound = catalog.get(table);
-        RowCache.Visitor rowVisitor = (key, stored) -> visit(part, bound, key, stored);
+        TableStore.Visitor rowVisitor = (key, stored) -> visit(part, bound, key, stored);
         caches[table].scan((key, stored) -> bound.visit(key, stored, rowVisitor));
       }
     }

@@ -4,18 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.bundle.ReadRequest;
-import io.flinktsp.internal.bundle.Refusal;
-import io.flinktsp.internal.bundle.ShardInput;
-import io.flinktsp.internal.bundle.Stub;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Receipts;
-import io.flinktsp.internal.engine.Sorting;
-import io.flinktsp.internal.engine.Trail;
-import io.flinktsp.internal.engine.Wave;
-import io.flinktsp.internal.row.Expiring;
-import io.flinktsp.internal.row.RowCache;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.ReadRequest;
+import io.flinktsp.internal.order.Refusal;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.order.Stub;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.Expiring;
+import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.txn.Effects;
+import io.flinktsp.internal.window.grouping.KpaGrouping;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +34,12 @@ public final class Shard implements AutoCloseable {
 
   private final Definition definition;
   private final Engine engine;
-  private final WaveSupply supply;
+  private final WaveSource supply;
   private final Backlog backlog;
   private final ShardStore store;
   private final Emitter emitter;
-  private final Tally tally;
-  private final Sorting sorting;
+  private final ShardStatistics tally;
+  private final KpaGrouping sorting;
   private final boolean plain;
   private final boolean schedules;
   private final HotKeys hotKeys = new HotKeys();
@@ -54,15 +55,15 @@ public final class Shard implements AutoCloseable {
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
-      Definition definition, Engine engine, WaveSupply supply, ShardStore store, Emitter emitter) {
+      Definition definition, Engine engine, WaveSource supply, ShardStore store, Emitter emitter) {
     this.definition = definition;
     this.engine = engine;
     this.supply = supply;
     this.backlog = supply.backlog();
     this.store = store;
     this.emitter = emitter;
-    tally = new Tally(definition.functions().size());
-    sorting = new Sorting(definition.settings());
+    tally = new ShardStatistics(definition.functions().size());
+    sorting = new KpaGrouping(definition.settings());
     plain = engine.flows().isPlain();
     schedules = engine.flows().hasFollowUps();
     backlog.sortBy(sorting);
@@ -171,18 +172,18 @@ public final class Shard implements AutoCloseable {
   /** Brings the store up to date. */
   public void save() throws Exception {
     checkSettled();
-    for (RowCache cache : engine.caches()) {
+    for (TableStore cache : engine.caches()) {
       cache.save();
     }
     backlog.save();
   }
 
   /** Returns the rows of a table, to look at or seed while the shard is settled. */
-  public RowCache table(int index) {
+  public TableStore table(int index) {
     return engine.caches()[index];
   }
 
-  public Tally tally() {
+  public ShardStatistics tally() {
     return tally;
   }
 
@@ -265,7 +266,7 @@ public final class Shard implements AutoCloseable {
         tally.countOutcome(bundle.input(), wave.status(position));
         out.emit(bundle.input(), wave.output(position), timestamp);
       } else {
-        for (Trail.Output output : ((Trail) wave.output(position)).outputs()) {
+        for (Effects.Output output : ((Effects) wave.output(position)).outputs()) {
           emit(output, timestamp, out);
         }
       }
@@ -275,7 +276,7 @@ public final class Shard implements AutoCloseable {
     }
   }
 
-  private void emit(Trail.Output output, long timestamp, Emitter out) {
+  private void emit(Effects.Output output, long timestamp, Emitter out) {
     tally.countOutcome(output.function(), output.status());
     out.emit(output.function(), output.record(), timestamp);
   }

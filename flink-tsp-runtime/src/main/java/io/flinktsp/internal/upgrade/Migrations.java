@@ -1,7 +1,7 @@
 package io.flinktsp.internal.upgrade;
 
 import io.flinktsp.api.Table;
-import io.flinktsp.internal.row.BoundTable;
+import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.type.StoredType;
 import io.flinktsp.internal.type.Structure;
 import java.util.List;

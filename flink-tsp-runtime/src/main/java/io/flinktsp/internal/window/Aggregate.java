@@ -72,11 +72,11 @@ public final class Aggregate<V> implements Serializable {
     return content == Content.TOTALS || filter != null;
   }
 
-  V of(Group group) {
+  V of(KeyRun group) {
     return figure.of(group);
   }
 
-  void shrink(Group group, RowBuffer out) {
+  void shrink(KeyRun group, RowBuffer out) {
     if (filter == null) {
       out.putLong(group.code());
       group.totals().writeTo(out);
@@ -96,6 +96,6 @@ public final class Aggregate<V> implements Serializable {
   }
 
   private interface Figure<V> extends Serializable {
-    V of(Group group);
+    V of(KeyRun group);
   }
 }

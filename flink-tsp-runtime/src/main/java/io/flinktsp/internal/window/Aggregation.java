@@ -1,6 +1,6 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.kpa.Kpa;
+import io.flinktsp.internal.window.kpa.Kpa;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -34,12 +34,12 @@ public final class Aggregation<K, V, O> extends Computation<K, O> {
   }
 
   @Override
-  void shrink(Kpa sorted, RowReader<K> reader, RowBuffer out) {
+  void shrink(Kpa sorted, WindowRowReader<K> reader, RowBuffer out) {
     reader.forEachKey(sorted, group -> aggregate.shrink(group, out));
   }
 
   @Override
-  void evaluate(long start, long end, List<Kpa> sides, RowReader<K> reader, Consumer<O> out)
+  void evaluate(long start, long end, List<Kpa> sides, WindowRowReader<K> reader, Consumer<O> out)
       throws IOException {
     reader.forEachKey(
         sides.get(0),

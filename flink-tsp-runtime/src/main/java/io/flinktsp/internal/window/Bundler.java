@@ -21,7 +21,7 @@ public final class Bundler<T, K> {
   private static final int PARCEL_BYTES = 4096;
   private static final int MAX_HELD_BYTES = 4 << 20;
 
-  private final Plan<K, ?> plan;
+  private final WindowSpec<K, ?> plan;
   private final Input<T, K> input;
   private final int side;
   private final Content content;
@@ -40,7 +40,11 @@ public final class Bundler<T, K> {
   private long heldBytes;
 
   public Bundler(
-      Plan<K, ?> plan, Input<T, K> input, int side, SerializerConfig config, Consumer<byte[]> out) {
+      WindowSpec<K, ?> plan,
+      Input<T, K> input,
+      int side,
+      SerializerConfig config,
+      Consumer<byte[]> out) {
     this.plan = plan;
     this.input = input;
     this.side = side;

@@ -1,10 +1,10 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.kpa.Allocator;
-import io.flinktsp.internal.kpa.Impact;
-import io.flinktsp.internal.kpa.Kpa;
-import io.flinktsp.internal.kpa.Layout;
-import io.flinktsp.internal.kpa.RecordBundle;
+import io.flinktsp.internal.window.kpa.Allocator;
+import io.flinktsp.internal.window.kpa.Impact;
+import io.flinktsp.internal.window.kpa.Kpa;
+import io.flinktsp.internal.window.kpa.RecordBundle;
+import io.flinktsp.internal.window.kpa.RecordLayout;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -151,7 +151,7 @@ final class Cell {
   }
 
   /** What all cells of a store share. */
-  record Home(Allocator allocator, Layout layout, Shelf shelf) {
+  record Home(Allocator allocator, RecordLayout layout, Shelf shelf) {
     RecordBundle newBundle(int bytes, Impact impact) {
       return new RecordBundle(allocator, layout, bytes, impact);
     }

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.kpa.Kpa;
+import io.flinktsp.internal.window.kpa.Kpa;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,9 +18,10 @@ public abstract sealed class Computation<K, O> implements Serializable permits A
   abstract boolean shrinks();
 
   /** Writes rows that stand for those of a sorted KPA in every later result. */
-  abstract void shrink(Kpa sorted, RowReader<K> reader, RowBuffer out);
+  abstract void shrink(Kpa sorted, WindowRowReader<K> reader, RowBuffer out);
 
   /** Emits the results of one slice of a window, given each side's sorted rows. */
   abstract void evaluate(
-      long start, long end, List<Kpa> sides, RowReader<K> reader, Consumer<O> out) throws Exception;
+      long start, long end, List<Kpa> sides, WindowRowReader<K> reader, Consumer<O> out)
+      throws Exception;
 }

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.kpa.Layout;
+import io.flinktsp.internal.window.kpa.RecordLayout;
 
 /**
  * What a row holds. Its first column is always the key's code, and its tail starts with the key's
@@ -20,7 +20,7 @@ enum Content {
     this.columns = columns;
   }
 
-  Layout layout(boolean keysHaveBytes) {
-    return new Layout(columns, keysHaveBytes || this == EVENT);
+  RecordLayout layout(boolean keysHaveBytes) {
+    return new RecordLayout(columns, keysHaveBytes || this == EVENT);
   }
 }

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.kpa.Kpa;
+import io.flinktsp.internal.window.kpa.Kpa;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,18 +32,18 @@ public final class Join<K, L, R, O> extends Computation<K, O> {
   }
 
   @Override
-  void shrink(Kpa sorted, RowReader<K> reader, RowBuffer out) {
+  void shrink(Kpa sorted, WindowRowReader<K> reader, RowBuffer out) {
     throw new UnsupportedOperationException("A join needs every event");
   }
 
   @Override
   @SuppressWarnings("unchecked") // Each side's serializer has that side's type.
-  void evaluate(long start, long end, List<Kpa> sides, RowReader<K> reader, Consumer<O> out)
+  void evaluate(long start, long end, List<Kpa> sides, WindowRowReader<K> reader, Consumer<O> out)
       throws Exception {
     Kpa leftRows = sides.get(0);
     Kpa rightRows = sides.get(1);
-    Group left = reader.group(0);
-    Group right = reader.group(1);
+    KeyRun left = reader.group(0);
+    KeyRun right = reader.group(1);
     List<R> rightEvents = new ArrayList<>();
     leftRows.join(
         rightRows,

@@ -1,7 +1,7 @@
 package io.flinktsp.internal.window;
 
 import io.flinktsp.internal.key.KeyCodec;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;

@@ -1,7 +1,7 @@
 package io.flinktsp.internal.window;
 
 import io.flinktsp.internal.key.KeyFormat;
-import io.flinktsp.internal.kpa.Layout;
+import io.flinktsp.internal.window.kpa.RecordLayout;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes the rows that an earlier job stored as this job would have written them. */
 public final class Recoder {
   private final KeyCoder<?> keys;
-  private final Layout layout;
+  private final RecordLayout layout;
   private final KeyFormat.@Nullable Decoder storedKeys;
   private final Map<Integer, Events> changedSides;
   private final DataOutputSerializer tail = new DataOutputSerializer(64);
@@ -27,7 +27,9 @@ public final class Recoder {
    * @param storedKeys null if the keys keep their bytes
    */
   public Recoder(
-      Plan<?, ?> plan, KeyFormat.@Nullable Decoder storedKeys, Map<Integer, Events> changedSides) {
+      WindowSpec<?, ?> plan,
+      KeyFormat.@Nullable Decoder storedKeys,
+      Map<Integer, Events> changedSides) {
     this.storedKeys = storedKeys;
     this.changedSides = changedSides;
     keys = new KeyCoder<>(plan.keyType(), plan.name());

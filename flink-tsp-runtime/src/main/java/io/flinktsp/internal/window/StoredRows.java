@@ -1,17 +1,17 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.kpa.Layout;
+import io.flinktsp.internal.window.kpa.RecordLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Steps through the rows of one segment. It begins before the first. */
 final class StoredRows {
-  private final Layout layout;
+  private final RecordLayout layout;
   private final ByteBuffer bytes;
   private int start;
   private int end;
 
-  StoredRows(Layout layout, byte[] segment) {
+  StoredRows(RecordLayout layout, byte[] segment) {
     this.layout = layout;
     bytes = ByteBuffer.wrap(segment).order(ByteOrder.LITTLE_ENDIAN);
   }

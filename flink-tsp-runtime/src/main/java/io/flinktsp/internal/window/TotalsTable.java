@@ -1,6 +1,6 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.util.Arrays;
 import org.apache.flink.core.memory.DataOutputSerializer;
 

@@ -1,10 +1,10 @@
 package io.flinktsp.internal.window;
 
-import io.flinktsp.internal.kpa.Allocator;
-import io.flinktsp.internal.kpa.BudgetSpentException;
-import io.flinktsp.internal.kpa.Impact;
-import io.flinktsp.internal.kpa.Layout;
-import io.flinktsp.internal.kpa.Sorter;
+import io.flinktsp.internal.window.kpa.Allocator;
+import io.flinktsp.internal.window.kpa.BudgetSpentException;
+import io.flinktsp.internal.window.kpa.Impact;
+import io.flinktsp.internal.window.kpa.KpaSorter;
+import io.flinktsp.internal.window.kpa.RecordLayout;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,13 +31,13 @@ public final class WindowStore<K, O> {
 
   private static final long SHRINK_BYTES_AT_CHECKPOINT = 1 << 9;
 
-  private final Plan<K, O> plan;
+  private final WindowSpec<K, O> plan;
   private final Grid grid;
   private final int sides;
   private final int firstSlice;
   private final Allocator allocator;
-  private final RowReader<K> reader;
-  private final Workbench<K, O> bench;
+  private final WindowRowReader<K> reader;
+  private final CellSorter<K, O> bench;
   private final Cell.Home home;
   private final Output<O> out;
 
@@ -55,15 +55,15 @@ public final class WindowStore<K, O> {
 
   private volatile long spilledBytes;
 
-  public WindowStore(Plan<K, O> plan, Surroundings surroundings, Output<O> out) {
+  public WindowStore(WindowSpec<K, O> plan, Surroundings surroundings, Output<O> out) {
     this.plan = plan;
     this.out = out;
     grid = plan.grid();
     sides = plan.eventTypes().size();
     firstSlice = surroundings.firstSlice();
     allocator = surroundings.forRows();
-    reader = new RowReader<>(plan, surroundings.config());
-    bench = new Workbench<>(plan, reader, surroundings.forKpas(), surroundings.sorter());
+    reader = new WindowRowReader<>(plan, surroundings.config());
+    bench = new CellSorter<>(plan, reader, surroundings.forKpas(), surroundings.sorter());
     home = new Cell.Home(allocator, reader.layout(), surroundings.shelf());
     shelvedFrontiers = new long[surroundings.slices()];
     Arrays.fill(shelvedFrontiers, Long.MIN_VALUE);
@@ -150,7 +150,7 @@ public final class WindowStore<K, O> {
     return cellsOf(panes.values());
   }
 
-  Layout layout() {
+  RecordLayout layout() {
     return reader.layout();
   }
 
@@ -279,7 +279,7 @@ public final class WindowStore<K, O> {
       int slices,
       Allocator forRows,
       Allocator forKpas,
-      Sorter sorter,
+      KpaSorter sorter,
       Shelf shelf,
       SerializerConfig config) {}
 

@@ -15,8 +15,8 @@ import org.junit.jupiter.api.Test;
 
 /** Lincheck tries interleavings of the shipped classes. */
 class CoprocessorModelTest {
-  private static final Layout LAYOUT =
-      new Layout(Machine.local(), Pinning.NONE, LinuxAffinity::new);
+  private static final CpuLayout LAYOUT =
+      new CpuLayout(Machine.local(), Pinning.NONE, LinuxAffinity::new);
 
   @Test
   void aDismissedCrewHasNobodyAtWorkAndLosesNoFailure() {

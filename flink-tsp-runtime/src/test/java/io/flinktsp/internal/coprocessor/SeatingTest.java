@@ -219,7 +219,7 @@ class SeatingTest {
         sharing,
         () ->
             new Pool(
-                new Layout(system.machine(), pinning, affinity::load),
+                new CpuLayout(system.machine(), pinning, affinity::load),
                 getClass().getClassLoader()));
   }
 

@@ -3,12 +3,12 @@ package io.flinktsp.internal.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.flinktsp.internal.bundle.ReadPoint;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.key.KeyBytes;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.memory.Wire;
-import io.flinktsp.internal.row.Expiring;
-import io.flinktsp.internal.row.KeyBytes;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.order.ReadPoint;
+import io.flinktsp.internal.store.Expiring;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;

@@ -44,7 +44,7 @@ public final class FakeSystem {
   }
 
   public FakeSystem node(int node, String name, String content) {
-    return file(Node.fileOf(node, name), content);
+    return file(NumaNode.fileOf(node, name), content);
   }
 
   public FakeSystem cpu(int cpu, String name, String content) {

@@ -2,7 +2,7 @@ package io.flinktsp.internal.numa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.internal.numa.Node.Cpu;
+import io.flinktsp.internal.numa.NumaNode.Cpu;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +26,10 @@ class MachineTest {
     Machine machine = system.capture(capture).machine();
 
     assertThat(cpusOf(machine)).isEqualTo(Map.of(0, List.of(0, 1), 1, List.of(2, 3)));
-    assertThat(machine.cpuNodes()).extracting(Node::socket).containsExactly(0, 1);
+    assertThat(machine.cpuNodes()).extracting(NumaNode::socket).containsExactly(0, 1);
     assertThat(machine.nodes())
-        .filteredOn(Node::memoryOnly)
-        .extracting(Node::id)
+        .filteredOn(NumaNode::memoryOnly)
+        .extracting(NumaNode::id)
         .containsExactly(2, 3, 4);
     assertThat(machine.nodes())
         .extracting(machine.nodeOf(3)::distanceTo)
@@ -44,8 +44,8 @@ class MachineTest {
     assertThat(cpusOf(machine)).isEqualTo(Map.of(1, List.of(3)));
     assertThat(machine.nodes().get(0).memoryOnly()).isFalse();
     assertThat(machine.nodes())
-        .filteredOn(Node::memoryAllowed)
-        .extracting(Node::id)
+        .filteredOn(NumaNode::memoryAllowed)
+        .extracting(NumaNode::id)
         .containsExactly(1, 3);
     assertThat(machine.cores()).isEqualTo(1);
   }
@@ -87,7 +87,7 @@ class MachineTest {
         .cpu(0, "physical_package_id", "-1")
         .cpu(1, "physical_package_id", "-1");
 
-    assertThat(system.machine().nodes()).extracting(Node::socket).doesNotHaveDuplicates();
+    assertThat(system.machine().nodes()).extracting(NumaNode::socket).doesNotHaveDuplicates();
   }
 
   @ParameterizedTest
@@ -198,6 +198,7 @@ class MachineTest {
 
   private static Map<Integer, List<Integer>> cpusOf(Machine machine) {
     return machine.cpuNodes().stream()
-        .collect(Collectors.toMap(Node::id, node -> node.cpus().stream().map(Cpu::id).toList()));
+        .collect(
+            Collectors.toMap(NumaNode::id, node -> node.cpus().stream().map(Cpu::id).toList()));
   }
 }

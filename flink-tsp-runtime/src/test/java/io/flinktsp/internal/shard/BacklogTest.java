@@ -3,9 +3,10 @@ package io.flinktsp.internal.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.internal.bundle.Arrival;
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Wave;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -108,9 +109,19 @@ class BacklogTest {
     backlog = new Backlog(fixture.serializers, fixture.store, budget);
     backlog.advance(fixture.store.restoreFrontier());
     for (Bundle next = backlog.takeRestored(); next != null; next = backlog.takeRestored()) {
-      backlog.add(next, 0);
+      backlog.add(declared(next), 0);
       noteHeld();
     }
+  }
+
+  /** A restore gives no keys, since the shard declares them anew. */
+  private static Bundle declared(Bundle restored) {
+    Bundle bundle = new Bundle(restored.input(), restored.size(), restored.size());
+    for (int index = 0; index < restored.size(); index++) {
+      bundle.keys().add(0, (Long) restored.event(index), null, true);
+      bundle.addInPlaceOf(restored, index, restored.event(index));
+    }
+    return bundle;
   }
 
   private void add(int count, LongSupplier timestamps, int orderKeys) throws Exception {

@@ -3,13 +3,14 @@ package io.flinktsp.internal.shard;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.memory.MemoryStore;
-import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Router;
+import io.flinktsp.internal.schedule.Schedule;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -41,7 +42,7 @@ final class Fixture {
     Engine engine =
         new Engine(definition, CONFIG, getClass().getClassLoader(), "fixture", on, Schedule::of);
     Shard shard =
-        new Shard(definition, engine, new SoleSupply(engine, backlog), on, (input, out, at) -> {});
+        new Shard(definition, engine, new LocalWaves(engine, backlog), on, (input, out, at) -> {});
     shard.open();
     settle(shard);
     return shard;

@@ -2,8 +2,8 @@ package io.flinktsp.internal.shard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.internal.bundle.Bundle;
-import io.flinktsp.internal.engine.Wave;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.Wave;
 import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.Test;
 

@@ -8,13 +8,14 @@ import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.bundle.ShardInput;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.engine.Schedule;
 import io.flinktsp.internal.memory.MemoryStore;
-import io.flinktsp.internal.router.Router;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Router;
+import io.flinktsp.internal.schedule.Schedule;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ class OverlapTest implements Intake.Host {
     Engine engine =
         new Engine(definition, config, getClass().getClassLoader(), "overlap", store, Schedule::of);
     Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
-    shard = new Shard(definition, engine, new SoleSupply(engine, backlog), store, this);
+    shard = new Shard(definition, engine, new LocalWaves(engine, backlog), store, this);
     shard.open();
     router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
     overlap = new Overlap(shard, backlog, true, this);

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.internal.bundle.Arrival;
-import io.flinktsp.internal.bundle.Bundle;
+import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;

@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.bundle.Bundle;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
-import io.flinktsp.internal.row.ResidentCache;
-import io.flinktsp.internal.row.RowCache;
-import io.flinktsp.internal.row.RowKey;
-import io.flinktsp.internal.row.RowStore;
-import io.flinktsp.internal.row.Rows;
-import io.flinktsp.internal.row.WriteBackCache;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.store.CachedTable;
+import io.flinktsp.internal.store.ResidentTable;
+import io.flinktsp.internal.store.RowState;
+import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.TableStore;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -65,7 +66,7 @@ class ShardTest {
   }
 
   /** Holds the rows of the one table in use, and no bundles. */
-  private static final class IdStore implements ShardStore, RowStore {
+  private static final class IdStore implements ShardStore, RowState {
     final Map<RowKey, Object> rows = new HashMap<>();
     private final boolean resident;
 
@@ -74,10 +75,10 @@ class ShardTest {
     }
 
     @Override
-    public RowCache openTable(int table) {
+    public TableStore openTable(int table) {
       return resident
-          ? new ResidentCache(false, this::replace, new FlinkKeyGroups(128))
-          : new WriteBackCache(false, this, 100);
+          ? new ResidentTable(false, this::replace, new FlinkKeyGroups(128))
+          : new CachedTable(false, this, 100);
     }
 
     private void replace(List<Rows> blocks) {

@@ -159,7 +159,7 @@ class RegroupingTest {
         1 << 26);
   }
 
-  private static <E extends Enum<E>> Plan<Object, String> plan(Kind kind, Class<E> release) {
+  private static <E extends Enum<E>> WindowSpec<Object, String> plan(Kind kind, Class<E> release) {
     Computation<Object, String> computation =
         switch (kind) {
           case SUM -> aggregation(Aggregate.sum());
@@ -168,7 +168,7 @@ class RegroupingTest {
           case JOIN -> new Join<>((end, a, b, out) -> out.accept(end + " " + a + " " + b));
         };
     List<TypeInformation<?>> sides = Collections.nCopies(kind == Kind.JOIN ? 2 : 1, EVENTS);
-    return new Plan<>("test", GRID, keyType(release), sides, computation, SLICES);
+    return new WindowSpec<>("test", GRID, keyType(release), sides, computation, SLICES);
   }
 
   private static Computation<Object, String> aggregation(Aggregate<?> aggregate) {

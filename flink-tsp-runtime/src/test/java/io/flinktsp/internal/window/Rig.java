@@ -3,9 +3,9 @@ package io.flinktsp.internal.window;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.cluster.Stage.Place;
-import io.flinktsp.internal.kpa.Allocator;
-import io.flinktsp.internal.kpa.PlainAllocator;
-import io.flinktsp.internal.kpa.Sorter;
+import io.flinktsp.internal.window.kpa.Allocator;
+import io.flinktsp.internal.window.kpa.KpaSorter;
+import io.flinktsp.internal.window.kpa.PlainAllocator;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -22,14 +22,14 @@ final class Rig<T, K, O> implements Shelf, WindowStore.Output<O> {
   final Map<Integer, Long> frontiers = new HashMap<>();
 
   private final SerializerConfig config = new SerializerConfigImpl();
-  private final Plan<K, O> plan;
+  private final WindowSpec<K, O> plan;
   private final Input<T, K> input;
   private final long budget;
   private final List<Bundler<T, K>> bundlers = new ArrayList<>();
   private final List<Allocator> allocators = new ArrayList<>();
   private final List<WindowStore<K, O>> bySlice = new ArrayList<>();
 
-  Rig(Plan<K, O> plan, Input<T, K> input, long budget) {
+  Rig(WindowSpec<K, O> plan, Input<T, K> input, long budget) {
     this.plan = plan;
     this.input = input;
     this.budget = budget;
@@ -73,7 +73,7 @@ final class Rig<T, K, O> implements Shelf, WindowStore.Output<O> {
       int slices = plan.slices() * index / stores - bySlice.size();
       var surroundings =
           new WindowStore.Surroundings(
-              bySlice.size(), slices, allocator, allocator, new Sorter(allocator), this, config);
+              bySlice.size(), slices, allocator, allocator, new KpaSorter(allocator), this, config);
       bySlice.addAll(Collections.nCopies(slices, new WindowStore<>(plan, surroundings, this)));
     }
     frontiers.forEach((slice, frontier) -> bySlice.get(slice).restoreFrontier(slice, frontier));

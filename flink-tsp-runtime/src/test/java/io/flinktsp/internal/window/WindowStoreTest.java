@@ -247,7 +247,7 @@ class WindowStoreTest {
                 (start, end, key, value) -> start + " " + end + " " + key + " " + value);
     List<TypeInformation<?>> sides = Collections.nCopies(kind == Kind.JOIN ? 2 : 1, EVENTS);
     return new Rig<>(
-        new Plan<>("test", grid, type, sides, computation, slices),
+        new WindowSpec<>("test", grid, type, sides, computation, slices),
         new Input<>(EVENTS, event -> keyOf.apply(event.f0), event -> event.f1),
         budget);
   }

@@ -1,7 +1,7 @@
 package io.flinktsp.internal.flink.savepoint;
 
 import io.flinktsp.internal.flink.ShardStates;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,9 @@ final class EditedState implements FullSnapshotResources<RowKey> {
 
   /** Takes the descriptions that are to stand for the backend's own, by the name of the state. */
   EditedState(
-      Plan plan, FullSnapshotResources<RowKey> all, Map<String, StateMetaInfoSnapshot> stored)
+      RewritePlan plan,
+      FullSnapshotResources<RowKey> all,
+      Map<String, StateMetaInfoSnapshot> stored)
       throws IOException {
     this.all = all;
     Set<String> leftOut =

@@ -3,7 +3,7 @@ package io.flinktsp.internal.flink.savepoint;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.format.VarInts;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -33,7 +33,7 @@ public record Load<K, V, R>(Table<K, V> table, DataStream<R> rows, RowParts<K, V
   }
 
   /** Checks the rows beside their source, and gives all tables' rows one type. */
-  DataStream<Tuple2<Integer, byte[]>> encode(Plan plan, int index) {
+  DataStream<Tuple2<Integer, byte[]>> encode(RewritePlan plan, int index) {
     return rows.flatMap(new Encoder<>(plan, index, table, parts), ENCODED)
         .name("Check table " + table.name());
   }
@@ -42,7 +42,7 @@ public record Load<K, V, R>(Table<K, V> table, DataStream<R> rows, RowParts<K, V
       extends RichFlatMapFunction<R, Tuple2<Integer, byte[]>> {
     private static final long serialVersionUID = 1L;
 
-    private final Plan plan;
+    private final RewritePlan plan;
     private final int index;
     private final Table<K, V> table;
     private final RowParts<K, V, R> parts;
@@ -53,7 +53,7 @@ public record Load<K, V, R>(Table<K, V> table, DataStream<R> rows, RowParts<K, V
     @SuppressWarnings("NullAway.Init")
     private transient DataOutputSerializer buffer;
 
-    Encoder(Plan plan, int index, Table<K, V> table, RowParts<K, V, R> parts) {
+    Encoder(RewritePlan plan, int index, Table<K, V> table, RowParts<K, V, R> parts) {
       this.plan = plan;
       this.index = index;
       this.table = table;
@@ -76,7 +76,7 @@ public record Load<K, V, R>(Table<K, V> table, DataStream<R> rows, RowParts<K, V
       RowKey row = codec.bound().rowKeyOf(key);
       buffer.clear();
       VarInts.write(index, buffer);
-      Plan.KEYS.serialize(row, buffer);
+      RewritePlan.KEYS.serialize(row, buffer);
       codec.rowValues().serialize(codec.encodeValue(row, value, deadline), buffer);
       int group =
           new FlinkKeyGroups(plan.keyGroups()).groupOf(codec.bound().storedKeyOf(row).code());

@@ -28,11 +28,11 @@ final class PublishOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<Tuple2<Integer, byte[]>, Void>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
-  private final Plan plan;
+  private final RewritePlan plan;
 
   private final Map<Integer, KeyedStateHandle> parts = new HashMap<>();
 
-  PublishOperator(Plan plan) {
+  PublishOperator(RewritePlan plan) {
     this.plan = plan;
   }
 

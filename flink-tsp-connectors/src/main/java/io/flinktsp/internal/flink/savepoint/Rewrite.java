@@ -113,7 +113,7 @@ public final class Rewrite {
     if (base.files != null) {
       base.files.metadata().getOperatorStates().forEach(StateCopier::checkNothingInFlight);
     }
-    Plan plan = planFor(Target.unused(path, base.files), replay);
+    RewritePlan plan = planFor(Target.unused(path, base.files), replay);
     int writers = replay != null ? 1 : Math.max(1, Math.min(env.getParallelism(), base.keyGroups));
     int keyGroups = base.keyGroups;
     SingleOutputStreamOperator<Tuple2<Integer, byte[]>> parts =
@@ -136,10 +136,10 @@ public final class Rewrite {
         .setParallelism(1);
   }
 
-  private Plan planFor(Target target, @Nullable LogReplay replay) {
+  private RewritePlan planFor(Target target, @Nullable LogReplay replay) {
     StreamExecutionEnvironment env = base.env;
     List<Table<?, ?>> written = loads.stream().<Table<?, ?>>map(Load::table).toList();
-    return new Plan(
+    return new RewritePlan(
         base.operator,
         base.keyGroups,
         base.files == null ? null : base.files.folder().toString(),
@@ -153,7 +153,7 @@ public final class Rewrite {
   }
 
   @SuppressWarnings("unchecked") // union takes generic varargs.
-  private DataStream<Tuple2<Integer, byte[]>> encodedRows(Plan plan) {
+  private DataStream<Tuple2<Integer, byte[]>> encodedRows(RewritePlan plan) {
     return IntStream.range(0, loads.size())
         .mapToObj(index -> loads.get(index).encode(plan, index))
         .reduce((all, more) -> all.union(more))

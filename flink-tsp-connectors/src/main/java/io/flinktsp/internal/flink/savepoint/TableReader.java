@@ -3,7 +3,7 @@ package io.flinktsp.internal.flink.savepoint;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.Header;
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;

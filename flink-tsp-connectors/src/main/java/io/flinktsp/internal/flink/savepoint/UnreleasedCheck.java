@@ -23,13 +23,13 @@ import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot.CommonSeria
 
 /** Refuses a rewrite that drops a table which an unreleased transaction has declared. */
 final class UnreleasedCheck {
-  private final Plan plan;
+  private final RewritePlan plan;
   private final Map<Integer, Input> inputs = new HashMap<>();
 
   private record Input(
       String function, TypeSerializer<?> bundles, Supplier<TypeSerializer<Object>> events) {}
 
-  UnreleasedCheck(Plan plan, List<StateMetaInfoSnapshot> states) throws IOException {
+  UnreleasedCheck(RewritePlan plan, List<StateMetaInfoSnapshot> states) throws IOException {
     this.plan = plan;
     for (int id = 0; id < states.size() && !plan.dropped().isEmpty(); id++) {
       StateMetaInfoSnapshot state = states.get(id);

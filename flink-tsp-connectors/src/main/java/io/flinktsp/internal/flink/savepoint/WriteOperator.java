@@ -2,7 +2,7 @@ package io.flinktsp.internal.flink.savepoint;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.internal.row.RowKey;
+import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -34,11 +34,11 @@ final class WriteOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>
         BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
-  private final Plan plan;
+  private final RewritePlan plan;
   private final StateBackend backendType;
-  private transient @Nullable Workbench workbench;
+  private transient @Nullable StagingBackend workbench;
 
-  WriteOperator(Plan plan, StateBackend backendType) {
+  WriteOperator(RewritePlan plan, StateBackend backendType) {
     this.plan = plan;
     this.backendType = backendType;
   }
@@ -66,7 +66,7 @@ final class WriteOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>
             : StoredOperator.of(source, plan.operator());
     Map<String, StateMetaInfoSnapshot> states = stored == null ? Map.of() : stored.statesOf(groups);
     workbench =
-        new Workbench(
+        new StagingBackend(
             plan, restore(groups, stored == null ? List.of() : stored.handles(groups)), states);
     workbench.open();
     LogReplay replay = plan.replay();
@@ -101,7 +101,7 @@ final class WriteOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>
             env,
             env.getJobID(),
             "rewrite_" + getOperatorID() + "_" + index(),
-            Plan.KEYS,
+            RewritePlan.KEYS,
             plan.keyGroups(),
             groups,
             env.getTaskKvStateRegistry(),

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.window.Bundler;
 import io.flinktsp.internal.window.Input;
 import io.flinktsp.internal.window.Parcel;
-import io.flinktsp.internal.window.Plan;
+import io.flinktsp.internal.window.WindowSpec;
 import java.util.UUID;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
@@ -25,7 +25,7 @@ final class BundlerOperator<T, K> extends AbstractStreamOperator<byte[]>
   private static final long FIRST_PAUSE_MILLIS = 20;
   private static final long LONGEST_PAUSE_MILLIS = 1_000;
 
-  private final Plan<K, ?> plan;
+  private final WindowSpec<K, ?> plan;
   private final Input<T, K> input;
   private final int side;
   private final boolean mayIdle;
@@ -33,10 +33,12 @@ final class BundlerOperator<T, K> extends AbstractStreamOperator<byte[]>
   private transient @Nullable Bundler<T, K> bundler;
   private transient boolean idle;
 
-  /** Names the present attempt to get {@link Clearance}, so that older answers do not count. */
+  /**
+   * Names the present attempt to get {@link WatermarkCheck}, so that older answers do not count.
+   */
   private transient long token;
 
-  BundlerOperator(Plan<K, ?> plan, Input<T, K> input, int side, boolean mayIdle) {
+  BundlerOperator(WindowSpec<K, ?> plan, Input<T, K> input, int side, boolean mayIdle) {
     this.plan = plan;
     this.input = input;
     this.side = side;
@@ -117,8 +119,8 @@ final class BundlerOperator<T, K> extends AbstractStreamOperator<byte[]>
     }
     long sender = 2L * getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() + side;
     Parcel.Probe probe = new Parcel.Probe(sender, token, bundler().watermark());
-    Clearance clearance =
-        new Clearance(getRuntimeContext().getGlobalAggregateManager(), plan.name());
+    WatermarkCheck clearance =
+        new WatermarkCheck(getRuntimeContext().getGlobalAggregateManager(), plan.name());
     if (clearance.clearedSlices(probe) == plan.slices()) {
       bundler().setSure(true);
       return true;

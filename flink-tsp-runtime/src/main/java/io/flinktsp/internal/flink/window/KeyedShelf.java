@@ -48,7 +48,7 @@ final class KeyedShelf implements Shelf {
    * whether keys got new codes, so that rows may now be in the wrong slices.
    */
   boolean restore(
-      KeyGroupRange slices, StoredFormat format, ClassLoader classLoader, WindowStore<?, ?> store)
+      KeyGroupRange slices, WindowFormat format, ClassLoader classLoader, WindowStore<?, ?> store)
       throws Exception {
     byte[] present = format.toBytes();
     Map<ByteBuffer, Recoder> recoders = new HashMap<>();
@@ -100,7 +100,7 @@ final class KeyedShelf implements Shelf {
     frontiers.update(frontier);
   }
 
-  private static byte[] recode(Recoder recoder, int side, byte[] segment, StoredFormat format) {
+  private static byte[] recode(Recoder recoder, int side, byte[] segment, WindowFormat format) {
     try {
       return recoder.recode(side, segment);
     } catch (IOException | RuntimeException e) {

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.hybrid.HybridMemory;
-import io.flinktsp.internal.kpa.KernelChoice;
-import io.flinktsp.internal.kpa.Sorter;
 import io.flinktsp.internal.window.Parcel;
-import io.flinktsp.internal.window.Plan;
 import io.flinktsp.internal.window.Regrouping;
+import io.flinktsp.internal.window.WindowSpec;
 import io.flinktsp.internal.window.WindowStore;
+import io.flinktsp.internal.window.hybrid.HybridMemory;
+import io.flinktsp.internal.window.kpa.KernelChoice;
+import io.flinktsp.internal.window.kpa.KpaSorter;
 import java.util.List;
 import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -36,7 +36,7 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
   private static final long serialVersionUID = 1L;
   private static final long WATCH_MILLIS = 10_000;
 
-  private final Plan<K, O> plan;
+  private final WindowSpec<K, O> plan;
   private final SliceKeys sliceKeys;
   private final OutputTag<?>[] lateTags;
   private final Settings settings;
@@ -50,7 +50,7 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
   private transient @Nullable ScheduledFuture<?> exchangeWatch;
 
   StoreOperator(
-      Plan<K, O> plan, SliceKeys sliceKeys, List<OutputTag<?>> lateTags, Settings settings) {
+      WindowSpec<K, O> plan, SliceKeys sliceKeys, List<OutputTag<?>> lateTags, Settings settings) {
     this.plan = plan;
     this.sliceKeys = sliceKeys;
     this.lateTags = lateTags.toArray(new OutputTag<?>[0]);
@@ -64,8 +64,8 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
     budget = new ManagedBudget(this, plan.name());
     memory = HybridMemory.open(settings.hbm(), budget.bytes());
     coprocessor = settings.joinPool(poolId(), getUserCodeClassloader());
-    Sorter sorter =
-        new Sorter(memory.arrays(), KernelChoice.FASTEST, coprocessor, settings.workersHere());
+    KpaSorter sorter =
+        new KpaSorter(memory.arrays(), KernelChoice.FASTEST, coprocessor, settings.workersHere());
 
     SerializerConfig config = getExecutionConfig().getSerializerConfig();
     MetricGroup metrics = getMetricGroup().addGroup("tsp").addGroup("window");
@@ -84,7 +84,7 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
                 shelf,
                 config),
             new Emitter(metrics.counter("lateEvents")));
-    if (shelf.restore(slices, new StoredFormat(plan, config), getUserCodeClassloader(), store)) {
+    if (shelf.restore(slices, new WindowFormat(plan, config), getUserCodeClassloader(), store)) {
       regroup();
     }
     metrics.gauge("usedBytes", memory.records()::usedBytes);
@@ -102,7 +102,7 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
       store().accept(parcel);
     } else if (parcel.slice() == slices().getStartKeyGroup()
         && !store().isAheadOf(probe.watermark())) {
-      new Clearance(getRuntimeContext().getGlobalAggregateManager(), plan.name())
+      new WatermarkCheck(getRuntimeContext().getGlobalAggregateManager(), plan.name())
           .clear(probe, parcel.slice(), slices().getEndKeyGroup() + 1);
     }
   }

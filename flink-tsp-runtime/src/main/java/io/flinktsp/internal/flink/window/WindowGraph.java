@@ -4,7 +4,7 @@ import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.window.Computation;
 import io.flinktsp.internal.window.Grid;
 import io.flinktsp.internal.window.Input;
-import io.flinktsp.internal.window.Plan;
+import io.flinktsp.internal.window.WindowSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -76,7 +76,7 @@ public final class WindowGraph<K> {
     StreamExecutionEnvironment env = sides.get(0).stream().getExecutionEnvironment();
     List<TypeInformation<?>> types =
         sides.stream().<TypeInformation<?>>map(side -> side.input().type()).toList();
-    Plan<K, O> plan = new Plan<>(name, grid, keyType, types, computation, slices(env));
+    WindowSpec<K, O> plan = new WindowSpec<>(name, grid, keyType, types, computation, slices(env));
     DataStream<byte[]> parcels = addBundler(plan, sides.get(0), 0);
     for (int side = 1; side < sides.size(); side++) {
       parcels = parcels.union(addBundler(plan, sides.get(side), side));
@@ -113,7 +113,7 @@ public final class WindowGraph<K> {
     return new OutputTag<>("late/" + side, type);
   }
 
-  private <T> DataStream<byte[]> addBundler(Plan<K, ?> plan, Side<T, K> side, int index) {
+  private <T> DataStream<byte[]> addBundler(WindowSpec<K, ?> plan, Side<T, K> side, int index) {
     BundlerOperator<T, K> operator =
         new BundlerOperator<>(plan, side.input(), index, side.mayIdle());
     return beside(

@@ -1,7 +1,0 @@
-package io.flinktsp.internal.bundle;
-
-/** Carries messages to shards. Those from one sender to one shard stay in order. */
-@FunctionalInterface
-public interface Post<T> {
-  void send(int shard, T message);
-}

@@ -1,6 +1,0 @@
-package io.flinktsp.internal.bundle;
-
-import io.flinktsp.api.Outcome;
-
-/** An event that will not run, being late or having failed in pre-process, with that outcome. */
-public record Refusal(int input, Outcome<Object, Object> outcome) implements ShardInput {}

@@ -1,7 +1,0 @@
-package io.flinktsp.internal.bundle;
-
-/** What a router sends to a shard. */
-public sealed interface ShardInput permits Bundle, Refusal, ReadRequest {
-  /** Returns the index of the input that the events came from. */
-  int input();
-}

@@ -1,0 +1,133 @@
+package io.flinktsp.internal.exchange;
+
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.store.TableStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows on their way to a home, and rows on their way back to their owner, in flat columns.
+ *
+ * <p>A <i>loan</i> is for so many of the receiver's next transactions that declare the row. Its
+ * <i>ticket</i> is what the owner knows the row by. A <i>return</i> has no uses left, and no key
+ * but its table.
+ */
+public final class LoanBatch implements LoopMessage {
+  // The forms of a value.
+  public static final int UNCHANGED = 0;
+  public static final int MISSING = 1;
+  public static final int NUMBER = 2;
+  public static final int OBJECT = 3;
+
+  /** A key that is declared for writing stands for a row that its borrower has changed. */
+  private final DeclaredKeys keys;
+
+  private final Flat flat;
+
+  LoanBatch(int capacity) {
+    this(
+        new DeclaredKeys(capacity),
+        new Flat(
+            new int[capacity],
+            new int[capacity],
+            new int[capacity],
+            new long[capacity],
+            new Object[capacity]));
+  }
+
+  public LoanBatch(DeclaredKeys keys, Flat flat) {
+    this.keys = keys;
+    this.flat = flat;
+  }
+
+  public int size() {
+    return keys.size();
+  }
+
+  public DeclaredKeys keys() {
+    return keys;
+  }
+
+  /** Returns the arrays themselves, to be read in bulk. They may be longer than the parcel. */
+  public Flat flat() {
+    return flat;
+  }
+
+  boolean isFull() {
+    return size() == flat.tickets.length;
+  }
+
+  int ticket(int row) {
+    return flat.tickets[row];
+  }
+
+  /** Returns how many transactions a row is lent for, or 0 if it is returned. */
+  public int uses(int row) {
+    return flat.uses[row];
+  }
+
+  /** Adds a loan of what is in a slot. */
+  void lend(
+      int table,
+      long code,
+      @Nullable Object body,
+      int ticket,
+      int uses,
+      TableStore cache,
+      int slot) {
+    setValue(cache, slot);
+    add(table, code, body, slot < 0 && cache.guests().isChanged(slot), ticket, uses);
+  }
+
+  /** Adds the return of a guest, with its value only if that has changed. */
+  void giveBack(int table, int ticket, TableStore cache, int slot) {
+    boolean changed = cache.guests().isChanged(slot);
+    if (changed) {
+      setValue(cache, slot);
+    }
+    add(table, 0, null, changed, ticket, 0);
+  }
+
+  /** Adds a row of another parcel. */
+  void add(LoanBatch from, int row) {
+    int at = size();
+    flat.forms[at] = from.flat.forms[row];
+    flat.numbers[at] = from.flat.numbers[row];
+    flat.objects[at] = from.flat.objects[row];
+    flat.tickets[at] = from.ticket(row);
+    flat.uses[at] = from.uses(row);
+    keys.add(from.keys, row);
+  }
+
+  /** Puts a row's value in a slot, unless it is a return that has not changed. */
+  void unpack(int row, TableStore cache, int slot) {
+    int form = flat.forms[row];
+    if (form == NUMBER) {
+      cache.writeNumber(slot, flat.numbers[row]);
+    } else if (form != UNCHANGED) {
+      cache.write(slot, flat.objects[row]);
+    }
+  }
+
+  private void setValue(TableStore cache, int slot) {
+    int at = size();
+    if (cache.hasNumber(slot)) {
+      flat.forms[at] = NUMBER;
+      flat.numbers[at] = cache.number(slot);
+    } else {
+      flat.objects[at] = cache.value(slot);
+      flat.forms[at] = flat.objects[at] == null ? MISSING : OBJECT;
+    }
+  }
+
+  private void add(
+      int table, long code, @Nullable Object body, boolean changed, int ticket, int uses) {
+    flat.tickets[size()] = ticket;
+    flat.uses[size()] = uses;
+    keys.add(table, code, body, changed);
+  }
+
+  /** The columns of a parcel, beside its keys. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Flat(
+      int[] tickets, int[] uses, int[] forms, long[] numbers, @Nullable Object[] objects) {}
+}

@@ -1,5 +1,0 @@
-/** Precedence graphs, and the ways in which several workers go through one. */
-@NullMarked
-package io.flinktsp.internal.graph;
-
-import org.jspecify.annotations.NullMarked;

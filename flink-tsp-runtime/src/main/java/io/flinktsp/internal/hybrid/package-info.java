@@ -1,8 +1,0 @@
-/**
- * Hybrid memory: puts key pointer arrays on high-bandwidth memory (HBM) where there is some, and
- * everything else on DRAM.
- */
-@NullMarked
-package io.flinktsp.internal.hybrid;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Key pointer arrays (KPAs), after StreamBox-HBM: grouping by sorting pairs of a key and a pointer,
- * off the heap, while the records stay where they are. Nothing here imports from Flink.
- */
-@NullMarked
-package io.flinktsp.internal.kpa;
-
-import org.jspecify.annotations.NullMarked;

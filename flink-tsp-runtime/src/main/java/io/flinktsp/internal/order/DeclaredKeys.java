@@ -1,0 +1,133 @@
+package io.flinktsp.internal.order;
+
+import io.flinktsp.internal.store.TableStore;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of a bundle's transactions, one transaction after another, in flat columns. */
+public final class DeclaredKeys {
+  private static final Object[] NO_BODIES = {};
+
+  private long[] codes;
+  private @Nullable Object[] bodies = NO_BODIES;
+
+  /** Twice the table's index, plus one if the key is declared for writing. */
+  private int[] uses;
+
+  private int size;
+
+  /** What may be each key's slot, if somebody has looked already. */
+  private int @Nullable [] guesses;
+
+  public DeclaredKeys(int capacity) {
+    codes = new long[capacity];
+    uses = new int[capacity];
+  }
+
+  /** Takes over full arrays. That of the bodies is empty if no key has one. */
+  public DeclaredKeys(long[] codes, int[] uses, @Nullable Object[] bodies) {
+    this.codes = codes;
+    this.uses = uses;
+    this.bodies = bodies;
+    size = codes.length;
+  }
+
+  /** Returns the array itself, to be read in bulk. */
+  public long[] codes() {
+    return codes;
+  }
+
+  /**
+   * Returns the array that gives each key's table and whether it is written, to be read in bulk.
+   */
+  public int[] uses() {
+    return uses;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public void add(int table, long code, @Nullable Object body, boolean write) {
+    if (size == codes.length) {
+      grow();
+    }
+    codes[size] = code;
+    uses[size] = 2 * table + (write ? 1 : 0);
+    if (body != null && bodies.length == 0) {
+      bodies = new Object[codes.length];
+    }
+    if (bodies.length > 0) {
+      bodies[size] = body;
+    }
+    size++;
+  }
+
+  public void add(DeclaredKeys from, int key) {
+    add(from.table(key), from.codes[key], from.body(key), from.isWrite(key));
+  }
+
+  public boolean hasBodies() {
+    return bodies.length > 0;
+  }
+
+  public int table(int key) {
+    return uses[key] >> 1;
+  }
+
+  public long code(int key) {
+    return codes[key];
+  }
+
+  public @Nullable Object body(int key) {
+    return bodies.length == 0 ? null : bodies[key];
+  }
+
+  public boolean isWrite(int key) {
+    return (uses[key] & 1) != 0;
+  }
+
+  public void allowWrite(int key) {
+    uses[key] |= 1;
+  }
+
+  /** Returns what may be each key's slot. The first call looks, and may be made by any thread. */
+  public int[] guessSlots(TableStore[] caches) {
+    if (guesses == null) {
+      int[] slots = new int[size];
+      for (int key = 0; key < size; key++) {
+        slots[key] = caches[table(key)].guess(codes[key]);
+      }
+      guesses = slots;
+    }
+    return guesses;
+  }
+
+  /** Forgets the keys from this one on. */
+  public void truncate(int key) {
+    size = key;
+  }
+
+  /** Searches a range of at most {@link KeyIndex#SCAN_LIMIT} keys. Returns -1 for none. */
+  public int scan(int from, int to, int table, long code, @Nullable Object body) {
+    for (int key = from; key < to; key++) {
+      if (matches(key, table, code, body)) {
+        return key;
+      }
+    }
+    return -1;
+  }
+
+  boolean matches(int key, int table, long code, @Nullable Object body) {
+    return codes[key] == code && table(key) == table && (body == null || body.equals(bodies[key]));
+  }
+
+  private void grow() {
+    int capacity = 2 * size + 8;
+    codes = Arrays.copyOf(codes, capacity);
+    uses = Arrays.copyOf(uses, capacity);
+    if (bodies.length > 0) {
+      bodies = Arrays.copyOf(bodies, capacity);
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package io.flinktsp.internal.order;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.internal.store.RowChange;
+import io.flinktsp.internal.txn.Effects;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A closed batch of released transactions, with the cache slot of each declared key. Transactions
+ * that share a row stand in their serial order. They are numbered by position.
+ */
+public final class Wave {
+  private static final Outcome.Status[] STATUSES = Outcome.Status.values();
+
+  private final int capacity;
+  private final int[] indexes;
+  private final byte[] statuses;
+
+  /** The slots of position p are those from slotStarts[p] up to slotStarts[p + 1]. */
+  private final int[] slotStarts;
+
+  private int[] slots = {};
+  private Bundle[] bundles = {};
+  private @Nullable Object[] outputs = {};
+  private List<@Nullable List<RowChange>> changes = List.of();
+  private int limit;
+  private boolean anyLate;
+  private int size;
+
+  public Wave(int capacity) {
+    this.capacity = capacity;
+    limit = capacity;
+    indexes = new int[capacity];
+    statuses = new byte[capacity];
+    slotStarts = new int[capacity + 1];
+  }
+
+  /** Empties the wave and makes room for up to {@code room} transactions. */
+  public void reset(long room) {
+    size = 0;
+    // New arrays cost less than reused ones: storing into an old object takes a write barrier.
+    bundles = new Bundle[(int) Math.min(room, limit)];
+    outputs = new Object[bundles.length];
+  }
+
+  /** Sets the most transactions that the wave takes after each later {@link #reset}. */
+  public void limitTo(long transactions) {
+    limit = (int) Math.min(transactions, capacity);
+  }
+
+  /** Returns how many more transactions fit. */
+  public int room() {
+    return bundles.length - size;
+  }
+
+  public boolean hasRoom(int maxAccesses) {
+    return !isFull() && accesses() < maxAccesses;
+  }
+
+  public boolean isFull() {
+    return size == bundles.length;
+  }
+
+  /** Adds a transaction whose slots are yet to be set. */
+  public void add(Bundle bundle, int index) {
+    bundles[size] = bundle;
+    indexes[size] = index;
+    int end = slotStarts[size] + bundle.endKey(index) - bundle.firstKey(index);
+    slotStarts[++size] = end;
+    if (end > slots.length) {
+      slots = Arrays.copyOf(slots, 2 * end);
+    }
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Returns how many keys all transactions have together. Each is one access to a row. */
+  public int accesses() {
+    return slotStarts[size];
+  }
+
+  public Bundle bundle(int position) {
+    return bundles[position];
+  }
+
+  /** Returns the transaction's index in its bundle. */
+  public int index(int position) {
+    return indexes[position];
+  }
+
+  /** Returns the position after those from this one on that are neighbours in one bundle. */
+  public int endOfRun(int position) {
+    int end = position + 1;
+    while (end < size
+        && bundles[end] == bundles[position]
+        && indexes[end] == indexes[end - 1] + 1) {
+      end++;
+    }
+    return end;
+  }
+
+  /**
+   * Call before running the wave. As a tight loop over all events, this also brings them into the
+   * cache many at a time, where the functions would wait for them one by one.
+   */
+  public void findLateEvents() {
+    boolean found = false;
+    for (int position = 0; position < size; position++) {
+      found |= bundles[position].event(indexes[position]) instanceof LateEvent;
+    }
+    anyLate = found;
+  }
+
+  /** Call before running the wave if any table has a change stream. */
+  public void keepChanges() {
+    changes = new ArrayList<>(Collections.nCopies(size, null));
+  }
+
+  /** Returns the changes to watched tables of a transaction that has run, or null for none. */
+  public @Nullable List<RowChange> changes(int position) {
+    return changes.get(position);
+  }
+
+  public void setChanges(int position, List<RowChange> made) {
+    if (!made.isEmpty()) {
+      changes.set(position, made);
+    }
+  }
+
+  public boolean hasLateEvents() {
+    return anyLate;
+  }
+
+  /** Returns the number of the transaction's first access. The others follow, key by key. */
+  public int firstAccess(int position) {
+    return slotStarts[position];
+  }
+
+  /** Returns the place of one of a transaction's accesses among the keys of its bundle. */
+  public int keyOf(int position, int access) {
+    return bundles[position].firstKey(indexes[position]) + access - slotStarts[position];
+  }
+
+  /** Returns a rough measure of what a transaction costs: its accesses, and at least one. */
+  public int workOf(int position) {
+    return Math.max(1, slotStarts[position + 1] - slotStarts[position]);
+  }
+
+  public boolean isWrite(int position, int access) {
+    return bundles[position].keys().isWrite(keyOf(position, access));
+  }
+
+  public int tableOf(int position, int access) {
+    return bundles[position].keys().table(keyOf(position, access));
+  }
+
+  public int slot(int access) {
+    return slots[access];
+  }
+
+  public void setSlot(int access, int slot) {
+    slots[access] = slot;
+  }
+
+  /** Returns the record to emit for a transaction that has run, or its {@link Effects}. */
+  public Object output(int position) {
+    return requireNonNull(outputs[position]);
+  }
+
+  public Outcome.Status status(int position) {
+    return STATUSES[statuses[position]];
+  }
+
+  @SuppressWarnings("EnumOrdinal") // Never stored.
+  public void setOutput(int position, Outcome.Status status, Object output) {
+    statuses[position] = (byte) status.ordinal();
+    outputs[position] = output;
+  }
+}

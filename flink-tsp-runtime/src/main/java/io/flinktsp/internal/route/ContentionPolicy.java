@@ -1,0 +1,92 @@
+package io.flinktsp.internal.route;
+
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.DeclaredKeys;
+import java.util.function.LongSupplier;
+
+/**
+ * Spreads transactions over the shards if that saves more time than its hops take, and otherwise
+ * gathers them on one.
+ *
+ * <p>Spread, a transaction goes to the owner of its hottest row, so the longest chains stay at
+ * home, and one with only cold rows to an owner that has had less work. Gathered, all go to shard
+ * 0, and a watermark costs two hops whatever the contention.
+ *
+ * <p>The routers of an operator see like traffic and hear of the same cost, so they come to agree.
+ */
+public final class ContentionPolicy implements HomePolicy {
+  /** A trip through the network to a tail, and on to a shard that is in the middle of a wave. */
+  private static final double HOP_NANOS = 500_000;
+
+  /** What a home spends on a transaction beside running it: reading it, and its loans. */
+  private static final double OVERHEAD_NANOS = 700;
+
+  /** How much better the other choice must look, so that a close call does not flap. */
+  private static final double MARGIN = 1.25;
+
+  private static final int TRANSACTIONS_PER_DECISION = 8192;
+
+  /** While gathering, the sketch only has to notice a change. */
+  private static final int BUNDLES_PER_SAMPLE = 16;
+
+  private final ContentionSketch sketch = new ContentionSketch();
+  private final Loads loads;
+  private final int shards;
+  private final LongSupplier transactionNanos;
+
+  private boolean gathering;
+  private double hopsPerTransaction;
+  private int bundles;
+
+  // Since the last decision.
+  private long startPath;
+  private int sampled;
+
+  /** Takes the number of shards, and what they have measured of a transaction's running time. */
+  public ContentionPolicy(int shards, LongSupplier transactionNanos) {
+    this.shards = shards;
+    loads = new Loads(shards);
+    this.transactionNanos = transactionNanos;
+  }
+
+  @Override
+  public int[] homesOf(Bundle bundle, int[] owners) {
+    double saved = (OVERHEAD_NANOS + (double) transactionNanos.getAsLong()) * (shards - 1) / shards;
+    gathering = hopsPerTransaction * HOP_NANOS > (gathering ? saved / MARGIN : saved * MARGIN);
+    if (!gathering) {
+      return spread(bundle, owners);
+    }
+    if (++bundles % BUNDLES_PER_SAMPLE == 0) {
+      spread(bundle, owners);
+    }
+    return new int[bundle.size()];
+  }
+
+  private int[] spread(Bundle bundle, int[] owners) {
+    DeclaredKeys keys = bundle.keys();
+    int[] homes = new int[bundle.size()];
+    for (int index = 0; index < homes.length; index++) {
+      int home = sampled++ % shards; // For a transaction with no keys.
+      int best = Integer.MIN_VALUE;
+      for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
+        int score =
+            2 * sketch.heatOf(keys.code(key))
+                + (keys.isWrite(key) ? 1 : 0)
+                - loads.priceOf(owners[key]);
+        if (score > best) {
+          best = score;
+          home = owners[key];
+        }
+      }
+      sketch.record(keys, bundle.firstKey(index), bundle.endKey(index), owners, home);
+      loads.add(home, Math.max(1, bundle.endKey(index) - bundle.firstKey(index)));
+      homes[index] = home;
+    }
+    if (sampled >= TRANSACTIONS_PER_DECISION) {
+      hopsPerTransaction = (double) (sketch.longestPath() - startPath) / sampled;
+      startPath = sketch.longestPath();
+      sampled = 0;
+    }
+    return homes;
+  }
+}

@@ -1,0 +1,138 @@
+package io.flinktsp.internal.route;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.PreProcess;
+import io.flinktsp.internal.definition.Activity;
+import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.definition.Receipts;
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.store.Catalog;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pre-processes one function's events, and adds the keys that the user does not see. For one
+ * thread.
+ */
+public final class Declarer implements AutoCloseable {
+  private final int input;
+  private final PreProcess<Object> preProcess;
+  private final @Nullable Receipts receipts;
+  private final boolean collects;
+  private final boolean runsBatches;
+  private final int[] hiddenTables;
+  private final Declaration declaration;
+  private final Activity activity;
+  private final OpenSteps steps = new OpenSteps();
+
+  /** Takes a copy of the definition that no other thread uses. */
+  @SuppressWarnings("unchecked") // The input's events are of the function's type.
+  public Declarer(
+      Definition definition, Flows flows, Catalog catalog, int input, Activity activity) {
+    this.activity = activity;
+    this.input = input;
+    collects = flows.collectorOf(input) != Flows.NONE;
+    runsBatches = flows.membersOf(input) != Flows.NONE;
+    int users = runsBatches ? flows.membersOf(input) : input;
+    preProcess = (PreProcess<Object>) definition.functions().get(users).preProcess();
+    receipts = Receipts.of(definition, users);
+    hiddenTables = flows.hiddenTablesOf(input);
+    declaration = new Declaration(catalog, definition.settings().maxKeys());
+  }
+
+  public void open() throws Exception {
+    steps.open(preProcess);
+  }
+
+  public Activity activity() {
+    return activity;
+  }
+
+  /** Adds the event's keys, unless it is skipped or this throws. Returns false if it is skipped. */
+  public boolean declare(Object event, DeclaredKeys keys) throws Exception {
+    declaration.open(keys);
+    activity.enter(input);
+    boolean declared = false;
+    try {
+      declared =
+          runsBatches
+              ? declareBatch((List<?>) event)
+              : collects ? declareMember(event) : declareEvent(event);
+      return declared;
+    } finally {
+      declaration.close();
+      activity.exit();
+      if (!declared) {
+        declaration.withdraw();
+      }
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    steps.close();
+  }
+
+  long orderKey() {
+    return declaration.orderKey();
+  }
+
+  /** Takes the last event's keys out again. */
+  void withdraw() {
+    declaration.withdraw();
+  }
+
+  private boolean declareEvent(Object event) throws Exception {
+    preProcess.declare(event, declaration);
+    if (declaration.isSkipped()) {
+      return false;
+    }
+    addHiddenTables();
+    addId(event);
+    return true;
+  }
+
+  /** An event that throws still joins its batch, where it throws again and so fails all of it. */
+  private boolean declareMember(Object event) throws InterruptedException {
+    boolean joins;
+    try {
+      preProcess.declare(event, declaration);
+      joins = !declaration.isSkipped();
+    } catch (InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      joins = true;
+    }
+    declaration.withdraw();
+    addHiddenTables();
+    return joins;
+  }
+
+  private boolean declareBatch(List<?> members) throws Exception {
+    for (Object member : members) {
+      preProcess.declare(((Outcome<?, ?>) member).event(), declaration);
+    }
+    addHiddenTables();
+    for (Object member : members) {
+      addId(((Outcome<?, ?>) member).event());
+    }
+    return true;
+  }
+
+  private void addHiddenTables() {
+    for (int table : hiddenTables) {
+      declaration.addWhole(table);
+    }
+  }
+
+  private void addId(Object event) {
+    if (receipts != null) {
+      String id = receipts.idOf(event);
+      if (id != null) {
+        declaration.addId(receipts.table(), id);
+      }
+    }
+  }
+}

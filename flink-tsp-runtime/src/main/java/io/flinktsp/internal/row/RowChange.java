@@ -1,6 +1,0 @@
-package io.flinktsp.internal.row;
-
-import org.jspecify.annotations.Nullable;
-
-/** What a transaction did to a row. Null stands for a missing row, and nobody changes a value. */
-public record RowChange(int table, RowKey key, @Nullable Object before, @Nullable Object after) {}

@@ -1,0 +1,26 @@
+package io.flinktsp.internal.schedule;
+
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.txn.Worker;
+
+/** One transaction after another, on the calling thread. */
+final class SerialSchedule implements Schedule {
+  private final Worker worker;
+  private final ScheduleStatistics logbook = new ScheduleStatistics();
+
+  SerialSchedule(Worker worker) {
+    this.worker = worker;
+  }
+
+  @Override
+  public void run(Wave wave) throws Exception {
+    long start = System.nanoTime();
+    worker.runAll(wave, 0, wave.size());
+    logbook.countSerial(System.nanoTime() - start, true);
+  }
+
+  @Override
+  public ScheduleStatistics logbook() {
+    return logbook;
+  }
+}

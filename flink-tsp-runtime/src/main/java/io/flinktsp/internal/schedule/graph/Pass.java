@@ -1,0 +1,17 @@
+package io.flinktsp.internal.schedule.graph;
+
+import io.flinktsp.api.TspOptions;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One graph on its way through the workers. */
+public final class Pass {
+  final Units units;
+  final Exploration exploration;
+  final AtomicInteger unfinished;
+
+  public Pass(Units units, TspOptions.Exploration kind, Seats seats) {
+    this.units = units;
+    exploration = Exploration.of(kind, units.dag(), seats);
+    unfinished = new AtomicInteger(units.dag().size());
+  }
+}

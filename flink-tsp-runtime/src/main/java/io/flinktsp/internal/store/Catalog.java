@@ -1,0 +1,132 @@
+package io.flinktsp.internal.store;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.value.Immutability;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An operator's tables by index, for one thread. */
+public final class Catalog {
+  private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
+  private static final int CELLS = 256;
+
+  private final BoundTable[] tables;
+
+  /**
+   * The instances that functions have passed so far, hashed, and the index of each. A table may
+   * come as several, such as a static field and the serialized copy in a lambda.
+   */
+  private final Table<?, ?>[] aliases = new Table<?, ?>[CELLS];
+
+  private final int[] aliasIndexes = new int[CELLS];
+  private final Immutability immutability = new Immutability();
+  private final Set<Integer> warned = new HashSet<>();
+  private int aliasCount;
+  private final boolean hasChecks;
+  private final boolean plain;
+
+  public Catalog(List<BoundTable> tables) {
+    this.tables = tables.toArray(BoundTable[]::new);
+    hasChecks = tables.stream().anyMatch(BoundTable::hasChecks);
+    plain = tables.stream().allMatch(BoundTable::isPlain);
+  }
+
+  public int size() {
+    return tables.length;
+  }
+
+  public BoundTable get(int index) {
+    return tables[index];
+  }
+
+  /** Returns a table's index, or throws if the operator does not have it. */
+  @SuppressWarnings("ReferenceEquality") // Equal instances are learnt one by one.
+  public int indexOf(Table<?, ?> table) {
+    int cell = table.hashCode() & (CELLS - 1);
+    while (aliases[cell] != table) {
+      if (aliases[cell] == null) {
+        return learn(table, cell);
+      }
+      cell = (cell + 1) & (CELLS - 1);
+    }
+    return aliasIndexes[cell];
+  }
+
+  /** Tells whether a value that has no declared type, such as an operand, can never change. */
+  public boolean isImmutable(@Nullable Object value) {
+    return value instanceof Long || immutability.isCertain(value);
+  }
+
+  /** Tells whether any table {@linkplain BoundTable#hasChecks has checks}. */
+  public boolean hasChecks() {
+    return hasChecks;
+  }
+
+  /** Tells whether all tables {@linkplain BoundTable#isPlain are plain}. */
+  public boolean isPlain() {
+    return plain;
+  }
+
+  /** Finds a table among an operator's by name, and throws unless it is the same there. */
+  public static int indexIn(List<? extends Table<?, ?>> tables, Table<?, ?> table) {
+    for (int i = 0; i < tables.size(); i++) {
+      Table<?, ?> known = tables.get(i);
+      if (known.name().equals(table.name())) {
+        if (known.equals(table)) {
+          return i;
+        }
+        throw new IllegalArgumentException(
+            ("Table %s has the name of the operator's table %s but other types, default, expiry,"
+                    + " partitioning, triggers or invariants")
+                .formatted(table, known));
+      }
+    }
+    throw new IllegalArgumentException(
+        "Table '%s' is not among the operator's tables %s. Pass it to tables()."
+            .formatted(table.name(), tables.stream().map(Table::name).toList()));
+  }
+
+  /** The same for a table that transactions use, which must have the operator's default too. */
+  public static int indexForTransactions(List<? extends Table<?, ?>> tables, Table<?, ?> table) {
+    int index = indexIn(tables, table);
+    if (!tables.get(index).hasDefaultOf(table)) {
+      throw new IllegalArgumentException(
+          otherDefault(table, tables.get(index)) + " Use one Table object for both.");
+    }
+    return index;
+  }
+
+  /** Returns the descriptions of the tables, by index. */
+  public List<? extends Table<?, ?>> tables() {
+    return Arrays.stream(tables).map(BoundTable::table).toList();
+  }
+
+  private static String otherDefault(Table<?, ?> used, Table<?, ?> own) {
+    return "Table '%s' has the default %s, but the operator's table of that name has %s."
+        .formatted(used.name(), textOfDefault(used), textOfDefault(own));
+  }
+
+  private static String textOfDefault(Table<?, ?> table) {
+    String inBrackets = Arrays.deepToString(new Object[] {table.defaultValue().orElseThrow()});
+    return inBrackets.substring(1, inBrackets.length() - 1);
+  }
+
+  private int learn(Table<?, ?> table, int cell) {
+    int index = indexIn(tables(), table);
+    // A default made of the current time differs from one JVM to the next, and does no harm.
+    if (!tables[index].table().hasDefaultOf(table) && warned.add(index)) {
+      LOG.warn("{} The operator's is used.", otherDefault(table, tables[index].table()));
+    }
+    if (aliasCount < CELLS / 2) {
+      aliasCount++;
+      aliases[cell] = table;
+      aliasIndexes[cell] = index;
+    }
+    return index;
+  }
+}

@@ -1,0 +1,166 @@
+package io.flinktsp.internal.store;
+
+import io.flinktsp.internal.key.RowKey;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keys and values of one table in flat columns, numbered by slot.
+ *
+ * <p>{@code Long} values are packed: held as primitives. That spares the collector a live object
+ * per row, and each write its barrier.
+ *
+ * <p>Threads may read and write the values of different slots at once, while nothing is added.
+ */
+public final class Rows {
+  static final int MAX_ROWS = 1 << 29;
+
+  private static final Object[] NO_OBJECTS = {};
+
+  // A slot's marks. They share a byte, so that a row is in two cache lines at most.
+  private static final byte PRESENT = 1;
+  static final byte DIRTY = 2;
+  static final byte USED = 4;
+
+  private final boolean packed;
+
+  /** Each slot's code and, if packed, its value beside it: finding a row then fetches both. */
+  private long[] words;
+
+  private final int shift;
+  private @Nullable Object[] bodies = NO_OBJECTS;
+
+  private @Nullable Object[] objects;
+  private byte[] marks;
+  private int size;
+
+  public Rows(boolean packed, int capacity) {
+    this.packed = packed;
+    shift = packed ? 1 : 0;
+    words = new long[capacity << shift];
+    objects = packed ? NO_OBJECTS : new Object[capacity];
+    marks = new byte[capacity];
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public boolean isPacked() {
+    return packed;
+  }
+
+  /** Adds a slot for a row that is missing so far. */
+  public int add(long code, @Nullable Object body) {
+    if (size == marks.length) {
+      grow();
+    }
+    words[size << shift] = code;
+    if (body != null) {
+      if (bodies.length == 0) {
+        bodies = new Object[marks.length];
+      }
+      bodies[size] = body;
+    }
+    return size++;
+  }
+
+  /** Adds a row of the same table, sharing its value. */
+  public int add(Rows from, int slot) {
+    int added = add(from.words[slot << shift], from.body(slot));
+    marks[added] = from.marks[slot];
+    if (packed) {
+      words[2 * added + 1] = from.words[2 * slot + 1];
+    } else {
+      objects[added] = from.objects[slot];
+    }
+    return added;
+  }
+
+  public long code(int slot) {
+    return words[slot << shift];
+  }
+
+  public @Nullable Object body(int slot) {
+    return bodies.length == 0 ? null : bodies[slot];
+  }
+
+  public RowKey key(int slot) {
+    return new RowKey(words[slot << shift], body(slot));
+  }
+
+  public boolean isPresent(int slot) {
+    return has(slot, PRESENT);
+  }
+
+  /** Returns the committed value, which nobody may change, or null if the row is missing. */
+  public @Nullable Object value(int slot) {
+    if (!isPresent(slot)) {
+      return null;
+    }
+    return packed ? Long.valueOf(words[2 * slot + 1]) : objects[slot];
+  }
+
+  boolean hasNumber(int slot) {
+    return packed && isPresent(slot);
+  }
+
+  long number(int slot) {
+    return words[2 * slot + 1];
+  }
+
+  void setNumber(int slot, long number) {
+    if (packed) {
+      marks[slot] |= PRESENT | DIRTY;
+      words[2 * slot + 1] = number;
+    } else {
+      set(slot, number);
+    }
+  }
+
+  /** Sets a value, or makes the row missing, and marks it as dirty. */
+  public void set(int slot, @Nullable Object value) {
+    marks[slot] = (byte) ((marks[slot] & USED) | DIRTY | (value == null ? 0 : PRESENT));
+    if (!packed) {
+      objects[slot] = value;
+    } else if (value != null) {
+      words[2 * slot + 1] = (Long) value;
+    }
+  }
+
+  boolean has(int slot, byte mark) {
+    return (marks[slot] & mark) != 0;
+  }
+
+  void mark(int slot, byte mark) {
+    marks[slot] |= mark;
+  }
+
+  /** Clears a mark, and tells whether it was set. */
+  boolean take(int slot, byte mark) {
+    boolean wasSet = has(slot, mark);
+    marks[slot] &= (byte) ~mark;
+    return wasSet;
+  }
+
+  boolean hasKey(int slot, long code, @Nullable Object body) {
+    return words[slot << shift] == code && (body == null || body.equals(bodies[slot]));
+  }
+
+  private void grow() {
+    if (size >= MAX_ROWS) {
+      throw new IllegalStateException(
+          "A shard holds at most %d rows of a table in memory. Use RocksDB or more shards."
+              .formatted(MAX_ROWS));
+    }
+    int capacity = Math.min(MAX_ROWS, size + size / 2 + 16);
+    words = Arrays.copyOf(words, capacity << shift);
+    marks = Arrays.copyOf(marks, capacity);
+    if (bodies.length > 0) {
+      bodies = Arrays.copyOf(bodies, capacity);
+    }
+    if (!packed) {
+      objects = Arrays.copyOf(objects, capacity);
+    }
+  }
+}

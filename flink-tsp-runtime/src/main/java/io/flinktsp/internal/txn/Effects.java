@@ -1,0 +1,34 @@
+package io.flinktsp.internal.txn;
+
+import io.flinktsp.api.Outcome;
+import io.flinktsp.internal.store.RowChange;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All that ran in one place of the order, in an operator whose flows are not plain. */
+public final class Effects {
+  /** A record for the outcomes of a function. */
+  public record Output(int function, Outcome.Status status, Object record) {}
+
+  /** One transaction. The first is that of the place's own event, and the rest were triggered. */
+  public record Run(int function, Object event, Outcome.Status status, List<RowChange> changes) {}
+
+  /** A follow-up of a transaction that has committed. */
+  public record Scheduled(int function, Object event, long timestamp) {}
+
+  private final List<Output> outputs = new ArrayList<>(4);
+  private final List<Run> runs = new ArrayList<>(1);
+  private final List<Scheduled> scheduled = new ArrayList<>(0);
+
+  public List<Output> outputs() {
+    return outputs;
+  }
+
+  public List<Run> runs() {
+    return runs;
+  }
+
+  public List<Scheduled> scheduled() {
+    return scheduled;
+  }
+}

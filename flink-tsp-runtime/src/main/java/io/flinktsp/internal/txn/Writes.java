@@ -1,0 +1,68 @@
+package io.flinktsp.internal.txn;
+
+import io.flinktsp.internal.store.Rows;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one transaction after another has written and not yet committed, by the row's place among
+ * its keys. {@code Long} values stay primitives on their way to {@link Rows}.
+ */
+final class Writes {
+  private static final byte UNWRITTEN = 0;
+  private static final byte NUMBER = 1;
+
+  /** An object, or null for a deletion. */
+  private static final byte OBJECT = 2;
+
+  private static final Object[] NO_OBJECTS = {};
+
+  private byte[] kinds = {};
+  private long[] numbers = {};
+  private @Nullable Object[] objects = NO_OBJECTS;
+  private int rows;
+
+  void reset(int rowCount) {
+    rows = rowCount;
+    if (kinds.length < rows) {
+      kinds = new byte[2 * rows];
+      numbers = new long[2 * rows];
+    }
+    for (int row = 0; row < rows; row++) {
+      kinds[row] = UNWRITTEN;
+    }
+    if (objects.length > 0) {
+      objects = NO_OBJECTS;
+    }
+  }
+
+  boolean isWritten(int row) {
+    return kinds[row] != UNWRITTEN;
+  }
+
+  boolean isNumber(int row) {
+    return kinds[row] == NUMBER;
+  }
+
+  long number(int row) {
+    return numbers[row];
+  }
+
+  /** Returns what was written to a row, which is null if it was deleted. */
+  @Nullable Object value(int row) {
+    return isNumber(row) ? Long.valueOf(numbers[row]) : objects[row];
+  }
+
+  void setNumber(int row, long number) {
+    kinds[row] = NUMBER;
+    numbers[row] = number;
+  }
+
+  void set(int row, @Nullable Object value) {
+    if (objects.length == 0) {
+      // A new array costs less than a reused one: storing into an old object takes a write barrier.
+      objects = new Object[rows];
+    }
+    kinds[row] = OBJECT;
+    objects[row] = value;
+  }
+}
