@@ -315,6 +315,12 @@ public final class Table<K, V> implements Serializable {
     return Optional.ofNullable(partition);
   }
 
+  /** Tells whether the rows are kept in order, in one partition or many. */
+  @Internal
+  public boolean isOrdered() {
+    return partition != null;
+  }
+
   /** Returns the triggers, in the order in which they run. */
   @Internal
   public List<Trigger<K, V>> triggers() {

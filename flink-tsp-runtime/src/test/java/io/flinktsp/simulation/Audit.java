@@ -3,10 +3,8 @@ package io.flinktsp.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.internal.key.Placement;
-import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.store.Expiring;
-import io.flinktsp.internal.store.SortedRows;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.Program;
@@ -123,13 +121,13 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
               (row, bytes) -> {
                 // What the hidden tables hold shows in later verdicts.
                 if (row.table() < workload.tables.length) {
-                  boolean atItsOwner = placement.ownerOf(row.key().code()) == shard;
-                  rowsIn(row, bytes)
-                      .forEach(
-                          (key, stored) ->
-                              rows.put(
-                                  new Placed(new Store.Row(row.table(), key), atItsOwner),
-                                  numberOf(row.table(), stored, checkpoint.frontier())));
+                  boolean atItsOwner =
+                      placement.ownerOf(wiring.table(row.table()).slotKeyOf(row.key()).code())
+                          == shard;
+                  Object held = Wire.read(wiring.values.get(row.table()), bytes);
+                  rows.put(
+                      new Placed(row, atItsOwner),
+                      numberOf(row.table(), held, checkpoint.frontier()));
                 }
               });
     }
@@ -158,16 +156,6 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
       snapshot.unreleasedEvents(wiring).forEach(event -> programs.add((Program) event));
     }
     return byId(programs);
-  }
-
-  private Map<RowKey, Object> rowsIn(Store.Row row, byte[] bytes) {
-    Object stored = Wire.read(wiring.values.get(row.table()), bytes);
-    if (!(stored instanceof SortedRows whole)) {
-      return Map.of(row.key(), stored);
-    }
-    Map<RowKey, Object> rows = new HashMap<>();
-    whole.all().forEach(each -> rows.put(each.key(), each.value()));
-    return rows;
   }
 
   /** A row that has expired may or may not be there still. */

@@ -43,7 +43,7 @@ final class Lockstep implements AutoCloseable {
           wiring.openShard(
               new Store(wiring, self, shardCount, true, List.of()),
               Long.MAX_VALUE,
-              DistributedWaves.SLICE_SIZE,
+              DistributedWaves.ROUND_SIZE,
               () -> shardClockNanos,
               (shard, message) -> send(self, shard, message),
               (input, record, timestamp) -> {

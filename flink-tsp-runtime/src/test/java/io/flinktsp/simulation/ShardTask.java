@@ -53,7 +53,7 @@ final class ShardTask implements Task, AutoCloseable {
         wiring.openShard(
             store,
             dice.among(0, 0, 1_500, 5_000, 20_000, Integer.MAX_VALUE),
-            dice.oneIn(10) ? DistributedWaves.SLICE_SIZE : dice.among(1, 2, 3, 7, 100, 100),
+            dice.oneIn(10) ? DistributedWaves.ROUND_SIZE : dice.among(1, 2, 3, 7, 100, 100),
             () -> clockNanos += dice.between(0, clockStepNanos),
             (tail, message) ->
                 outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))),

@@ -1,18 +1,23 @@
 package io.flinktsp.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.memory.MemoryEntries;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.LateEvent;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
-import io.flinktsp.internal.store.CachedTable;
+import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.DirectAccess;
+import io.flinktsp.internal.store.PageFormat;
 import io.flinktsp.internal.store.ResidentTable;
-import io.flinktsp.internal.store.RowState;
 import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.SlotContent;
 import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,7 +29,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A shard's keyed state as bytes, which a restore deals out by key group as Flink does. */
 final class Store implements ShardStore {
@@ -34,7 +38,11 @@ final class Store implements ShardStore {
   private final Wiring wiring;
   private final boolean resident;
   private final int firstGroup;
+  // By table. A resident table has only its rows, and any other has entries and pages as on
+  // RocksDB.
   private final Map<Row, byte[]> rows = new HashMap<>();
+  private final List<MemoryEntries> entries = new ArrayList<>();
+  private final List<MemoryEntries> pages = new ArrayList<>();
   private final Queue<Unreleased> toRestore = new ArrayDeque<>();
   private final Map<Long, Unreleased> unreleased = new TreeMap<>();
   private List<ReadPoint> reads = List.of();
@@ -53,13 +61,22 @@ final class Store implements ShardStore {
     this.resident = resident;
     firstGroup = (self * wiring.keyGroups.count() + shards - 1) / shards;
     Placement placement = wiring.placement(shards);
+    for (int table = 0; table < wiring.values.size(); table++) {
+      entries.add(new MemoryEntries());
+      pages.add(new MemoryEntries());
+    }
     for (Snapshot snapshot : restored) {
-      snapshot.rows.forEach(
-          (row, value) -> {
-            if (placement.ownerOf(row.key.code()) == self) {
-              rows.put(row, value);
-            }
-          });
+      if (resident || snapshot.entries.isEmpty()) {
+        snapshot.rows.forEach(
+            (row, value) -> {
+              if (placement.ownerOf(wiring.table(row.table).slotKeyOf(row.key).code()) == self) {
+                rows.put(row, value);
+              }
+            });
+      } else {
+        takeOwn(snapshot.entries, entries);
+        takeOwn(snapshot.pages, pages);
+      }
       if (wiring.keyGroups.shardOf(snapshot.firstGroup, shards) == self) {
         frontier = Math.max(frontier, snapshot.frontier);
         toRestore.addAll(snapshot.unreleased);
@@ -68,26 +85,42 @@ final class Store implements ShardStore {
     }
   }
 
-  Snapshot snapshot() {
+  Snapshot snapshot() throws Exception {
+    Map<Row, byte[]> all = new HashMap<>(rows);
+    for (int table = 0; table < entries.size(); table++) {
+      addRows(table, entries.get(table), all);
+      addRows(table, pages.get(table), all);
+    }
     return new Snapshot(
-        firstGroup, frontier, new HashMap<>(rows), List.copyOf(unreleased.values()), reads);
+        firstGroup,
+        frontier,
+        all,
+        resident ? List.of() : copyOf(entries),
+        resident ? List.of() : copyOf(pages),
+        List.copyOf(unreleased.values()),
+        reads);
   }
 
   @Override
   public TableStore openTable(int table) throws Exception {
-    boolean packed = wiring.serializers.isPacked(table);
-    RowState store = rowStore(table);
-    if (!resident) {
-      return new CachedTable(packed, store, wiring.definition.settings().cacheRows());
-    }
-    TableStore cache =
-        new ResidentTable(packed, blocks -> replace(table, blocks, store), wiring.keyGroups);
-    for (Row row : rows.keySet()) {
+    SlotContent content = wiring.serializers.slotContent(table);
+    TableStore store =
+        resident
+            ? new ResidentTable(content, blocks -> replace(table, blocks), wiring.keyGroups)
+            : TableStore.cached(
+                content,
+                entries.get(table),
+                pages.get(table),
+                wiring.keyGroups,
+                wiring.values.get(table),
+                wiring.definition.settings().cacheRows());
+    DirectAccess access = new DirectAccess(wiring.table(table), store);
+    for (Row row : List.copyOf(rows.keySet())) {
       if (row.table == table) {
-        cache.write(cache.slot(row.key.code(), row.key.body()), store.read(row.key));
+        access.restore(row.key, Wire.read(wiring.values.get(table), rows.remove(row)));
       }
     }
-    return cache;
+    return store;
   }
 
   @Override
@@ -133,50 +166,69 @@ final class Store implements ShardStore {
     this.reads = reads;
   }
 
-  private void replace(int table, List<Rows> blocks, RowState store) throws Exception {
+  private void replace(int table, List<Rows> blocks) throws Exception {
     rows.keySet().removeIf(row -> row.table == table);
     for (Rows block : blocks) {
       for (int slot = 0; slot < block.size(); slot++) {
-        store.write(block.key(slot), block.value(slot));
+        wiring
+            .table(table)
+            .visit(
+                block.key(slot),
+                block.value(slot),
+                (key, value) ->
+                    rows.put(new Row(table, key), Wire.write(wiring.values.get(table), value))
+                        == null);
       }
     }
   }
 
-  private RowState rowStore(int table) {
-    return new RowState() {
-      @Override
-      public Object read(RowKey key) {
-        byte[] bytes = rows.get(new Row(table, key));
-        return bytes == null ? null : Wire.read(wiring.values.get(table), bytes);
+  /** A page that should have been deleted shows here, or as a row too many. */
+  private void addRows(int table, MemoryEntries state, Map<Row, byte[]> all) throws Exception {
+    BoundTable bound = wiring.table(table);
+    for (Map.Entry<RowKey, byte[]> entry : state.entries().entrySet()) {
+      assertThat(wiring.placement(shards).ownerOf(entry.getKey().code()))
+          .as("the owner of an entry")
+          .isEqualTo(self);
+      if (bound.isOrdered()) {
+        PageFormat.forEachRow(
+            entry.getValue(),
+            (key, value) ->
+                assertThat(all.put(new Row(table, bound.rowKeyOfBytes(key)), value))
+                    .as("a row in two pages")
+                    .isNull());
+      } else {
+        all.put(new Row(table, entry.getKey()), entry.getValue());
       }
+    }
+  }
 
-      @Override
-      public void write(RowKey key, Object value) {
-        if (value == null) {
-          rows.remove(new Row(table, key));
-        } else {
-          rows.put(new Row(table, key), Wire.write(wiring.values.get(table), value));
+  private void takeOwn(List<MemoryEntries> from, List<MemoryEntries> to) {
+    Placement placement = wiring.placement(shards);
+    for (int table = 0; table < from.size(); table++) {
+      for (Map.Entry<RowKey, byte[]> entry : from.get(table).entries().entrySet()) {
+        if (placement.ownerOf(entry.getKey().code()) == self) {
+          to.get(table).write(entry.getKey(), entry.getValue());
         }
       }
+    }
+  }
 
-      @Override
-      public Stream<RowKey> keys() {
-        return rows.keySet().stream()
-            .filter(row -> row.table == table)
-            .map(Row::key)
-            .toList()
-            .stream();
-      }
-    };
+  private static List<MemoryEntries> copyOf(List<MemoryEntries> states) {
+    return states.stream().map(state -> new MemoryEntries(new HashMap<>(state.entries()))).toList();
   }
 
   record Row(int table, RowKey key) {}
 
-  /** One shard's part of a checkpoint. All but the rows is kept in its first key group. */
+  /**
+   * One shard's part of a checkpoint. All but the tables is kept in its first key group. The rows
+   * are all that it has, whether or not they are also in entries and pages.
+   */
   record Snapshot(
       int firstGroup,
       long frontier,
       Map<Row, byte[]> rows,
+      List<MemoryEntries> entries,
+      List<MemoryEntries> pages,
       List<Unreleased> unreleased,
       List<ReadPoint> reads) {
     boolean hasFollowUps(Wiring wiring) {

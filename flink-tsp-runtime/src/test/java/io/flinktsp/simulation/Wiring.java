@@ -33,6 +33,7 @@ import io.flinktsp.internal.shard.LocalWaves;
 import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.WaveSource;
+import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
 import java.io.Serializable;
 import java.util.AbstractList;
@@ -105,6 +106,10 @@ final class Wiring {
 
   Placement placement(int shards) {
     return new Placement(keyGroups, shards);
+  }
+
+  BoundTable table(int index) {
+    return catalog.get(index);
   }
 
   RowKey rowKey(int table, Object key) {

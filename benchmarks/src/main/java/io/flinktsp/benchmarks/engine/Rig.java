@@ -140,7 +140,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
     @Override
     public TableStore openTable(int table) {
       tables.add(
-          new ResidentTable(serializers.isPacked(table), blocks -> {}, new FlinkKeyGroups(1)));
+          new ResidentTable(serializers.slotContent(table), blocks -> {}, new FlinkKeyGroups(1)));
       return tables.get(table);
     }
 

@@ -49,7 +49,7 @@ final class VersionScheme extends OrderedScheme {
       newest[row] = 0;
     }
     rowsWrittenCount = 0;
-    tables.forEach(table -> table.guests().clear());
+    tables.forEach(table -> table.borrowed().clear());
   }
 
   @Override
@@ -95,7 +95,7 @@ final class VersionScheme extends OrderedScheme {
       int index = wave.index(position);
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++, access++) {
         if (bundle.keys().isWrite(key)) {
-          versions[access] = tables.get(bundle.keys().table(key)).guests().add();
+          versions[access] = tables.get(bundle.keys().table(key)).borrowed().add();
         }
       }
     }

@@ -7,6 +7,7 @@ import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.key.KeyCodec;
+import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.store.Catalog;
 import java.io.IOException;
 import java.io.Serializable;
@@ -79,7 +80,7 @@ public record Definition(
 
   /** Throws if no operator can have the table. */
   public static void checkTable(Table<?, ?> table) {
-    KeyCodec.of(table);
+    var unused = new KeyComponents(table, KeyCodec.of(table));
     Closures.tablesIn(table, "An invariant or trigger of table '" + table.name() + "'");
   }
 

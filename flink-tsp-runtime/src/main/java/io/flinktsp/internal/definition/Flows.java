@@ -4,6 +4,7 @@ import io.flinktsp.api.Links;
 import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.api.TspOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class Flows {
   private final List<String> names;
   private final List<String> tables;
   private final int[] ranks;
-  private final boolean plain;
+  private final boolean[] ordered;
 
   /** Takes a definition that is {@linkplain #complete complete}. */
   public Flows(Definition definition) {
@@ -39,10 +40,10 @@ public final class Flows {
     for (int function = 0; function < ranks.length; function++) {
       rank(function, 0);
     }
-    plain =
-        definition.tables().stream()
-                .noneMatch(table -> table.isUnpartitioned() || !table.triggers().isEmpty())
-            && functions.stream().allMatch(function -> function.links().next().isEmpty());
+    ordered = new boolean[tables.size()];
+    for (int table = 0; table < ordered.length; table++) {
+      ordered[table] = definition.tables().get(table).isOrdered();
+    }
   }
 
   /**
@@ -55,6 +56,11 @@ public final class Flows {
     List<String> windows = new ArrayList<>();
     for (int index = 0; index < all.size(); index++) {
       TransactionFunction<?, ?> function = all.get(index);
+      if (function.declaresNothing() && given.settings().shards() > 1) {
+        throw new IllegalArgumentException(
+            "Function '%s' declares no keys, so it needs all rows on one shard, but %s is %d. Give it a preProcess step that declares rows or partitions."
+                .formatted(function, TspOptions.SHARDS.key(), given.settings().shards()));
+      }
       List<TransactionFunction<?, ?>> next = new ArrayList<>(function.links().next());
       if (function.batching().isPresent()) {
         Batches batches = new Batches(function);
@@ -85,9 +91,20 @@ public final class Flows {
         given.observers());
   }
 
-  /** Tells whether the operator uses none of this, nor any trigger or unpartitioned table. */
-  public boolean isPlain() {
-    return plain;
+  /** Tells whether the table's rows are in partitions. */
+  public boolean isOrdered(int table) {
+    return ordered[table];
+  }
+
+  public boolean hasOrderedTables() {
+    return IntStream.range(0, ordered.length).anyMatch(this::isOrdered);
+  }
+
+  /** Tells whether the transactions of a function find their keys as they run. */
+  public boolean declaresNothing(int function) {
+    int members = membersOf(function);
+    return collectorOf(function) == NONE
+        && functions.get(members != NONE ? members : function).declaresNothing();
   }
 
   /** Returns the index of the function with this name, or NONE. */

@@ -3,15 +3,12 @@ package io.flinktsp.internal.definition;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
-import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.SlotContent;
+import io.flinktsp.internal.store.ValueSizes;
 import io.flinktsp.internal.value.Copier;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -73,19 +70,14 @@ public final class Serializers {
     return create(definition.observers().read(read).resultType());
   }
 
-  /** Tells whether {@link Rows} can hold the table's values as primitives. */
-  public boolean isPacked(int table) {
-    return definition.tables().get(table).valueType().equals(Types.LONG)
-        && !expires(table)
-        && !isWhole(table);
-  }
-
-  public boolean isWhole(int table) {
-    return definition.tables().get(table).isUnpartitioned();
-  }
-
-  public boolean expires(int table) {
-    return definition.tables().get(table).expiry().isPresent();
+  public SlotContent slotContent(int index) {
+    Table<?, ?> table = table(index);
+    if (table.isOrdered()) {
+      return SlotContent.PARTITIONS;
+    }
+    return table.valueType().equals(Types.LONG) && table.expiry().isEmpty()
+        ? SlotContent.NUMBERS
+        : SlotContent.OBJECTS;
   }
 
   /** Returns what makes a private copy of one of the input's events. */
@@ -126,36 +118,26 @@ public final class Serializers {
     Copier<Object> copier = copier(table.valueType());
     return new BoundTable(
         table,
-        KeyCodec.of(table),
         copier.isNeedless() ? null : copier::copy,
-        isFixedSize(table.valueType()) ? null : sizeCheck(index),
+        new ValueSizes(
+            values(index), fixedSizeOf(table.valueType()), definition.settings().maxRowBytes()),
         definition.observers().watched().contains(index));
   }
 
-  /** Serializing also finds a value that cannot be, before it can fail every checkpoint. */
-  private Consumer<Object> sizeCheck(int table) {
-    TypeSerializer<Object> values = values(table);
-    ByteCounter counter = new ByteCounter(definition.settings().maxRowBytes());
-    String name = definition.tables().get(table).name();
-    return value -> {
-      if (!counter.fits(values, value)) {
-        throw new IllegalArgumentException(
-            "A value for table '%s' is larger than %s, which is %d bytes"
-                .formatted(
-                    name, TspOptions.MAX_ROW_SIZE.key(), definition.settings().maxRowBytes()));
-      }
-    };
-  }
-
-  private boolean isFixedSize(TypeInformation<?> type) {
-    return holdsOnly(type, part -> part.getLength() > 0 && part.isImmutableType());
-  }
-
-  private boolean holdsOnly(TypeInformation<?> type, Predicate<TypeSerializer<?>> test) {
+  private int fixedSizeOf(TypeInformation<?> type) {
     if (type instanceof PojoTypeInfo<?> pojo && pojo.getTypeClass().isRecord()) {
-      return IntStream.range(0, pojo.getArity()).allMatch(i -> holdsOnly(pojo.getTypeAt(i), test));
+      int[] fields =
+          IntStream.range(0, pojo.getArity())
+              .map(field -> fixedSizeOf(pojo.getTypeAt(field)))
+              .toArray();
+      return IntStream.of(fields).anyMatch(size -> size == ValueSizes.VARIABLE)
+          ? ValueSizes.VARIABLE
+          : IntStream.of(fields).sum();
     }
-    return test.test(create(type));
+    TypeSerializer<?> serializer = create(type);
+    return serializer.getLength() > 0 && serializer.isImmutableType()
+        ? serializer.getLength()
+        : ValueSizes.VARIABLE;
   }
 
   @SuppressWarnings("unchecked") // The public API's generics match each value with its type.

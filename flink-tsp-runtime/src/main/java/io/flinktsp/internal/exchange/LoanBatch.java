@@ -1,5 +1,6 @@
 package io.flinktsp.internal.exchange;
 
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.store.TableStore;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ public final class LoanBatch implements LoopMessage {
     return keys;
   }
 
-  /** Returns the arrays themselves, to be read in bulk. They may be longer than the parcel. */
+  /** Returns the arrays themselves, to be read in bulk. They may be longer than the batch. */
   public Flat flat() {
     return flat;
   }
@@ -72,22 +73,36 @@ public final class LoanBatch implements LoopMessage {
       @Nullable Object body,
       int ticket,
       int uses,
-      TableStore cache,
+      TableStore store,
       int slot) {
-    setValue(cache, slot);
-    add(table, code, body, slot < 0 && cache.guests().isChanged(slot), ticket, uses);
+    setValue(store, slot);
+    add(table, code, body, slot < 0 && store.borrowed().isChanged(slot), ticket, uses);
   }
 
-  /** Adds the return of a guest, with its value only if that has changed. */
-  void giveBack(int table, int ticket, TableStore cache, int slot) {
-    boolean changed = cache.guests().isChanged(slot);
+  /** Adds the return of a borrowed row, with its value only if that has changed. */
+  void giveBack(int table, int ticket, TableStore store, int slot) {
+    boolean changed = store.borrowed().isChanged(slot);
     if (changed) {
-      setValue(cache, slot);
+      setValue(store, slot);
     }
     add(table, 0, null, changed, ticket, 0);
   }
 
-  /** Adds a row of another parcel. */
+  /** Adds the loan of a partition, or with no uses its return. */
+  void add(int table, RowKey key, int ticket, int uses, Excerpt rows) {
+    flat.forms[size()] = OBJECT;
+    flat.objects[size()] = rows;
+    add(table, key.code(), key.body(), uses == 0, ticket, uses);
+  }
+
+  /**
+   * Returns what the loan or return of a partition has of its rows, if it has come as an excerpt.
+   */
+  @Nullable Excerpt excerpt(int row) {
+    return flat.objects[row] instanceof Excerpt excerpt ? excerpt : null;
+  }
+
+  /** Adds a row of another batch. */
   void add(LoanBatch from, int row) {
     int at = size();
     flat.forms[at] = from.flat.forms[row];
@@ -99,22 +114,22 @@ public final class LoanBatch implements LoopMessage {
   }
 
   /** Puts a row's value in a slot, unless it is a return that has not changed. */
-  void unpack(int row, TableStore cache, int slot) {
+  void unpack(int row, TableStore store, int slot) {
     int form = flat.forms[row];
     if (form == NUMBER) {
-      cache.writeNumber(slot, flat.numbers[row]);
+      store.writeNumber(slot, flat.numbers[row]);
     } else if (form != UNCHANGED) {
-      cache.write(slot, flat.objects[row]);
+      store.write(slot, flat.objects[row]);
     }
   }
 
-  private void setValue(TableStore cache, int slot) {
+  private void setValue(TableStore store, int slot) {
     int at = size();
-    if (cache.hasNumber(slot)) {
+    if (store.hasNumber(slot)) {
       flat.forms[at] = NUMBER;
-      flat.numbers[at] = cache.number(slot);
+      flat.numbers[at] = store.number(slot);
     } else {
-      flat.objects[at] = cache.value(slot);
+      flat.objects[at] = store.value(slot);
       flat.forms[at] = flat.objects[at] == null ? MISSING : OBJECT;
     }
   }
@@ -126,7 +141,7 @@ public final class LoanBatch implements LoopMessage {
     keys.add(table, code, body, changed);
   }
 
-  /** The columns of a parcel, beside its keys. */
+  /** The columns of a batch, beside its keys. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   public record Flat(
       int[] tickets, int[] uses, int[] forms, long[] numbers, @Nullable Object[] objects) {}

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.exchange;
 
+import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.store.MovedRows;
@@ -13,6 +14,8 @@ public sealed interface LoopMessage
         LoopMessage.Stubs,
         LoopMessage.Handover,
         LoopMessage.Taken,
+        LoopMessage.Fetch,
+        LoopMessage.Fetched,
         LoopMessage.Greeting,
         LoopMessage.Scheduled,
         LoopMessage.Cleared {
@@ -24,6 +27,17 @@ public sealed interface LoopMessage
 
   /** Restored rows that the receiver owns from now on. */
   record Handover(int sender, MovedRows moved) implements LoopMessage {}
+
+  /**
+   * Asks the owner of a borrowed partition for the first so many rows of a range.
+   *
+   * @param request what the sender knows the waiting transaction by
+   */
+  record Fetch(int sender, int request, int ticket, KeyRange range, boolean descending, int count)
+      implements LoopMessage {}
+
+  /** Answers a {@link Fetch}. */
+  record Fetched(int request, int table, Excerpt rows) implements LoopMessage {}
 
   /** Answers one message of {@link Stubs}, or one {@link Handover}. */
   record Taken() implements LoopMessage {}

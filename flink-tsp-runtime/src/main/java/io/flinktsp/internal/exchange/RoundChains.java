@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that a slice of transactions and stubs declares, each with its chain: its accesses in
+ * The rows that a round of transactions and stubs declares, each with its chain: its accesses in
  * the serial order. Rows are numbered as they are met.
  */
 final class RoundChains {
@@ -32,13 +32,13 @@ final class RoundChains {
   private int[] positionOfAccess = {};
   private int[] nextAccess = {};
 
-  void build(Wave slice) {
-    reset(slice.accesses());
+  void build(Wave round) {
+    reset(round.accesses());
     int access = 0;
-    for (int position = 0; position < slice.size(); position++) {
-      Bundle bundle = slice.bundle(position);
+    for (int position = 0; position < round.size(); position++) {
+      Bundle bundle = round.bundle(position);
       DeclaredKeys keys = bundle.keys();
-      int index = slice.index(position);
+      int index = round.index(position);
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++, access++) {
         rowOfAccess[access] = enter(keys.table(key), keys.code(key), keys.body(key));
         positionOfAccess[access] = position;
@@ -51,7 +51,7 @@ final class RoundChains {
     return rows;
   }
 
-  /** Returns the row with this key, or NONE if the slice does not declare it. */
+  /** Returns the row with this key, or NONE if the round does not declare it. */
   int find(DeclaredKeys keys, int key) {
     return cells[probe(keys.table(key), keys.code(key), keys.body(key))] - 1;
   }
@@ -72,9 +72,14 @@ final class RoundChains {
     return rowOfAccess[access];
   }
 
-  /** Returns the position in the slice of what is next in the row's chain, or NONE at its end. */
+  /** Returns the position in the round of what is next in the row's chain, or NONE at its end. */
   int next(int row) {
     return head[row] == NONE ? NONE : positionOfAccess[head[row]];
+  }
+
+  /** Returns the access that is next in a row's chain, which must have one. */
+  int nextAccess(int row) {
+    return head[row];
   }
 
   /** Takes what is next off the row's chain. */

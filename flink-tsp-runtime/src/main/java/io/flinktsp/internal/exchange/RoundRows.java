@@ -1,18 +1,24 @@
 package io.flinktsp.internal.exchange;
 
+import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.key.Placement;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.DeclaredRows;
+import io.flinktsp.internal.store.OrderedRows;
 import io.flinktsp.internal.store.TableStore;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Where the rows of a slice are, by their numbers in its {@link RoundChains}. Moves their values
- * between the caches and parcels.
+ * Where the rows of a round are, by their numbers in its {@link RoundChains}. Moves their values
+ * between the tables and batchs.
  */
 final class RoundRows {
   private final int self;
   private final Placement placement;
-  private final TableStore[] caches;
+  private final TableStore[] tables;
   private final RoundChains chains;
+  private final int fetchSize;
 
   // By row. The last two are for borrowed rows only.
   private int[] owners = {};
@@ -25,10 +31,11 @@ final class RoundRows {
 
   private int ownCount;
 
-  RoundRows(int self, Placement placement, TableStore[] caches, RoundChains chains) {
+  RoundRows(int self, Placement placement, TableStore[] tables, RoundChains chains, int fetchSize) {
+    this.fetchSize = fetchSize;
     this.self = self;
     this.placement = placement;
-    this.caches = caches;
+    this.tables = tables;
     this.chains = chains;
   }
 
@@ -48,8 +55,8 @@ final class RoundRows {
 
   /** Forgets the values of the borrowed rows. */
   void end() {
-    for (TableStore cache : caches) {
-      cache.guests().clear();
+    for (TableStore store : tables) {
+      store.borrowed().clear();
     }
   }
 
@@ -87,10 +94,55 @@ final class RoundRows {
     pack(row, row, uses, to);
   }
 
+  boolean isPartition(int row) {
+    return tables[chains.table(row)].isOrdered();
+  }
+
+  /**
+   * Adds to the excerpt of an own partition what one of the transactions is sure, or likely, to
+   * need.
+   */
+  void addExpected(int row, @Nullable DeclaredRows declared, Excerpt excerpt) {
+    if (declared != null) {
+      declared.keys().forEach(key -> excerpt.add(partition(row), KeyRange.only(key), false, 1));
+    }
+    if ((declared == null || declared.readsAll()) && excerpt.complete().isEmpty()) {
+      excerpt.add(partition(row), KeyRange.ALL, false, fetchSize);
+    }
+  }
+
+  void lendPartition(int row, int uses, Excerpt excerpt, LoanBatch to) {
+    to.add(chains.table(row), new RowKey(chains.code(row), chains.body(row)), row, uses, excerpt);
+  }
+
+  /** Answers the borrower of an own partition. */
+  LoopMessage.Fetched answer(LoopMessage.Fetch fetch) {
+    Excerpt excerpt = Excerpt.empty();
+    excerpt.add(partition(fetch.ticket()), fetch.range(), fetch.descending(), fetch.count());
+    return new LoopMessage.Fetched(fetch.request(), chains.table(fetch.ticket()), excerpt);
+  }
+
+  /** Returns what is in a row's slot, which {@link #reset} can put back. */
+  @Nullable Object value(int row) {
+    return tables[chains.table(row)].value(slots[row]);
+  }
+
+  void reset(int row, @Nullable Object value) {
+    if (value != value(row)) {
+      tables[chains.table(row)].write(slots[row], value);
+    }
+  }
+
   /** Takes in one of this shard's rows that has come back, and returns it. */
   int takeBack(LoanBatch from, int at) {
     int row = from.ticket(at);
-    from.unpack(at, caches[from.keys().table(at)], slots[row]);
+    TableStore table = tables[from.keys().table(at)];
+    Excerpt written = from.excerpt(at);
+    if (written == null) {
+      from.unpack(at, table, slots[row]);
+    } else if (!written.rows().isEmpty()) {
+      table.writePartition(slots[row], written.applyTo(partition(row)), written.rows().size());
+    }
     return row;
   }
 
@@ -101,44 +153,59 @@ final class RoundRows {
           "Shard %d was lent a row that it has: %d of table %d"
               .formatted(self, keys.code(at), keys.table(at)));
     }
-    TableStore cache = caches[keys.table(at)];
-    slots[row] = cache.guests().add();
-    from.unpack(at, cache, slots[row]);
+    TableStore store = tables[keys.table(at)];
+    slots[row] = store.borrowed().add();
+    Excerpt first = from.excerpt(at);
+    if (first == null) {
+      from.unpack(at, store, slots[row]);
+    } else {
+      store.write(slots[row], BorrowedPartition.of(first, owners[row], from.ticket(at), fetchSize));
+    }
     if (!keys.isWrite(at)) {
-      cache.guests().setUnchanged(slots[row]);
+      store.borrowed().setUnchanged(slots[row]);
     }
     tickets[row] = from.ticket(at);
     usesLeft[row] = from.uses(at);
   }
 
   void giveBack(int row, LoanBatch to) {
-    to.giveBack(chains.table(row), tickets[row], caches[chains.table(row)], slots[row]);
+    int table = chains.table(row);
+    if (isPartition(row)) {
+      BorrowedPartition partition = (BorrowedPartition) partition(row);
+      to.add(table, new RowKey(0, null), tickets[row], 0, partition.written());
+    } else {
+      to.giveBack(table, tickets[row], tables[table], slots[row]);
+    }
   }
 
-  /** Packs what is left of a loan, for a later slice. */
+  /** Packs what is left of a loan, for a later round. */
   void carryOver(int row, LoanBatch to) {
     pack(row, tickets[row], usesLeft[row], to);
   }
 
+  private OrderedRows partition(int row) {
+    return tables[chains.table(row)].partition(slots[row]);
+  }
+
   private void pack(int row, int ticket, int uses, LoanBatch to) {
     int table = chains.table(row);
-    to.lend(table, chains.code(row), chains.body(row), ticket, uses, caches[table], slots[row]);
+    to.lend(table, chains.code(row), chains.body(row), ticket, uses, tables[table], slots[row]);
   }
 
   /** Each step is a plain loop of its own, which lets the cache misses overlap. */
   private void findSlots() throws Exception {
     for (int i = 0; i < ownCount; i++) {
-      slots[own[i]] = caches[chains.table(own[i])].guess(chains.code(own[i]));
+      slots[own[i]] = tables[chains.table(own[i])].slotHint(chains.code(own[i]));
     }
-    int[] reservations = new int[caches.length];
+    int[] reservations = new int[tables.length];
     for (int i = 0; i < ownCount; i++) {
       int row = own[i];
       int table = chains.table(row);
       reservations[table]++;
-      slots[row] = caches[table].reserve(chains.code(row), chains.body(row), slots[row]);
+      slots[row] = tables[table].reserve(chains.code(row), chains.body(row), slots[row]);
     }
-    for (int table = 0; table < caches.length; table++) {
-      caches[table].loadReserved(reservations[table]);
+    for (int table = 0; table < tables.length; table++) {
+      tables[table].loadReserved(reservations[table]);
     }
   }
 

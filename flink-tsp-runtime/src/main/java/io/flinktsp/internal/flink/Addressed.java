@@ -1,7 +1,7 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.format.VarInts;
 import io.flinktsp.internal.format.WireSerializer;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.store.RowState;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.State;
@@ -62,7 +63,7 @@ final class KeyedScope {
    * the one call of a state that Flink makes safe for several threads.
    */
   @SuppressWarnings("unchecked") // The state is one of this scope's.
-  @Nullable BytesReader newReaderOf(ValueState<byte[]> state) {
+  RowState.@Nullable Reader<byte[]> newReaderOf(ValueState<byte[]> state) {
     if (!KeyedBackends.holdsBytes(backend) || !(state instanceof InternalKvState)) {
       return null;
     }
@@ -90,10 +91,5 @@ final class KeyedScope {
     try (keys) {
       return keys.toList().stream();
     }
-  }
-
-  /** Reads a state's entry, which is null if it is missing. */
-  interface BytesReader {
-    byte @Nullable [] read(RowKey key) throws Exception;
   }
 }

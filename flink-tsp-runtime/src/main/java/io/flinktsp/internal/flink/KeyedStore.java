@@ -10,10 +10,8 @@ import io.flinktsp.internal.format.StoredBytes;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
-import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.MovedRows;
-import io.flinktsp.internal.store.RestoredRows;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.upgrade.EventUpgrade;
 import java.io.IOException;
@@ -66,16 +64,8 @@ final class KeyedStore implements ShardStore {
 
   @Override
   public TableStore openTable(int table) throws Exception {
-    BoundTable bound = catalog.get(table);
-    TableStates states =
-        new TableStates(
-            scope::state, serializers, table, bound, new Flows(definition).isHiddenTable(table));
-    KeyedTable stored = new KeyedTable(scope, states, serializers.isPacked(table));
-    TableStore cache = stored.newCache(definition.settings().cacheRows());
-    // What is put in the cache counts as written, so the next snapshot has it again.
-    stored.drainTo(states.keepsOwners() ? new RestoredRows(bound, cache) : moving.sinkFor(table));
-    moving.flush(table);
-    return cache;
+    return new KeyedTables(scope, serializers, definition.settings().cacheRows())
+        .restore(table, catalog.get(table), new Flows(definition).isHiddenTable(table), moving);
   }
 
   @Override

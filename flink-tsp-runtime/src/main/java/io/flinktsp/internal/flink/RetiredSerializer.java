@@ -35,7 +35,7 @@ public final class RetiredSerializer extends ImmutableSerializer<Object> {
   /** Returns the serializer that can follow the one with which the table was stored. */
   public static RetiredSerializer after(TableFormat stored) {
     return new RetiredSerializer(
-        stored.expires() || stored.unpartitioned() ? "" : stored.values().structure().kind());
+        stored.expires() || stored.isOrdered() ? "" : stored.values().structure().kind());
   }
 
   /**

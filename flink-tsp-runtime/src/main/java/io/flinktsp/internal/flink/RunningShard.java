@@ -88,7 +88,7 @@ final class RunningShard implements Intake.Host, AutoCloseable {
               backlog,
               task.getIndexOfThisSubtask(),
               new Placement(keyGroups, shards),
-              DistributedWaves.SLICE_SIZE,
+              DistributedWaves.ROUND_SIZE,
               System::nanoTime,
               loop);
     }

@@ -95,7 +95,7 @@ final class ShardMetrics {
                 (table, key) ->
                     catalog.get(table).table().name()
                         + "["
-                        + catalog.get(table).textOf(key)
+                        + catalog.get(table).textOfSlot(key)
                         + "]"));
   }
 

@@ -22,6 +22,7 @@ public final class ShardStates {
   private static final String SHARD = "/shard";
   private static final String BLOCKS = "blocks/";
   private static final String VALUES = "values/";
+  private static final String PAGES = "pages/";
   private static final String FORMAT_ONE_ROWS = "rows/";
   private static final String UNRELEASED = "unreleased/";
 
@@ -51,6 +52,14 @@ public final class ShardStates {
     return new ValueStateDescriptor<>(VALUES + table, BytePrimitiveArraySerializer.INSTANCE);
   }
 
+  /**
+   * Holds the pages of an ordered table, but for the roots, which stand where a plain one has its
+   * rows.
+   */
+  public static ValueStateDescriptor<byte[]> pages(String table) {
+    return new ValueStateDescriptor<>(PAGES + table, BytePrimitiveArraySerializer.INSTANCE);
+  }
+
   static ValueStateDescriptor<Object> formatOneRows(String table, RetiredSerializer serializer) {
     return new ValueStateDescriptor<>(FORMAT_ONE_ROWS + table, serializer);
   }
@@ -72,7 +81,7 @@ public final class ShardStates {
 
   /** Returns the names of all states that a table can have. */
   public static List<String> namesOf(String table) {
-    return List.of(BLOCKS + table, VALUES + table, FORMAT_ONE_ROWS + table);
+    return List.of(BLOCKS + table, VALUES + table, PAGES + table, FORMAT_ONE_ROWS + table);
   }
 
   public static String blocksName(String table) {

@@ -24,8 +24,11 @@ import org.jspecify.annotations.Nullable;
 public final class TableStates {
   private final Table<?, ?> table;
   private final ValueState<Object> blocks;
-  private final ValueState<byte[]> values;
+
   private final List<Part> parts = new ArrayList<>();
+
+  /** The parts that are in the layout of a backend that holds bytes. */
+  private final List<Part> entries = new ArrayList<>();
 
   /** Null if the table is new. */
   private final @Nullable TableUpgrade upgrade;
@@ -55,7 +58,7 @@ public final class TableStates {
     BlockSerializer blockSerializer =
         new BlockSerializer(StoredValues.of(serializers, index), this::format);
     blocks = registry.state(ShardStates.blocks(table.name(), blockSerializer));
-    values = registry.state(ShardStates.values(table.name()));
+
     TableFormat stored = blockSerializer.restoredFormat();
     if (stored == null) {
       upgrade = null;
@@ -74,13 +77,13 @@ public final class TableStates {
       ValueState<Object> rows = registry.state(descriptor);
       TableUpgrade ofRows =
           new TableUpgrade(retired.restoredFormat(stored), bound, hidden, serializers.config());
-      parts.add(new Part(descriptor.getName(), rows, ofRows::readEntry));
+      parts.add(new Part(descriptor.getName(), rows, ofRows::readFormatOneEntry));
     } else {
-      parts.add(
-          new Part(
-              valuesName(),
-              values,
-              (key, held, sink) -> found.readEntry(key, StoredBytes.of((byte[]) held), sink)));
+      entries.add(entriesIn(registry, ShardStates.values(table.name()), found));
+      if (stored.isOrdered()) {
+        entries.add(entriesIn(registry, ShardStates.pages(table.name()), found));
+      }
+      parts.addAll(entries);
     }
   }
 
@@ -90,13 +93,15 @@ public final class TableStates {
   }
 
   /**
-   * Leaves the rows that are stored one by one where they are, if no byte of them has to change.
+   * Leaves the rows and pages that are stored one by one where they are, if no byte of them has to
+   * change. Tells whether it does.
    */
-  void keepValuesIfUnchanged() {
+  boolean keepEntriesIfUnchanged() {
     TypeSerializer<Object> inPlace = upgrade == null ? null : upgrade.inPlace();
-    if (inPlace != null && parts.removeIf(part -> part.name.equals(valuesName()))) {
+    if (inPlace != null && parts.removeAll(entries)) {
       valueSerializer = inPlace;
     }
+    return inPlace != null || entries.isEmpty();
   }
 
   boolean keepsOwners() {
@@ -107,17 +112,18 @@ public final class TableStates {
     return blocks;
   }
 
-  ValueState<byte[]> values() {
-    return values;
-  }
-
-  String valuesName() {
-    return ShardStates.values(table.name()).getName();
-  }
-
-  /** Returns the serializer of the bytes in {@link #values}. */
-  TypeSerializer<Object> entrySerializer() {
+  /** Returns the serializer of what is held for a row that is not in a block. */
+  TypeSerializer<Object> rowSerializer() {
     return StoredValues.around(valueSerializer, table);
+  }
+
+  private Part entriesIn(
+      Registry registry, ValueStateDescriptor<byte[]> descriptor, TableUpgrade found)
+      throws Exception {
+    return new Part(
+        descriptor.getName(),
+        registry.state(descriptor),
+        (key, held, sink) -> found.readEntry(key, (byte[]) held, sink));
   }
 
   private TableFormat format() {

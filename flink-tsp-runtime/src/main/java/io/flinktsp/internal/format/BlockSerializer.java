@@ -1,6 +1,14 @@
 package io.flinktsp.internal.format;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.key.KeyBytes;
+import io.flinktsp.internal.key.KeyRange;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.store.BTree;
+import io.flinktsp.internal.store.RowCursor;
 import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BlockSerializer extends FramedSerializer {
   private static final long serialVersionUID = 1L;
+
+  private static final int END = -1;
 
   private final TypeSerializer<Object> values;
   private final transient Supplier<TableFormat> format;
@@ -41,10 +51,16 @@ public final class BlockSerializer extends FramedSerializer {
     return stored == null ? null : TableFormat.in(stored);
   }
 
-  /** Reads what comes before a block's rows, and returns their number. */
-  public static int readSize(DataInputView in) throws IOException {
+  /** Reads what comes before the entries of a block of format 1, and returns their number. */
+  public static int readFormatOneSize(DataInputView in) throws IOException {
     in.readBoolean();
     return VarInts.readInt(in);
+  }
+
+  /** Reads the key of a block's next row, which its value follows, or returns null at the end. */
+  public static @Nullable RowKey readKey(DataInputView in) throws IOException {
+    int kind = in.readByte();
+    return kind == END ? null : RowKeySerializer.readContent(kind, in);
   }
 
   @Override
@@ -52,18 +68,28 @@ public final class BlockSerializer extends FramedSerializer {
     format.get().write(out);
   }
 
+  /** A partition is written as its rows, each under its encoded key. */
   @Override
   void writeContent(Object value, Chunks chunks) throws IOException {
     Rows block = (Rows) value;
-    chunks.next().writeBoolean(block.isPacked());
-    VarInts.write(block.size(), chunks.next());
     for (int slot = 0; slot < block.size(); slot++) {
-      DataOutputView out = chunks.next();
-      Object body = block.body(slot);
-      out.writeByte(RowKeySerializer.kindOf(body));
-      RowKeySerializer.writeContent(block.code(slot), body, out);
-      values.serialize(block.value(slot), out);
+      Object held = requireNonNull(block.value(slot));
+      if (held instanceof BTree partition) {
+        for (RowCursor rows = partition.cursor(KeyRange.ALL, false); rows.next(); ) {
+          writeRow(0, new KeyBytes(rows.key()), rows.value(), chunks.next());
+        }
+      } else {
+        writeRow(block.code(slot), block.body(slot), held, chunks.next());
+      }
     }
+    chunks.next().writeByte(END);
+  }
+
+  private void writeRow(long code, @Nullable Object body, Object value, DataOutputView out)
+      throws IOException {
+    out.writeByte(RowKeySerializer.kindOf(body));
+    RowKeySerializer.writeContent(code, body, out);
+    values.serialize(value, out);
   }
 
   @Override
@@ -82,7 +108,7 @@ public final class BlockSerializer extends FramedSerializer {
 
     @Override
     void skip(DataInputView in, ValueReader inner) throws IOException {
-      for (int count = readSize(in); count > 0; count--) {
+      for (int count = readFormatOneSize(in); count > 0; count--) {
         RowKeySerializer.read(in);
         inner.read(in);
       }

@@ -4,8 +4,10 @@ import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.order.LateEvent;
 import io.flinktsp.internal.order.Stub;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
@@ -17,6 +19,9 @@ final class BundleFormat {
   private static final int EVENT = 0;
   private static final int LATE_EVENT = 1;
   private static final int FIRST_STUB = 2;
+
+  /** Comes before a partition of which single rows are declared. No key is of this kind. */
+  private static final int WITH_ROWS = RowKeySerializer.KINDS - 1;
 
   private BundleFormat() {}
 
@@ -69,10 +74,35 @@ final class BundleFormat {
     return new Arrival(VarInts.readInt(in), in.readLong(), VarInts.readInt(in));
   }
 
+  static void writeRows(DeclaredRows rows, DataOutputView out) throws IOException {
+    out.writeBoolean(rows.readsAll());
+    VarInts.write(rows.keys().size(), out);
+    for (byte[] key : rows.keys()) {
+      VarInts.writeBytes(key, out);
+      out.writeBoolean(rows.mayWrite(key));
+    }
+  }
+
+  static DeclaredRows readRows(DataInputView in) throws IOException {
+    DeclaredRows rows = new DeclaredRows();
+    if (in.readBoolean()) {
+      rows.allowReadingAll();
+    }
+    for (int count = VarInts.readInt(in); count > 0; count--) {
+      rows.add(VarInts.readBytes(in), in.readBoolean());
+    }
+    return rows;
+  }
+
   private static void writeKeys(DeclaredKeys keys, int from, int to, DataOutputView out)
       throws IOException {
     VarInts.write(to - from, out);
     for (int key = from; key < to; key++) {
+      DeclaredRows rows = keys.rows(key);
+      if (rows != null) {
+        VarInts.write(WITH_ROWS, out);
+        writeRows(rows, out);
+      }
       Object body = keys.body(key);
       long use = 2L * keys.table(key) + (keys.isWrite(key) ? 1 : 0);
       VarInts.write(use * RowKeySerializer.KINDS + RowKeySerializer.kindOf(body), out);
@@ -83,9 +113,12 @@ final class BundleFormat {
   private static void readKeys(DeclaredKeys keys, DataInputView in) throws IOException {
     for (int count = VarInts.readInt(in); count > 0; count--) {
       int header = VarInts.readInt(in);
+      DeclaredRows rows = header == WITH_ROWS ? readRows(in) : null;
+      header = rows == null ? header : VarInts.readInt(in);
       int use = header / RowKeySerializer.KINDS;
       RowKey key = RowKeySerializer.readContent(header % RowKeySerializer.KINDS, in);
       keys.add(use / 2, key.code(), key.body(), use % 2 == 1);
+      keys.setRows(keys.size() - 1, rows);
     }
   }
 

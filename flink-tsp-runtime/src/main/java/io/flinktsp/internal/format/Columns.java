@@ -1,5 +1,6 @@
 package io.flinktsp.internal.format;
 
+import io.flinktsp.internal.type.VarInts;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.format;
 
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -2,6 +2,7 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.exchange.Excerpt;
 import io.flinktsp.internal.exchange.LoanBatch;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.exchange.LoopMessage.Greeting;
@@ -12,6 +13,7 @@ import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.store.MovedRows;
 import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -25,7 +27,7 @@ import org.apache.flink.core.memory.DataOutputView;
 public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private static final long serialVersionUID = 1L;
 
-  private static final int PARCEL = 0;
+  private static final int BATCH = 0;
   private static final int STUBS = 1;
   private static final int GREETING = 2;
   private static final int TOKEN = 3;
@@ -33,30 +35,48 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private static final int SCHEDULED = 5;
   private static final int CLEARED = 6;
   private static final int HANDOVER = 7;
+  private static final int FETCH = 8;
+  private static final int FETCHED = 9;
 
+  // By table: for what is held of one row, and for what is lent.
   private final List<TypeSerializer<Object>> values;
+  private final List<TypeSerializer<Object>> loans;
+  private final boolean[] ordered;
 
   private final List<TypeSerializer<Object>> events;
 
-  private LoopSerializer(List<TypeSerializer<Object>> values, List<TypeSerializer<Object>> events) {
+  private LoopSerializer(
+      List<TypeSerializer<Object>> values, boolean[] ordered, List<TypeSerializer<Object>> events) {
     this.values = values;
+    this.ordered = ordered;
+    loans =
+        IntStream.range(0, ordered.length)
+            .mapToObj(
+                table ->
+                    ordered[table] ? new ExcerptSerializer(values.get(table)) : values.get(table))
+            .toList();
     this.events = events;
   }
 
   public static LoopSerializer of(Definition definition, SerializerConfig config) {
     Serializers serializers = new Serializers(definition, config);
+    boolean[] ordered = new boolean[definition.tables().size()];
+    for (int table = 0; table < ordered.length; table++) {
+      ordered[table] = definition.tables().get(table).isOrdered();
+    }
     return new LoopSerializer(
         IntStream.range(0, definition.tables().size())
             .mapToObj(table -> StoredValues.of(serializers, table))
             .toList(),
+        ordered,
         serializers.events());
   }
 
   @Override
   public void serialize(LoopMessage message, DataOutputView out) throws IOException {
-    if (message instanceof LoanBatch parcel) {
-      out.writeByte(PARCEL);
-      writeParcel(parcel, out);
+    if (message instanceof LoanBatch batch) {
+      out.writeByte(BATCH);
+      writeBatch(batch, out);
     } else if (message instanceof Stubs stubs) {
       out.writeByte(STUBS);
       out.writeInt(stubs.sender());
@@ -72,6 +92,14 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       out.writeByte(HANDOVER);
       out.writeInt(handover.sender());
       writeMoved(handover.moved(), out);
+    } else if (message instanceof LoopMessage.Fetch fetch) {
+      out.writeByte(FETCH);
+      writeFetch(fetch, out);
+    } else if (message instanceof LoopMessage.Fetched fetched) {
+      out.writeByte(FETCHED);
+      out.writeInt(fetched.request());
+      out.writeInt(fetched.table());
+      loans.get(fetched.table()).serialize(fetched.rows(), out);
     } else if (message instanceof LoopMessage.Taken) {
       out.writeByte(TAKEN);
     } else if (message instanceof Greeting greeting) {
@@ -88,11 +116,20 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   public LoopMessage deserialize(DataInputView in) throws IOException {
     int tag = in.readByte();
     return switch (tag) {
-      case PARCEL -> readParcel(in);
+      case BATCH -> readBatch(in);
       case STUBS -> new Stubs(in.readInt(), readBundle(in));
       case SCHEDULED -> new LoopMessage.Scheduled(readBundle(in));
       case CLEARED -> new LoopMessage.Cleared(in.readLong(), in.readBoolean());
       case HANDOVER -> new LoopMessage.Handover(in.readInt(), readMoved(in));
+      case FETCH ->
+          new LoopMessage.Fetch(
+              in.readInt(),
+              in.readInt(),
+              in.readInt(),
+              ExcerptSerializer.readRange(in),
+              in.readBoolean(),
+              in.readInt());
+      case FETCHED -> readFetched(in);
       case TAKEN -> new LoopMessage.Taken();
       case GREETING -> new Greeting(in.readLong(), ReadPoints.readAll(in));
       case TOKEN -> new Token(UUID.fromString(in.readUTF()));
@@ -104,6 +141,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   public TypeSerializer<LoopMessage> duplicate() {
     return new LoopSerializer(
         values.stream().map(TypeSerializer::duplicate).toList(),
+        ordered,
         events.stream().map(TypeSerializer::duplicate).toList());
   }
 
@@ -120,6 +158,21 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private Bundle readBundle(DataInputView in) throws IOException {
     int input = VarInts.readInt(in);
     return WireBundles.read(input, events.get(input), in);
+  }
+
+  private static void writeFetch(LoopMessage.Fetch fetch, DataOutputView out) throws IOException {
+    out.writeInt(fetch.sender());
+    out.writeInt(fetch.request());
+    out.writeInt(fetch.ticket());
+    ExcerptSerializer.writeRange(fetch.range(), out);
+    out.writeBoolean(fetch.descending());
+    out.writeInt(fetch.count());
+  }
+
+  private LoopMessage readFetched(DataInputView in) throws IOException {
+    int request = in.readInt();
+    int table = in.readInt();
+    return new LoopMessage.Fetched(request, table, (Excerpt) loans.get(table).deserialize(in));
   }
 
   private void writeMoved(MovedRows moved, DataOutputView out) throws IOException {
@@ -141,22 +194,22 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
     return new MovedRows(table, rows);
   }
 
-  private void writeParcel(LoanBatch parcel, DataOutputView out) throws IOException {
-    int size = parcel.size();
-    LoanBatch.Flat flat = parcel.flat();
-    WireBundles.writeKeys(parcel.keys(), out);
+  private void writeBatch(LoanBatch batch, DataOutputView out) throws IOException {
+    int size = batch.size();
+    LoanBatch.Flat flat = batch.flat();
+    WireBundles.writeKeys(batch.keys(), out);
     Columns.write(flat.tickets(), size, out);
     Columns.write(flat.uses(), size, out);
     Columns.write(flat.forms(), size, out);
     Columns.write(flat.numbers(), size, out);
     for (int row = 0; row < size; row++) {
       if (flat.forms()[row] == LoanBatch.OBJECT) {
-        values.get(parcel.keys().table(row)).serialize(flat.objects()[row], out);
+        loans.get(batch.keys().table(row)).serialize(flat.objects()[row], out);
       }
     }
   }
 
-  private LoanBatch readParcel(DataInputView in) throws IOException {
+  private LoanBatch readBatch(DataInputView in) throws IOException {
     DeclaredKeys keys = WireBundles.readKeys(in);
     int size = keys.size();
     LoanBatch.Flat flat =
@@ -168,7 +221,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
             new Object[size]);
     for (int row = 0; row < size; row++) {
       if (flat.forms()[row] == LoanBatch.OBJECT) {
-        flat.objects()[row] = values.get(keys.table(row)).deserialize(in);
+        flat.objects()[row] = loans.get(keys.table(row)).deserialize(in);
       }
     }
     return new LoanBatch(keys, flat);

@@ -5,6 +5,7 @@ import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.store.RowChange;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

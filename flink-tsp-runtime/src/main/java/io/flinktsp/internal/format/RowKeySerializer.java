@@ -1,7 +1,9 @@
 package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.key.KeyBytes;
+import io.flinktsp.internal.key.PageId;
 import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
@@ -25,17 +27,32 @@ public final class RowKeySerializer extends ImmutableSerializer<RowKey> {
   private static final int TEXT = 1;
   private static final int BYTES = 2;
 
+  /** The kind of a page's key, which only this serializer meets. */
+  private static final int PAGE = KINDS;
+
   public static int kindOf(@Nullable Object body) {
     return body == null ? NUMBER : body instanceof String ? TEXT : BYTES;
   }
 
   public static void write(RowKey key, DataOutputView out) throws IOException {
+    if (key.body() instanceof PageId page) {
+      out.writeByte(PAGE);
+      write(page.partition(), out);
+      out.writeLong(page.number());
+      out.writeLong(key.code());
+      return;
+    }
     out.writeByte(kindOf(key.body()));
     writeContent(key.code(), key.body(), out);
   }
 
   public static RowKey read(DataInputView in) throws IOException {
-    return readContent(in.readByte(), in);
+    int kind = in.readByte();
+    if (kind == PAGE) {
+      PageId page = new PageId(read(in), in.readLong());
+      return new RowKey(in.readLong(), page);
+    }
+    return readContent(kind, in);
   }
 
   /** Writes a key whose kind is written elsewhere. */

@@ -7,6 +7,7 @@ import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadRequest;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;

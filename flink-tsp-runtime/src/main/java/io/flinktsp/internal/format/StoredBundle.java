@@ -3,6 +3,7 @@ package io.flinktsp.internal.format;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Stub;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

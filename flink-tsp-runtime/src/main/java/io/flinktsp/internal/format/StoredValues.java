@@ -4,7 +4,7 @@ import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Serializers;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
-/** Picks the serializer of what a table's caches and state hold. */
+/** Picks the serializer of what is held for one row of a table. */
 public final class StoredValues {
   private StoredValues() {}
 
@@ -14,9 +14,6 @@ public final class StoredValues {
 
   /** Takes a serializer of the table's own values. */
   public static TypeSerializer<Object> around(TypeSerializer<Object> values, Table<?, ?> table) {
-    if (table.isUnpartitioned()) {
-      return new SortedRowsSerializer(values);
-    }
     return table.expiry().isPresent() ? new ExpiringSerializer(values) : values;
   }
 }

@@ -3,8 +3,10 @@ package io.flinktsp.internal.format;
 import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.order.LateEvent;
 import io.flinktsp.internal.order.Stub;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -62,6 +64,14 @@ final class WireBundles {
         RowKeySerializer.writeContent(keys.code(key), body, out);
       }
     }
+    out.writeBoolean(keys.hasRows());
+    for (int key = 0; keys.hasRows() && key < keys.size(); key++) {
+      DeclaredRows rows = keys.rows(key);
+      out.writeBoolean(rows != null);
+      if (rows != null) {
+        BundleFormat.writeRows(rows, out);
+      }
+    }
   }
 
   static DeclaredKeys readKeys(DataInputView in) throws IOException {
@@ -73,7 +83,12 @@ final class WireBundles {
       int kind = in.readByte();
       bodies[key] = kind == RowKeySerializer.NUMBER ? null : RowKeySerializer.readBody(kind, in);
     }
-    return new DeclaredKeys(codes, uses, bodies);
+    DeclaredKeys keys = new DeclaredKeys(codes, uses, bodies);
+    boolean hasRows = in.readBoolean();
+    for (int key = 0; hasRows && key < size; key++) {
+      keys.setRows(key, in.readBoolean() ? BundleFormat.readRows(in) : null);
+    }
+    return keys;
   }
 
   /** Writes each run of one arrival once. A router's bundle is a single run. */

@@ -83,6 +83,10 @@ public final class KeyCodec {
     return earlier == null ? null : new KeyCodec(earlier);
   }
 
+  Encoding encoding() {
+    return encoding;
+  }
+
   /** The key itself is never null, so its first component needs nothing before it. */
   private void write(Object key) {
     out.clear();

@@ -5,6 +5,9 @@ import java.nio.ByteBuffer;
 
 /** Reads one key that a {@link KeyWriter} made. */
 final class KeyReader {
+  private static final int NO_SCALES = -1;
+  private static final int SHOWN_SCALE = 9;
+
   private final byte[] bytes;
   private int position;
 
@@ -15,6 +18,15 @@ final class KeyReader {
     this.bytes = bytes;
     position = from;
     end = to;
+  }
+
+  /** Returns a reader of leading components, which shows a decimal with some fixed scale. */
+  static KeyReader withoutScales(byte[] prefix) {
+    return new KeyReader(prefix, 0, NO_SCALES);
+  }
+
+  int position() {
+    return position;
   }
 
   int readByte() {
@@ -64,6 +76,9 @@ final class KeyReader {
 
   /** Returns the scale of the decimal that was read last. */
   int takeScale() {
+    if (end == NO_SCALES) {
+      return SHOWN_SCALE;
+    }
     end -= Integer.BYTES;
     return ByteBuffer.wrap(bytes).getInt(end) ^ Integer.MIN_VALUE;
   }

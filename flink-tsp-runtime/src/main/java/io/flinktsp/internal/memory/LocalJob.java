@@ -6,7 +6,6 @@ import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.ShardInputSerializer;
-import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.ShardInput;
@@ -19,8 +18,7 @@ import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
-import io.flinktsp.internal.store.SortedRows;
-import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.store.DirectAccess;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -129,21 +127,16 @@ public final class LocalJob implements AutoCloseable {
       throw new IllegalArgumentException(
           "%s breaks an invariant of table '%s': %s".formatted(value, table.name(), violation));
     }
-    Object stored = bound.toStore(bound.copy(value), watermark == Long.MIN_VALUE ? 0 : watermark);
-    TableStore cache = shard().table(index);
-    RowKey row = bound.rowKeyOf(key);
-    int slot = slotOf(index, row);
-    cache.write(
-        slot, bound.isWhole() ? SortedRows.in(cache.value(slot)).with(row, stored) : stored);
+    Object held = bound.toStore(bound.copy(value), watermark == Long.MIN_VALUE ? 0 : watermark);
+    new DirectAccess(bound, shard().table(index)).put(bound.rowKeyOf(key), requireNonNull(held));
   }
 
   public @Nullable Object find(Table<?, ?> table, Object key) throws Exception {
     int index = Catalog.indexIn(definition.tables(), table);
     BoundTable bound = catalog.get(index);
-    RowKey row = bound.rowKeyOf(key);
-    Object stored = shard().table(index).value(slotOf(index, row));
     Object value =
-        bound.isWhole() ? SortedRows.in(stored).get(row) : bound.valueAt(stored, watermark);
+        bound.valueAt(
+            new DirectAccess(bound, shard().table(index)).get(bound.rowKeyOf(key)), watermark);
     return value == null ? null : Wire.roundTrip(serializers.values(index), value);
   }
 
@@ -154,11 +147,6 @@ public final class LocalJob implements AutoCloseable {
     routers.clear();
     shard = null;
     IOUtils.closeAll(parts);
-  }
-
-  private int slotOf(int table, RowKey row) throws Exception {
-    RowKey stored = catalog.get(table).storedKeyOf(row);
-    return shard().table(table).slot(stored.code(), stored.body());
   }
 
   private void settle() throws Exception {

@@ -4,32 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.format.StoredValues;
-import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.key.KeyGroups;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
-import io.flinktsp.internal.store.CachedTable;
-import io.flinktsp.internal.store.RowState;
 import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** A shard's state as bytes in memory. */
 public final class MemoryStore implements ShardStore {
+  private static final KeyGroups ONE_GROUP = new FlinkKeyGroups(1);
+
   private final Definition definition;
   private final Serializers serializers;
-  private final List<Map<RowKey, byte[]>> tables;
+  private final List<MemoryEntries> entries;
+  private final List<MemoryEntries> pages;
   private final List<StoredBundleSerializer> bundleSerializers;
   private final NavigableMap<Long, Stored> bundles = new TreeMap<>();
   private long nextNumber;
@@ -40,15 +39,19 @@ public final class MemoryStore implements ShardStore {
   public MemoryStore(Definition definition, Serializers serializers) {
     this.definition = definition;
     this.serializers = serializers;
-    tables = definition.tables().stream().<Map<RowKey, byte[]>>map(t -> new HashMap<>()).toList();
+    entries = definition.tables().stream().map(table -> new MemoryEntries()).toList();
+    pages = definition.tables().stream().map(table -> new MemoryEntries()).toList();
     bundleSerializers = serializers.events().stream().map(StoredBundleSerializer::new).toList();
   }
 
   @Override
   public TableStore openTable(int table) {
-    return new CachedTable(
-        serializers.isPacked(table),
-        new MemoryRows(tables.get(table), StoredValues.of(serializers, table)),
+    return TableStore.cached(
+        serializers.slotContent(table),
+        entries.get(table),
+        pages.get(table),
+        ONE_GROUP,
+        StoredValues.of(serializers, table),
         definition.settings().cacheRows());
   }
 
@@ -108,27 +111,4 @@ public final class MemoryStore implements ShardStore {
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Stored(int input, byte[] bytes) {}
-
-  private record MemoryRows(Map<RowKey, byte[]> rows, TypeSerializer<Object> values)
-      implements RowState {
-    @Override
-    public @Nullable Object read(RowKey key) {
-      byte[] bytes = rows.get(key);
-      return bytes == null ? null : Wire.read(values, bytes);
-    }
-
-    @Override
-    public void write(RowKey key, @Nullable Object value) {
-      if (value == null) {
-        rows.remove(key);
-      } else {
-        rows.put(key, Wire.write(values, value));
-      }
-    }
-
-    @Override
-    public Stream<RowKey> keys() {
-      return List.copyOf(rows.keySet()).stream();
-    }
-  }
 }

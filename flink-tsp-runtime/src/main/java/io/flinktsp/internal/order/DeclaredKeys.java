@@ -4,9 +4,13 @@ import io.flinktsp.internal.store.TableStore;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of a bundle's transactions, one transaction after another, in flat columns. */
+/**
+ * The keys of a bundle's transactions, one transaction after another, in flat columns. A key names
+ * a row of a plain table, or a partition of an ordered one.
+ */
 public final class DeclaredKeys {
   private static final Object[] NO_BODIES = {};
+  private static final DeclaredRows[] NO_ROWS = {};
 
   private long[] codes;
   private @Nullable Object[] bodies = NO_BODIES;
@@ -16,8 +20,11 @@ public final class DeclaredKeys {
 
   private int size;
 
+  /** For a partition of which single rows are declared, those. Empty while there is no such key. */
+  private @Nullable DeclaredRows[] rows = NO_ROWS;
+
   /** What may be each key's slot, if somebody has looked already. */
-  private int @Nullable [] guesses;
+  private int @Nullable [] hints;
 
   public DeclaredKeys(int capacity) {
     codes = new long[capacity];
@@ -65,6 +72,35 @@ public final class DeclaredKeys {
 
   public void add(DeclaredKeys from, int key) {
     add(from.table(key), from.codes[key], from.body(key), from.isWrite(key));
+    if (from.hasRows()) {
+      setRows(size - 1, from.rows(key));
+    }
+  }
+
+  public boolean hasRows() {
+    return rows.length > 0;
+  }
+
+  /**
+   * Returns the rows to which a partition is limited, or null if the key is declared as a whole.
+   */
+  public @Nullable DeclaredRows rows(int key) {
+    return key < rows.length ? rows[key] : null;
+  }
+
+  /** Tells whether any row may be used of what the key names. */
+  public boolean opensAll(int key) {
+    DeclaredRows some = rows(key);
+    return some == null || some.readsAll();
+  }
+
+  public void setRows(int key, @Nullable DeclaredRows some) {
+    if (some != null && key >= rows.length) {
+      rows = Arrays.copyOf(rows, codes.length);
+    }
+    if (key < rows.length) {
+      rows[key] = some;
+    }
   }
 
   public boolean hasBodies() {
@@ -92,19 +128,20 @@ public final class DeclaredKeys {
   }
 
   /** Returns what may be each key's slot. The first call looks, and may be made by any thread. */
-  public int[] guessSlots(TableStore[] caches) {
-    if (guesses == null) {
+  public int[] slotHints(TableStore[] tables) {
+    if (hints == null) {
       int[] slots = new int[size];
       for (int key = 0; key < size; key++) {
-        slots[key] = caches[table(key)].guess(codes[key]);
+        slots[key] = tables[table(key)].slotHint(codes[key]);
       }
-      guesses = slots;
+      hints = slots;
     }
-    return guesses;
+    return hints;
   }
 
   /** Forgets the keys from this one on. */
   public void truncate(int key) {
+    Arrays.fill(rows, Math.min(key, rows.length), Math.min(size, rows.length), null);
     size = key;
   }
 

@@ -3,12 +3,7 @@ package io.flinktsp.internal.order;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.internal.store.RowChange;
-import io.flinktsp.internal.txn.Effects;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +23,10 @@ public final class Wave {
   private int[] slots = {};
   private Bundle[] bundles = {};
   private @Nullable Object[] outputs = {};
-  private List<@Nullable List<RowChange>> changes = List.of();
+
   private int limit;
   private boolean anyLate;
+  private boolean tentative;
   private int size;
 
   public Wave(int capacity) {
@@ -43,6 +39,7 @@ public final class Wave {
 
   /** Empties the wave and makes room for up to {@code room} transactions. */
   public void reset(long room) {
+    tentative = false;
     size = 0;
     // New arrays cost less than reused ones: storing into an old object takes a write barrier.
     bundles = new Bundle[(int) Math.min(room, limit)];
@@ -119,20 +116,33 @@ public final class Wave {
     anyLate = found;
   }
 
-  /** Call before running the wave if any table has a change stream. */
-  public void keepChanges() {
-    changes = new ArrayList<>(Collections.nCopies(size, null));
-  }
-
-  /** Returns the changes to watched tables of a transaction that has run, or null for none. */
-  public @Nullable List<RowChange> changes(int position) {
-    return changes.get(position);
-  }
-
-  public void setChanges(int position, List<RowChange> made) {
-    if (!made.isEmpty()) {
-      changes.set(position, made);
+  /** Returns a wave of the transactions from one position up to another, with their slots. */
+  public Wave part(int from, int to) {
+    Wave part = new Wave(to - from);
+    part.reset(to - from);
+    for (int position = from; position < to; position++) {
+      part.add(bundles[position], indexes[position]);
     }
+    System.arraycopy(slots, slotStarts[from], part.slots, 0, part.accesses());
+    part.anyLate = anyLate;
+    return part;
+  }
+
+  /** Takes the outputs of a {@link #part} that has run. */
+  public void takeOutputs(Wave part, int from) {
+    System.arraycopy(part.outputs, 0, outputs, from, part.size);
+    System.arraycopy(part.statuses, 0, statuses, from, part.size);
+  }
+
+  /**
+   * Says that the wave is one transaction, which may find that rows it needs are on another shard.
+   */
+  public void markTentative() {
+    tentative = true;
+  }
+
+  public boolean isTentative() {
+    return tentative;
   }
 
   public boolean hasLateEvents() {
@@ -166,11 +176,16 @@ public final class Wave {
     return slots[access];
   }
 
+  /** Returns the slots of all accesses, which nobody may change while the wave runs. */
+  public int[] slots() {
+    return slots;
+  }
+
   public void setSlot(int access, int slot) {
     slots[access] = slot;
   }
 
-  /** Returns the record to emit for a transaction that has run, or its {@link Effects}. */
+  /** Returns the record to emit for a transaction that has run, or its effects if it has more. */
   public Object output(int position) {
     return requireNonNull(outputs[position]);
   }

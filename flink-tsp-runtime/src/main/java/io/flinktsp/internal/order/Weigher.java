@@ -12,6 +12,7 @@ final class Weigher {
   private static final int TRANSACTION_BYTES = 32;
   private static final int KEY_BYTES = 16;
   private static final int KEY_BODY_BYTES = 64;
+  private static final int DECLARED_ROWS_BYTES = 128;
   private static final int OBJECT_BYTES = 24;
 
   private final List<TypeSerializer<Object>> events;
@@ -33,7 +34,10 @@ final class Weigher {
     DeclaredKeys keys = bundle.keys();
     return BUNDLE_BYTES
         + bundle.size() * (TRANSACTION_BYTES + eventBytes[input])
-        + (long) keys.size() * (KEY_BYTES + (keys.hasBodies() ? KEY_BODY_BYTES : 0));
+        + (long) keys.size()
+            * (KEY_BYTES
+                + (keys.hasBodies() ? KEY_BODY_BYTES : 0)
+                + (keys.hasRows() ? DECLARED_ROWS_BYTES : 0));
   }
 
   private void sample(Bundle bundle) throws IOException {

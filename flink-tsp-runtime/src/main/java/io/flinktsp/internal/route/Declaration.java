@@ -3,13 +3,13 @@ package io.flinktsp.internal.route;
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TspOptions;
-import io.flinktsp.internal.key.KeyBytes;
+import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.order.KeyIndex;
+import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
-import io.flinktsp.internal.store.SortedRows;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,14 +17,9 @@ import org.jspecify.annotations.Nullable;
  * filled.
  */
 final class Declaration implements Keys {
-  private static final int MAX_KEY_CHARS = 64 * 1024;
-
-  /** The limit for a key that is encoded, which takes up to three bytes for a character. */
-  private static final int MAX_KEY_BYTES = 4 * MAX_KEY_CHARS;
 
   private final Catalog catalog;
   private final int maxKeys;
-  private final boolean anyWhole;
 
   @SuppressWarnings("NullAway.Init") // Set by open.
   private DeclaredKeys keys;
@@ -32,17 +27,23 @@ final class Declaration implements Keys {
   private int firstKey;
   private @Nullable KeyIndex index;
   private long orderKey;
+  private long timestamp;
+
+  /** How many rows share the key of their partition with an earlier one. */
+  private int furtherRows;
+
   private boolean skipped;
   private boolean closed;
 
   Declaration(Catalog catalog, int maxKeys) {
     this.maxKeys = maxKeys;
     this.catalog = catalog;
-    anyWhole = IntStream.range(0, catalog.size()).anyMatch(table -> catalog.get(table).isWhole());
   }
 
   /** Starts on the next event. */
-  void open(DeclaredKeys bundleKeys) {
+  void open(DeclaredKeys bundleKeys, long transactionTimestamp) {
+    timestamp = transactionTimestamp;
+    furtherRows = 0;
     if (keys != bundleKeys) {
       keys = bundleKeys; // Rarely, which spares the write barrier.
     }
@@ -74,6 +75,21 @@ final class Declaration implements Keys {
   }
 
   @Override
+  public Keys readPartition(Table<?, ?> table, @Nullable Object... components) {
+    return declarePartition(table, components, false);
+  }
+
+  @Override
+  public Keys writePartition(Table<?, ?> table, @Nullable Object... components) {
+    return declarePartition(table, components, true);
+  }
+
+  @Override
+  public long timestamp() {
+    return timestamp;
+  }
+
+  @Override
   public Keys orderBy(long orderKey) {
     this.orderKey = orderKey;
     return this;
@@ -86,7 +102,7 @@ final class Declaration implements Keys {
 
   /** Adds the row that remembers the event's id, after all of the user's keys. */
   void addId(int table, String id) {
-    checkLength(table, id);
+    catalog.get(table).checkLength(id);
     long code = RowKey.codeOf(id, id);
     if (find(table, code, id) < 0) {
       keys.add(table, code, id, true);
@@ -95,7 +111,7 @@ final class Declaration implements Keys {
 
   /** Adds a hidden table, which does not count toward the limit. */
   void addWhole(int table) {
-    keys.add(table, SortedRows.WHOLE.code(), null, true);
+    keys.add(table, KeyComponents.SINGLE_PARTITION.code(), null, true);
   }
 
   long orderKey() {
@@ -118,8 +134,8 @@ final class Declaration implements Keys {
 
   /** Kept tiny, so that it is inlined and a {@code Long} key is never boxed. */
   private Keys declare(Table<?, ?> table, Object key, boolean write) {
-    if (anyWhole && table.isUnpartitioned()) {
-      declareAll(table, write);
+    if (table.isOrdered()) {
+      declareInPartition(table, key, write);
     } else if (key instanceof Long number) {
       long code = number;
       declare(indexOf(table), code, null, write);
@@ -135,29 +151,96 @@ final class Declaration implements Keys {
           "Table '%s' is partitioned, so it cannot be declared as a whole. Make it unpartitioned()."
               .formatted(table.name()));
     }
-    declare(indexOf(table), SortedRows.WHOLE.code(), null, write);
+    open(indexOf(table), KeyComponents.SINGLE_PARTITION, write);
     return this;
+  }
+
+  private Keys declarePartition(
+      Table<?, ?> table, @Nullable Object @Nullable [] components, boolean write) {
+    int index = indexOf(table);
+    if (!table.isOrdered()) {
+      throw new IllegalArgumentException(
+          "Table '%s' has no partitions to declare. Give it some with partitionedBy()."
+              .formatted(table.name()));
+    }
+    RowKey partition =
+        catalog.get(index).components().partitionNamed(KeyComponents.given(components));
+    if (partition.body() != null) {
+      catalog.get(index).checkLength(partition.body());
+    }
+    open(index, partition, write);
+    return this;
+  }
+
+  private void open(int table, RowKey partition, boolean write) {
+    int key = declare(table, partition.code(), partition.body(), write);
+    DeclaredRows rows = keys.rows(key);
+    if (write) {
+      keys.setRows(key, null);
+    } else if (rows != null) {
+      rows.allowReadingAll();
+    }
+  }
+
+  /**
+   * The key is the partition's, which is what transactions conflict on, and is limited to its rows.
+   */
+  private void declareInPartition(Table<?, ?> table, Object key, boolean write) {
+    if (table.isUnpartitioned()) {
+      declareAll(table, write);
+      return;
+    }
+    int index = indexOf(table);
+    BoundTable bound = catalog.get(index);
+    byte[] row = bound.encode(key);
+    bound.checkLength(row);
+    RowKey partition = bound.components().partitionOfKey(row);
+    int known = find(index, partition.code(), partition.body());
+    DeclaredRows rows = known < 0 ? null : keys.rows(known);
+    if (known >= 0 && rows == null && (keys.isWrite(known) || !write)) {
+      return;
+    }
+    int declared = declare(index, partition.code(), partition.body(), write);
+    if (rows == null) {
+      rows = new DeclaredRows();
+      keys.setRows(declared, rows);
+      if (known >= 0) {
+        rows.allowReadingAll();
+      }
+    }
+    if (rows.add(row, write) && known >= 0) {
+      checkRoom();
+      furtherRows++;
+    }
   }
 
   private void declareObject(int table, Object key, boolean write) {
     Object body = catalog.get(table).bodyOf(key);
     if (body != null) {
-      checkLength(table, body);
+      catalog.get(table).checkLength(body);
     }
     declare(table, RowKey.codeOf(key, body), body, write);
   }
 
-  private void declare(int table, long code, @Nullable Object body, boolean write) {
+  /** Returns the key's place in the bundle. */
+  private int declare(int table, long code, @Nullable Object body, boolean write) {
     int known = find(table, code, body);
     if (known < 0) {
-      if (keys.size() - firstKey == maxKeys) {
-        throw new IllegalArgumentException(
-            "A transaction declares more keys than %s, which is %d"
-                .formatted(TspOptions.MAX_KEYS.key(), maxKeys));
-      }
+      checkRoom();
       keys.add(table, code, body, write);
-    } else if (write) {
+      return keys.size() - 1;
+    }
+    if (write) {
       keys.allowWrite(known);
+    }
+    return known;
+  }
+
+  private void checkRoom() {
+    if (keys.size() - firstKey + furtherRows == maxKeys) {
+      throw new IllegalArgumentException(
+          "A transaction declares more keys than %s, which is %d"
+              .formatted(TspOptions.MAX_KEYS.key(), maxKeys));
     }
   }
 
@@ -166,16 +249,6 @@ final class Declaration implements Keys {
       throw new IllegalStateException("Keys can be declared only while pre-process runs");
     }
     return catalog.indexOf(table);
-  }
-
-  private void checkLength(int table, Object body) {
-    int length = body instanceof String text ? text.length() : ((KeyBytes) body).bytes().length;
-    int limit = body instanceof String ? MAX_KEY_CHARS : MAX_KEY_BYTES;
-    if (length > limit) {
-      throw new IllegalArgumentException(
-          "A key of table '%s' has the length %d, but the limit is %d"
-              .formatted(catalog.get(table).table().name(), length, limit));
-    }
   }
 
   private int find(int table, long code, @Nullable Object body) {

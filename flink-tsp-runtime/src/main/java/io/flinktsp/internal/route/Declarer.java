@@ -51,8 +51,8 @@ public final class Declarer implements AutoCloseable {
   }
 
   /** Adds the event's keys, unless it is skipped or this throws. Returns false if it is skipped. */
-  public boolean declare(Object event, DeclaredKeys keys) throws Exception {
-    declaration.open(keys);
+  public boolean declare(Object event, long timestamp, DeclaredKeys keys) throws Exception {
+    declaration.open(keys, timestamp);
     activity.enter(input);
     boolean declared = false;
     try {

@@ -85,8 +85,13 @@ public final class Router implements AutoCloseable {
               + definition.functions().get(input).name()
               + "' sent a null event");
     }
+    boolean postponed =
+        timestamp <= watermark
+            && timestamp != TimestampGuard.SET_ASIDE
+            && time.runLateEvents()
+            && watermark < Long.MAX_VALUE;
     try {
-      if (!declarer.declare(event, bundle.keys())) {
+      if (!declarer.declare(event, postponed ? watermark + 1 : shown(timestamp), bundle.keys())) {
         return timestamp;
       }
     } catch (Exception e) {
@@ -98,7 +103,7 @@ public final class Router implements AutoCloseable {
       refuse(Outcome.rejected(keeper.apply(event), shown(timestamp), Outcome.TOO_FAR_AHEAD));
     } else if (timestamp > watermark) {
       add(timestamp, keeper.apply(event));
-    } else if (time.runLateEvents() && watermark < Long.MAX_VALUE) {
+    } else if (postponed) {
       add(watermark + 1, new LateEvent(keeper.apply(event), timestamp));
       return watermark + 1;
     } else {

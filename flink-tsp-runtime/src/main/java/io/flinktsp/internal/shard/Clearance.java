@@ -13,7 +13,7 @@ import java.util.Queue;
  * Keeps several shards from running past a follow-up that they have not heard of.
  *
  * <p>Only shard 0 schedules, so it alone knows how far that is safe. It sends the stubs of its
- * follow-ups, and says how far it has got with each slice and whenever it has caught up. The others
+ * follow-ups, and says how far it has got with each round and whenever it has caught up. The others
  * release no further. That takes one message and no answer, however far the frontier jumps.
  */
 public final class Clearance {
@@ -49,7 +49,7 @@ public final class Clearance {
   }
 
   /**
-   * Stubs count only from the next clearance on, since those of one slice come in several parts.
+   * Stubs count only from the next clearance on, since those of one round come in several parts.
    */
   void receive(LoopMessage message) {
     incomplete.add(message);
@@ -69,7 +69,7 @@ public final class Clearance {
     return complete >= backlog.releasedUpTo();
   }
 
-  /** Call between slices. Says or reads what is due, and tells whether there was anything. */
+  /** Call between rounds. Says or reads what is due, and tells whether there was anything. */
   boolean exchange() throws Exception {
     if (leads) {
       boolean due = !backlog.hasReleased() && !isSettled();
@@ -91,8 +91,8 @@ public final class Clearance {
     return due;
   }
 
-  /** Call when a slice has been taken from the backlog. */
-  void clearSlice() {
+  /** Call when a round has been taken from the backlog. */
+  void clearRound() {
     if (leads && (stubsSent || backlog.lastReleased() > cleared)) {
       announce(new LoopMessage.Cleared(backlog.lastReleased(), false));
     }

@@ -14,27 +14,30 @@ import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Post;
 import io.flinktsp.internal.order.Splitter;
 import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.order.WaveRunner;
+import io.flinktsp.internal.route.Anchoring;
 import io.flinktsp.internal.store.MovedRows;
 import io.flinktsp.internal.store.TableStore;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waves of one shard among several, which {@link Lending} cuts from slice after slice.
+ * The waves of one shard among several, which {@link Lending} cuts from round after round.
  *
  * <p>A restore drops all stubs, so a snapshot does not depend on the number of shards. Whoever
- * restores a transaction becomes its home, and sends new stubs, unless it has to run on shard 0.
+ * restores a transaction becomes its home, and sends new stubs, unless it belongs on another shard.
  * Rows whose keys have new bytes go to their new owners. No shard does anything else until all have
  * greeted it.
  */
 public final class DistributedWaves implements WaveSource {
-  /** Large enough that most watermarks release one slice, which then ends alike on all shards. */
-  public static final int SLICE_SIZE = 16 * 1024;
+  /** Large enough that most watermarks release one round, which then ends alike on all shards. */
+  public static final int ROUND_SIZE = 16 * 1024;
 
-  private static final int MAX_SLICE_ACCESSES = 256 * 1024;
+  private static final int MAX_ROUND_ACCESSES = 256 * 1024;
 
   /** How long a wave may keep a row from another shard, for each worker that it has to feed. */
   private static final long HURRIED_NANOS_PER_WORKER = 250_000;
@@ -49,15 +52,16 @@ public final class DistributedWaves implements WaveSource {
   private final Placement placement;
   private final Post<LoopMessage> post;
   private final LongSupplier clockNanos;
-  private final TableStore[] caches;
+  private final TableStore[] tables;
   private final long hurriedNanos;
   private final Backlog backlog;
   private final Restorer restorer;
   private final Splitter splitter;
   private final Lending lending;
-  private final Wave slice;
+  private final List<UnaryOperator<Object>> eventCopiers;
+  private final Flows flows;
+  private final Wave round;
   private final Wave wave;
-  private final long[] lookaheads;
 
   /** Null if no function schedules. */
   private final @Nullable Clearance clearance;
@@ -72,7 +76,7 @@ public final class DistributedWaves implements WaveSource {
       Backlog backlog,
       int self,
       Placement placement,
-      int sliceSize,
+      int roundSize,
       LongSupplier clockNanos,
       Post<LoopMessage> post) {
     this.backlog = backlog;
@@ -81,20 +85,22 @@ public final class DistributedWaves implements WaveSource {
     this.placement = placement;
     this.post = post;
     this.clockNanos = clockNanos;
-    caches = engine.caches();
+    tables = engine.tables();
     restorer = engine.restorer();
     hurriedNanos = HURRIED_NANOS_PER_WORKER * engine.workers();
-    lending = new Lending(self, placement, caches, post);
-    slice = new Wave(sliceSize);
-    lookaheads = engine.flows().lookaheads();
+    lending = new Lending(self, placement, tables, engine.fetchSize(), post);
+    eventCopiers = engine.eventCopiers();
+    flows = engine.flows();
+    round = new Wave(roundSize);
+
     clearance =
         engine.flows().hasFollowUps()
             ? new Clearance(backlog, self, placement.shards(), post)
             : null;
     if (clearance != null && self == 0) {
-      backlog.cutBy(lookaheads);
+      backlog.cutBy(flows.lookaheads());
     }
-    wave = new Wave(Math.min(sliceSize, LocalWaves.MAX_WAVE_SIZE));
+    wave = new Wave(Math.min(roundSize, LocalWaves.MAX_WAVE_SIZE));
   }
 
   @Override
@@ -104,8 +110,12 @@ public final class DistributedWaves implements WaveSource {
 
   /** Takes a message from a shard, between steps. */
   public void receive(LoopMessage message) throws Exception {
-    if (message instanceof LoanBatch parcel) {
-      lending.receive(parcel);
+    if (message instanceof LoanBatch batch) {
+      lending.receive(batch);
+    } else if (message instanceof LoopMessage.Fetch fetch) {
+      lending.receive(fetch);
+    } else if (message instanceof LoopMessage.Fetched fetched) {
+      lending.receive(fetched);
     } else if (message instanceof Stubs stubs) {
       backlog.add(stubs.bundle(), 0);
       post.send(stubs.sender(), new LoopMessage.Taken());
@@ -128,6 +138,11 @@ public final class DistributedWaves implements WaveSource {
     return lending.loans();
   }
 
+  /** See {@link Lending#fetches}. */
+  public long fetches() {
+    return lending.fetches();
+  }
+
   @Override
   public Backlog backlog() {
     return backlog;
@@ -143,7 +158,7 @@ public final class DistributedWaves implements WaveSource {
 
   @Override
   public void admit(Bundle followUps) throws Exception {
-    share(followUps, self, requireNonNull(clearance)::send);
+    share(followUps, requireNonNull(clearance)::send);
   }
 
   @Override
@@ -160,7 +175,7 @@ public final class DistributedWaves implements WaveSource {
   }
 
   @Override
-  public boolean step(Runner runner) throws Exception {
+  public boolean step(WaveRunner runner) throws Exception {
     if (restoring) {
       return restoreNext();
     }
@@ -172,24 +187,26 @@ public final class DistributedWaves implements WaveSource {
       if (!backlog.hasReleased()) {
         return exchanged;
       }
-      backlog.release(slice, MAX_SLICE_ACCESSES);
+      backlog.release(round, MAX_ROUND_ACCESSES);
       if (clearance != null) {
-        clearance.clearSlice();
+        clearance.clearRound();
       }
-      lending.begin(slice);
+      lending.begin(round);
     }
     lending.send(); // Before running anything, or the shards would take turns.
     boolean ran = lending.hasReady();
     if (ran) {
       runWave(runner);
-      lending.send();
+    } else {
+      ran = lending.runTentative(wave, eventCopiers, runner);
     }
+    lending.send();
     if (!lending.tryEnd()) {
       return ran;
     }
-    slice.reset(0);
-    for (TableStore cache : caches) {
-      cache.trim();
+    round.reset(0);
+    for (TableStore store : tables) {
+      store.trim();
     }
     return true;
   }
@@ -205,10 +222,8 @@ public final class DistributedWaves implements WaveSource {
     }
     Bundle bundle = backlog.takeRestored();
     if (bundle != null) {
-      share(
-          restorer.declare(bundle),
-          lookaheads[bundle.input()] == Flows.ENDLESS ? self : 0,
-          this::sendStubs);
+      share(restorer.declare(bundle), this::sendStubs);
+
       return true;
     }
     if (unanswered > 0) {
@@ -222,14 +237,20 @@ public final class DistributedWaves implements WaveSource {
     return true;
   }
 
-  /** Gives transactions one home, and keeps this shard's part of them. */
-  private void share(Bundle bundle, int home, Post<Bundle> others) throws Exception {
-    int[] homes = new int[bundle.size()];
-    Arrays.fill(homes, home);
+  /**
+   * Gives transactions their homes, which is this shard unless they belong elsewhere, and keeps its
+   * part.
+   */
+  private void share(Bundle bundle, Post<Bundle> others) throws Exception {
+    int[] owners = splitter.ownersOf(bundle);
+    int[] here = new int[bundle.size()];
+    Arrays.fill(here, self);
+    int[] homes =
+        Anchoring.around((all, unused) -> here, flows, bundle.input()).homesOf(bundle, owners);
     List<Bundle> own = new ArrayList<>();
     splitter.split(
         bundle,
-        splitter.ownersOf(bundle),
+        owners,
         homes,
         (shard, part) -> {
           if (shard == self) {
@@ -244,7 +265,7 @@ public final class DistributedWaves implements WaveSource {
   }
 
   private void handOver(MovedRows moved) throws Exception {
-    List<MovedRows> parts = moved.splitAmong(placement);
+    List<MovedRows> parts = restorer.split(moved, placement);
     for (int shard = 0; shard < parts.size(); shard++) {
       if (shard == self) {
         restorer.adopt(parts.get(shard));
@@ -260,7 +281,7 @@ public final class DistributedWaves implements WaveSource {
     post.send(shard, new Stubs(self, part));
   }
 
-  private void runWave(Runner runner) throws Exception {
+  private void runWave(WaveRunner runner) throws Exception {
     lending.takeWave(wave, Math.max(hurriedSize, lending.readyCount() / WAVES_PER_READY_SET));
     long start = clockNanos.getAsLong();
     runner.run(wave);

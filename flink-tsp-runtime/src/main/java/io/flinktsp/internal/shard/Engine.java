@@ -9,6 +9,7 @@ import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.schedule.ExclusiveSchedule;
 import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.schedule.ScheduleStatistics;
 import io.flinktsp.internal.store.TableStore;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.util.IOUtils;
@@ -25,11 +28,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A shard's workers and their schedule. */
 public final class Engine implements AutoCloseable {
+  /** How many rows of a partition a borrower gets at first, unless the cache is smaller still. */
+  private static final int FETCH_SIZE = 32;
+
   private final List<Worker> workers = new ArrayList<>();
-  private final TableStore[] caches;
+  private final TableStore[] tables;
   private final Coprocessor coprocessor;
   private final Schedule schedule;
   private final Flows flows;
+  private final Serializers serializers;
+  private final int fetchSize;
   private final Declarers declarers;
   private final Restorer restorer;
 
@@ -50,30 +58,28 @@ public final class Engine implements AutoCloseable {
       ShardStore store,
       ScheduleFactory schedules)
       throws Exception {
-    caches = new TableStore[definition.tables().size()];
-    for (int table = 0; table < caches.length; table++) {
-      caches[table] = store.openTable(table);
+    tables = new TableStore[definition.tables().size()];
+    for (int table = 0; table < tables.length; table++) {
+      tables[table] = store.openTable(table);
     }
     for (int seat = definition.settings().workersHere(); seat > 0; seat--) {
       Definition copy = definition.copy(classLoader);
-      workers.add(new Worker(copy, new Serializers(copy, config), caches));
+      workers.add(new Worker(copy, new Serializers(copy, config), tables));
     }
     flows = new Flows(definition);
+    serializers = new Serializers(definition, config);
+    fetchSize = Math.min(FETCH_SIZE, definition.settings().cacheRows());
     declarers = new Declarers(definition, config, classLoader);
     followUps = flows.hasFollowUps() ? new FollowUps(declarers, workers.get(0)) : null;
-    restorer =
-        new Restorer(
-            definition,
-            new Serializers(definition, config).catalog(),
-            caches,
-            declarers,
-            workers.get(0),
-            store);
+    restorer = new Restorer(serializers.catalog(), tables, declarers, workers.get(0), store);
     coprocessor = definition.settings().joinPool(poolId, classLoader);
-    for (TableStore cache : caches) {
+    for (TableStore cache : tables) {
       cache.shareLoads(coprocessor, workers.size());
     }
-    schedule = schedules.create(definition.settings(), workers, coprocessor);
+    Schedule chosen = schedules.create(definition.settings(), workers, coprocessor);
+    boolean anyAlone =
+        IntStream.range(0, definition.functions().size()).anyMatch(flows::declaresNothing);
+    schedule = anyAlone ? new ExclusiveSchedule(workers.get(0), chosen) : chosen;
   }
 
   void open() throws Exception {
@@ -111,17 +117,29 @@ public final class Engine implements AutoCloseable {
     return declarers;
   }
 
+  int fetchSize() {
+    return fetchSize;
+  }
+
+  List<UnaryOperator<Object>> eventCopiers() {
+    return serializers.eventCopiers();
+  }
+
   Restorer restorer() {
     return restorer;
   }
 
-  TableStore[] caches() {
-    return caches;
+  TableStore[] tables() {
+    return tables;
   }
 
   void run(Wave wave) throws Exception {
     wave.findLateEvents();
-    schedule.run(wave);
+    if (wave.isTentative()) {
+      workers.get(0).run(wave, 0);
+    } else {
+      schedule.run(wave);
+    }
     if (followUps != null) {
       followUps.collect(wave);
     }
@@ -142,7 +160,7 @@ public final class Engine implements AutoCloseable {
     schedule.close();
     IOUtils.closeAll(
         Stream.<Stream<? extends AutoCloseable>>of(
-                workers.stream(), Stream.of(declarers), Arrays.stream(caches))
+                workers.stream(), Stream.of(declarers), Arrays.stream(tables))
             .flatMap(parts -> parts)
             .toList());
   }

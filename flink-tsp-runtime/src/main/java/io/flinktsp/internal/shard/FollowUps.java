@@ -26,9 +26,8 @@ final class FollowUps {
   /** Notes what a wave has scheduled. */
   void collect(Wave wave) {
     for (int position = 0; position < wave.size(); position++) {
-      List<Effects.Scheduled> scheduled = ((Effects) wave.output(position)).scheduled();
-      if (!scheduled.isEmpty()) {
-        parents.add(new Parent(wave.bundle(position), wave.index(position), scheduled));
+      if (wave.output(position) instanceof Effects effects && !effects.scheduled().isEmpty()) {
+        parents.add(new Parent(wave.bundle(position), wave.index(position), effects.scheduled()));
       }
     }
   }
@@ -52,13 +51,15 @@ final class FollowUps {
         Bundle bundle =
             bundles.computeIfAbsent(followUp.function(), input -> new Bundle(input, 1, 2));
         try {
-          if (declarers.of(followUp.function()).declare(followUp.event(), bundle.keys())) {
+          if (declarers
+              .of(followUp.function())
+              .declare(followUp.event(), followUp.timestamp(), bundle.keys())) {
             Object event = declarers.keep(followUp.function(), followUp.event());
             bundle.add(followUp.timestamp(), Long.MAX_VALUE, arrival, ordinal++, event);
           }
         } catch (Exception e) {
           worker
-              .outputsOf(followUp, e)
+              .outputsOf(followUp.function(), followUp.event(), followUp.timestamp(), e)
               .forEach(output -> failures.accept(output, followUp.timestamp()));
         }
       }

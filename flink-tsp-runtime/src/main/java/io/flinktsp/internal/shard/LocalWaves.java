@@ -4,6 +4,7 @@ import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.order.WaveRunner;
 import io.flinktsp.internal.store.MovedRows;
 import io.flinktsp.internal.store.TableStore;
 
@@ -11,12 +12,12 @@ import io.flinktsp.internal.store.TableStore;
 public final class LocalWaves implements WaveSource {
   static final int MAX_WAVE_SIZE = 4096;
 
-  /** Enough to keep a worker busy, and little enough to stay in a core's cache. */
+  /** Enough to keep a worker busy, and little enough to stay in a core's store. */
   private static final int WAVE_SIZE_PER_WORKER = 512;
 
   private static final int MAX_WAVE_ACCESSES = 64 * 1024;
 
-  private final TableStore[] caches;
+  private final TableStore[] tables;
   private final Backlog backlog;
   private final Restorer restorer;
   private final Wave wave;
@@ -25,7 +26,7 @@ public final class LocalWaves implements WaveSource {
 
   public LocalWaves(Engine engine, Backlog backlog) {
     this.backlog = backlog;
-    caches = engine.caches();
+    tables = engine.tables();
     restorer = engine.restorer();
     if (engine.flows().hasFollowUps()) {
       backlog.cutBy(engine.flows().lookaheads());
@@ -64,17 +65,17 @@ public final class LocalWaves implements WaveSource {
   }
 
   @Override
-  public boolean step(Runner runner) throws Exception {
+  public boolean step(WaveRunner runner) throws Exception {
     if (restoring) {
       restoring = restoreNext();
       return true;
     }
     backlog.release(wave, MAX_WAVE_ACCESSES);
-    findSlots(wave, caches);
+    findSlots(wave, tables);
     runner.run(wave);
     wave.reset(0);
-    for (TableStore cache : caches) {
-      cache.trim();
+    for (TableStore store : tables) {
+      store.trim();
     }
     return true;
   }
@@ -94,22 +95,22 @@ public final class LocalWaves implements WaveSource {
   }
 
   /** Takes neighbours in a bundle together: a long, plain loop lets the cache misses overlap. */
-  static void findSlots(Wave wave, TableStore[] caches) throws Exception {
-    int[] reservations = new int[caches.length];
+  static void findSlots(Wave wave, TableStore[] tables) throws Exception {
+    int[] reservations = new int[tables.length];
     for (int from = 0, to; from < wave.size(); from = to) {
       Bundle bundle = wave.bundle(from);
       to = wave.endOfRun(from);
       DeclaredKeys keys = bundle.keys();
-      int[] guesses = keys.guessSlots(caches);
+      int[] hints = keys.slotHints(tables);
       int key = bundle.firstKey(wave.index(from));
       for (int access = wave.firstAccess(from); access < wave.firstAccess(to); access++, key++) {
         int table = keys.table(key);
         reservations[table]++;
-        wave.setSlot(access, caches[table].reserve(keys.code(key), keys.body(key), guesses[key]));
+        wave.setSlot(access, tables[table].reserve(keys.code(key), keys.body(key), hints[key]));
       }
     }
-    for (int table = 0; table < caches.length; table++) {
-      caches[table].loadReserved(reservations[table]);
+    for (int table = 0; table < tables.length; table++) {
+      tables[table].loadReserved(reservations[table]);
     }
   }
 }

@@ -82,7 +82,7 @@ public final class Replay implements AutoCloseable {
   /** Brings the store up to date, with the last command's timestamp as its frontier. */
   public void finish() throws Exception {
     checkNoneTriggered("its end");
-    for (TableStore cache : engine.caches()) {
+    for (TableStore cache : engine.tables()) {
       cache.save();
     }
     followUps.rewind();
@@ -116,23 +116,23 @@ public final class Replay implements AutoCloseable {
       }
       Object event = requireNonNull(block.eventOf(command));
       Bundle bundle = new Bundle(function, 1, 4);
-      if (!engine.declarers().of(function).declare(event, bundle.keys())) {
+      if (!engine.declarers().of(function).declare(event, command.timestamp(), bundle.keys())) {
         return "the event skipped";
       }
       bundle.add(command.timestamp(), 0, event);
       wave.reset(1);
       wave.add(bundle.seal(new Arrival(0, 0, 0)), 0);
     }
-    LocalWaves.findSlots(wave, engine.caches());
+    LocalWaves.findSlots(wave, engine.tables());
     engine.run(wave);
     for (Bundle scheduled : engine.takeFollowUps((failure, timestamp) -> {})) {
       followUps.add(scheduled, 0);
     }
-    for (TableStore cache : engine.caches()) {
+    for (TableStore cache : engine.tables()) {
       cache.trim();
     }
-    if (block.isComplete() && wave.output(0) instanceof Effects trail) {
-      triggered.addAll(trail.runs().subList(1, trail.runs().size()));
+    if (block.isComplete() && wave.output(0) instanceof Effects effects) {
+      triggered.addAll(effects.runs().subList(1, effects.runs().size()));
     }
     return describe(
         nameOf(wave.bundle(0).input()), wave.bundle(0).timestamp(wave.index(0)), wave.status(0));

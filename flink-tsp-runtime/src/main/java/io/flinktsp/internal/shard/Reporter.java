@@ -3,7 +3,6 @@ package io.flinktsp.internal.shard;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Periods;
 import io.flinktsp.internal.definition.Serializers;
@@ -31,7 +30,7 @@ public final class Reporter {
   private final Observers observers;
   private final Serializers serializers;
   private final Catalog catalog;
-  private final boolean plain;
+
   private final @Nullable Commands commands;
 
   /** Whether the merger has transactions to put in order. */
@@ -49,7 +48,7 @@ public final class Reporter {
     this.shards = shards;
     observers = definition.observers();
     catalog = serializers.catalog();
-    plain = new Flows(definition).isPlain();
+
     LogScope log = observers.log();
     commands = log == null ? null : new Commands(log, serializers);
     ordering = !observers.watched().isEmpty() || log != null;
@@ -78,17 +77,15 @@ public final class Reporter {
   }
 
   /** Runs a read on rows that are those as of its timestamp. */
-  void read(ReadPoint point, TableStore[] caches, Emitter out) throws Exception {
+  void read(ReadPoint point, TableStore[] tables, Emitter out) throws Exception {
     int read = observers.indexOf(point.read());
     new Scan(observers.read(read), point, serializers.results(read), out::tellMerger)
-        .run(catalog, caches, self, shards);
+        .run(catalog, tables, self, shards);
   }
 
   /** Call before a wave runs. */
   void watch(Wave wave) throws IOException {
-    if (ordering) {
-      wave.keepChanges();
-    }
+
     if (commands != null) {
       commands.prepare(wave);
     }
@@ -97,18 +94,11 @@ public final class Reporter {
   void reportCommits(Wave wave, boolean catchingUp, Emitter out) throws IOException {
     for (int position = 0; ordering && position < wave.size(); position++) {
       Command command = commands == null ? null : commands.of(wave, position);
-      if (plain) {
-        report(
-            wave,
-            position,
-            catchingUp,
-            0,
-            Objects.requireNonNullElse(wave.changes(position), List.of()),
-            command,
-            out);
+      if (!(wave.output(position) instanceof Effects effects)) {
+        report(wave, position, catchingUp, 0, List.of(), command, out);
         continue;
       }
-      List<Effects.Run> runs = ((Effects) wave.output(position)).runs();
+      List<Effects.Run> runs = effects.runs();
       for (int step = 0; step < runs.size(); step++) {
         if (step > 0 && commands != null) {
           command =

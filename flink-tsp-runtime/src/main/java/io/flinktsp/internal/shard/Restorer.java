@@ -2,16 +2,13 @@ package io.flinktsp.internal.shard;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.api.Outcome;
-import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Failures;
+import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.LateEvent;
-import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.route.Declarer;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.DirectAccess;
 import io.flinktsp.internal.store.MovedRows;
-import io.flinktsp.internal.store.RestoredRows;
 import io.flinktsp.internal.store.Rows;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.txn.Effects;
@@ -24,30 +21,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Fits what a shard has restored to the job that now runs. */
 final class Restorer {
-  private final Definition definition;
+  private final Catalog catalog;
   private final Declarers declarers;
   private final Worker worker;
   private final ShardStore store;
-  private final List<RestoredRows> tables;
+  private final List<DirectAccess> rows;
   private final Queue<Failure> failures = new ArrayDeque<>();
 
   /** The record of a transaction whose pre-process has thrown. */
   record Failure(Effects.Output output, long timestamp) {}
 
   Restorer(
-      Definition definition,
-      Catalog catalog,
-      TableStore[] caches,
-      Declarers declarers,
-      Worker worker,
-      ShardStore store) {
-    this.definition = definition;
+      Catalog catalog, TableStore[] tables, Declarers declarers, Worker worker, ShardStore store) {
+    this.catalog = catalog;
     this.declarers = declarers;
     this.worker = worker;
     this.store = store;
-    tables =
-        IntStream.range(0, caches.length)
-            .mapToObj(table -> new RestoredRows(catalog.get(table), caches[table]))
+    rows =
+        IntStream.range(0, tables.length)
+            .mapToObj(table -> new DirectAccess(catalog.get(table), tables[table]))
             .toList();
   }
 
@@ -56,11 +48,16 @@ final class Restorer {
     return store.nextMoved();
   }
 
+  /** Returns each shard's part of the rows. */
+  List<MovedRows> split(MovedRows moved, Placement placement) {
+    return moved.splitAmong(placement, catalog.get(moved.table()));
+  }
+
   /** Takes in rows that this shard owns from now on. */
   void adopt(MovedRows moved) throws Exception {
-    Rows rows = moved.rows();
-    for (int slot = 0; slot < rows.size(); slot++) {
-      tables.get(moved.table()).accept(rows.key(slot), requireNonNull(rows.value(slot)));
+    Rows batch = moved.rows();
+    for (int slot = 0; slot < batch.size(); slot++) {
+      rows.get(moved.table()).restore(batch.key(slot), requireNonNull(batch.value(slot)));
     }
   }
 
@@ -74,13 +71,16 @@ final class Restorer {
     Bundle declared = new Bundle(restored.input(), restored.size(), restored.size());
     for (int index = 0; index < restored.size(); index++) {
       Object held = restored.event(index);
+      long timestamp = restored.timestamp(index);
       Object event = held instanceof LateEvent late ? late.event() : held;
       try {
-        if (declarer.declare(event, declared.keys())) {
+        if (declarer.declare(event, timestamp, declared.keys())) {
           declared.addInPlaceOf(restored, index, declarers.keep(restored.input(), held));
         }
       } catch (Exception e) {
-        fail(restored, index, event, e);
+        worker
+            .outputsOf(restored.input(), event, timestamp, e)
+            .forEach(output -> failures.add(new Failure(output, timestamp)));
       }
     }
     return declared;
@@ -89,23 +89,5 @@ final class Restorer {
   /** Returns the next record that has yet to be emitted, or null. */
   @Nullable Failure takeFailure() {
     return failures.poll();
-  }
-
-  private void fail(Bundle bundle, int index, Object event, Exception cause) throws Exception {
-    int function = bundle.input();
-    long timestamp = bundle.timestamp(index);
-    if (bundle.arrival(index).isFollowUp()) {
-      for (Effects.Output output :
-          worker.outputsOf(new Effects.Scheduled(function, event, timestamp), cause)) {
-        failures.add(new Failure(output, timestamp));
-      }
-    } else {
-      Refusal refusal =
-          new Refusal(function, Failures.outcomeOf(definition, function, event, timestamp, cause));
-      failures.add(
-          new Failure(
-              new Effects.Output(function, Outcome.Status.FAILED, worker.outputOf(refusal)),
-              timestamp));
-    }
   }
 }

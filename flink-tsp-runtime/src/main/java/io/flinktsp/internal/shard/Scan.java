@@ -41,13 +41,13 @@ final class Scan {
   }
 
   /** Reads all tables, whose rows are those as of the read, and sends everything to the merger. */
-  void run(Catalog catalog, TableStore[] caches, int shard, int shards) throws Exception {
+  void run(Catalog catalog, TableStore[] tables, int shard, int shards) throws Exception {
     for (ConsistentRead.Part<?, ?, Object> part : read.parts()) {
       int table = Catalog.indexIn(catalog.tables(), part.table());
       if (failure == null) {
         BoundTable bound = catalog.get(table);
         TableStore.Visitor rowVisitor = (key, stored) -> visit(part, bound, key, stored);
-        caches[table].scan((key, stored) -> bound.visit(key, stored, rowVisitor));
+        tables[table].scan((key, stored) -> bound.visit(key, stored, rowVisitor));
       }
     }
     byte[] folded = {};

@@ -40,7 +40,7 @@ public final class Shard implements AutoCloseable {
   private final Emitter emitter;
   private final ShardStatistics tally;
   private final KpaGrouping sorting;
-  private final boolean plain;
+
   private final boolean schedules;
   private final HotKeys hotKeys = new HotKeys();
 
@@ -64,7 +64,7 @@ public final class Shard implements AutoCloseable {
     this.emitter = emitter;
     tally = new ShardStatistics(definition.functions().size());
     sorting = new KpaGrouping(definition.settings());
-    plain = engine.flows().isPlain();
+
     schedules = engine.flows().hasFollowUps();
     backlog.sortBy(sorting);
   }
@@ -117,7 +117,7 @@ public final class Shard implements AutoCloseable {
   /** Does some of the work on input that is yet to be accepted, while another thread steps. */
   void prepare(ShardInput input) {
     if (input instanceof Bundle bundle) {
-      bundle.keys().guessSlots(engine.caches());
+      bundle.keys().slotHints(engine.tables());
     }
   }
 
@@ -142,7 +142,7 @@ public final class Shard implements AutoCloseable {
       throw new InterruptedException();
     }
     if (backlog.isReadDue() && supply.isSettled()) {
-      requireNonNull(reporter).read(backlog.takeRead(), engine.caches(), out);
+      requireNonNull(reporter).read(backlog.takeRead(), engine.tables(), out);
       return true;
     }
     if (catchingUp && supply.isSettled()) {
@@ -172,7 +172,7 @@ public final class Shard implements AutoCloseable {
   /** Brings the store up to date. */
   public void save() throws Exception {
     checkSettled();
-    for (TableStore cache : engine.caches()) {
+    for (TableStore cache : engine.tables()) {
       cache.save();
     }
     backlog.save();
@@ -180,7 +180,7 @@ public final class Shard implements AutoCloseable {
 
   /** Returns the rows of a table, to look at or seed while the shard is settled. */
   public TableStore table(int index) {
-    return engine.caches()[index];
+    return engine.tables()[index];
   }
 
   public ShardStatistics tally() {
@@ -262,13 +262,14 @@ public final class Shard implements AutoCloseable {
     for (int position = 0; position < wave.size(); position++) {
       Bundle bundle = wave.bundle(position);
       long timestamp = bundle.timestamp(wave.index(position));
-      if (plain) {
-        tally.countOutcome(bundle.input(), wave.status(position));
-        out.emit(bundle.input(), wave.output(position), timestamp);
-      } else {
-        for (Effects.Output output : ((Effects) wave.output(position)).outputs()) {
+      Object record = wave.output(position);
+      if (record instanceof Effects effects) {
+        for (Effects.Output output : effects.outputs()) {
           emit(output, timestamp, out);
         }
+      } else {
+        tally.countOutcome(bundle.input(), wave.status(position));
+        out.emit(bundle.input(), record, timestamp);
       }
     }
     if (reporter != null) {

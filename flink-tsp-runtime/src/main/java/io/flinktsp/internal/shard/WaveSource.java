@@ -2,7 +2,7 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
-import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.order.WaveRunner;
 
 /** Makes waves of the transactions in a shard's backlog that the frontier has released. */
 public sealed interface WaveSource permits LocalWaves, DistributedWaves {
@@ -30,11 +30,5 @@ public sealed interface WaveSource permits LocalWaves, DistributedWaves {
    * Does the next piece of work of a supply that is not settled, which may be to pass a wave to the
    * runner. Returns false if there is none until another shard sends something.
    */
-  boolean step(Runner runner) throws Exception;
-
-  /** Runs a wave and emits its records. */
-  @FunctionalInterface
-  interface Runner {
-    void run(Wave wave) throws Exception;
-  }
+  boolean step(WaveRunner runner) throws Exception;
 }

@@ -3,47 +3,63 @@ package io.flinktsp.internal.store;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.KeyCodec;
+import io.flinktsp.internal.key.KeyComponents;
+import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.key.RowKey;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.NoSuchElementException;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A table with the serializers of one thread. */
 public final class BoundTable {
+  private static final int MAX_KEY_CHARS = 64 * 1024;
+
+  /** The limit for a key that is encoded, which takes up to three bytes for a character. */
+  private static final int MAX_KEY_BYTES = 4 * MAX_KEY_CHARS;
+
   private final Table<?, Object> table;
   private final KeyCodec keyCodec;
+  private final KeyComponents components;
+  private final Class<?> keyClass;
   private final @Nullable UnaryOperator<Object> copier;
-  private final @Nullable Consumer<Object> sizeCheck;
+  private final ValueSizes sizes;
   private final @Nullable Object defaultValue;
   private final boolean hasChecks;
   private final boolean watched;
-  private final boolean intKeys;
   private final @Nullable Duration expiry;
 
-  /** The copier is null if the values are immutable, and the size check if all are small. */
+  /** The copier is null if the values are immutable. */
   @SuppressWarnings("unchecked") // Only values of the table's own type are passed to it.
   public BoundTable(
       Table<?, ?> table,
-      KeyCodec keyCodec,
       @Nullable UnaryOperator<Object> copier,
-      @Nullable Consumer<Object> sizeCheck,
+      ValueSizes sizes,
       boolean watched) {
-    this.watched = watched;
-    this.intKeys = table.keyType().getTypeClass() == Integer.class;
-    this.expiry = table.expiry().orElse(null);
-    this.sizeCheck = sizeCheck;
     this.table = (Table<?, Object>) table;
-    this.keyCodec = keyCodec;
     this.copier = copier;
-    this.defaultValue = table.defaultValue().orElse(null);
-    this.hasChecks = !table.isUnpartitioned() && (sizeCheck != null || table.hasInvariants());
+    this.sizes = sizes;
+    this.watched = watched;
+    keyCodec = KeyCodec.of(table);
+    components = new KeyComponents(table, keyCodec);
+    keyClass = table.keyType().getTypeClass();
+    expiry = table.expiry().orElse(null);
+    defaultValue = table.defaultValue().orElse(null);
+    hasChecks = !table.isOrdered() && (!sizes.isFixed() || table.hasInvariants());
   }
 
   public Table<?, Object> table() {
     return table;
+  }
+
+  public KeyComponents components() {
+    return components;
+  }
+
+  /** Tells whether the rows are held in partitions, where they go by their encoded keys. */
+  public boolean isOrdered() {
+    return table.isOrdered();
   }
 
   /** Returns the body of a key's {@link RowKey}. */
@@ -51,7 +67,7 @@ public final class BoundTable {
     if (key instanceof Long || key instanceof Integer) {
       return null;
     }
-    return key instanceof String ? key : encode(key);
+    return key instanceof String ? key : new KeyBytes(encode(key));
   }
 
   /** Returns what identifies the row with a user's key. */
@@ -60,49 +76,75 @@ public final class BoundTable {
     return new RowKey(RowKey.codeOf(key, body), body);
   }
 
-  /** Returns a limit for a scan, which sorts just before all keys that compare as equal to this. */
-  public RowKey boundOf(Object key) {
-    return KeyCodec.needsBytes(key.getClass())
-        ? RowKey.withBody(new KeyBytes(keyCodec.encodeBound(key)))
-        : rowKeyOf(key);
-  }
-
-  /** Tells whether a cache holds all rows as one, which is {@link SortedRows}. */
-  public boolean isWhole() {
-    return table.isUnpartitioned();
-  }
-
-  /** Returns the key under which a cache holds a row. */
-  public RowKey storedKeyOf(RowKey row) {
-    return isWhole() ? SortedRows.WHOLE : row;
-  }
-
-  /**
-   * Shows the visitor each row in what a cache holds under one key, and tells whether it wants
-   * more.
-   */
-  public boolean visit(RowKey key, Object stored, TableStore.Visitor visitor) throws Exception {
-    if (!isWhole()) {
-      return visitor.visit(key, stored);
-    }
-    for (SortedRows.Row row : SortedRows.in(stored).all()) {
-      if (!visitor.visit(row.key(), row.value())) {
-        return false;
-      }
-    }
-    return true;
+  /** Returns what identifies the row with an encoded key. */
+  public RowKey rowKeyOfBytes(byte[] key) {
+    return KeyCodec.needsBytes(keyClass)
+        ? RowKey.withBody(new KeyBytes(key))
+        : rowKeyOf(decode(key));
   }
 
   /** Returns a key of the table's key type that names the row, and that nobody else has. */
   public Object keyOf(RowKey row) {
     Object body = row.body();
     if (body != null) {
-      return body instanceof KeyBytes bytes ? keyCodec.decode(bytes.bytes()) : body;
+      return body instanceof KeyBytes bytes ? decode(bytes.bytes()) : body;
     }
-    if (intKeys) {
+    if (keyClass == Integer.class) {
       return (int) row.code();
     }
     return row.code();
+  }
+
+  public byte[] bytesOf(RowKey row) {
+    return row.body() instanceof KeyBytes bytes ? bytes.bytes() : encode(keyOf(row));
+  }
+
+  public byte[] encode(@Nullable Object key) {
+    if (key == null) {
+      throw new NullPointerException("A key of table '" + table.name() + "' is null");
+    }
+    return keyCodec.encode(key);
+  }
+
+  /** See {@link KeyCodec#encodeBound}. */
+  public byte[] encodeBound(Object key) {
+    return keyCodec.encodeBound(key);
+  }
+
+  public Object decode(byte[] key) {
+    return keyCodec.decode(key);
+  }
+
+  /** Returns the key of the slot that holds a row: its own, or its partition's. */
+  public RowKey slotKeyOf(RowKey row) {
+    return isOrdered() ? components.partitionOfKey(bytesOf(row)) : row;
+  }
+
+  /** Throws if the body of a key, or an encoded key, is too long. */
+  public void checkLength(Object body) {
+    int length =
+        body instanceof String text
+            ? text.length()
+            : (body instanceof KeyBytes bytes ? bytes.bytes() : (byte[]) body).length;
+    int limit = body instanceof String ? MAX_KEY_CHARS : MAX_KEY_BYTES;
+    if (length > limit) {
+      throw new IllegalArgumentException(
+          "A key of table '%s' has the length %d, but the limit is %d"
+              .formatted(table.name(), length, limit));
+    }
+  }
+
+  /** Shows the visitor each row in what a slot holds, and tells whether it wants more. */
+  public boolean visit(RowKey slotKey, Object held, TableStore.Visitor visitor) throws Exception {
+    if (!isOrdered()) {
+      return visitor.visit(slotKey, held);
+    }
+    for (RowCursor rows = ((OrderedRows) held).cursor(KeyRange.ALL, false); rows.next(); ) {
+      if (!visitor.visit(rowKeyOfBytes(rows.key()), rows.value())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Tells whether the table has a change stream. */
@@ -110,21 +152,17 @@ public final class BoundTable {
     return watched;
   }
 
-  /** Tells whether a commit has nothing to do but put values in the cache as they are. */
-  public boolean isPlain() {
-    return !watched && expiry == null;
-  }
-
-  /** Returns the value in what a cache holds, or null if the row is missing at the timestamp. */
-  public @Nullable Object valueAt(@Nullable Object stored, long timestamp) {
-    if (expiry == null || stored == null) {
-      return stored;
+  /**
+   * Returns the value in what is held for a row, or null if the row is missing at the timestamp.
+   */
+  public @Nullable Object valueAt(@Nullable Object held, long timestamp) {
+    if (expiry != null && held instanceof Expiring row) {
+      return row.isExpiredAt(timestamp) ? null : row.value();
     }
-    Expiring row = (Expiring) stored;
-    return row.isExpiredAt(timestamp) ? null : row.value();
+    return held;
   }
 
-  /** Returns what a cache holds for a value that is written at the timestamp. */
+  /** Returns what is held for a value that is written at the timestamp. */
   public @Nullable Object toStore(@Nullable Object value, long timestamp) {
     return expiry == null || value == null ? value : Expiring.of(value, timestamp, expiry);
   }
@@ -139,16 +177,18 @@ public final class BoundTable {
     return table.hasInvariants() ? table.violation(copy(value)).orElse(null) : null;
   }
 
-  /** Tells whether any value in a cache could break an invariant or be too large. */
+  /** Tells whether a row in a slot of its own could break an invariant or be too large. */
   public boolean hasChecks() {
     return hasChecks;
   }
 
-  /** Throws if a value is too large to store, or cannot be serialized. */
-  public void checkSize(Object value) {
-    if (sizeCheck != null) {
-      sizeCheck.accept(value);
-    }
+  public int sizeOf(Object value) {
+    return sizes.of(value);
+  }
+
+  /** Returns a value's size. Throws if it is too large to store, or cannot be serialized. */
+  public int checkSize(Object value) {
+    return sizes.check(value, table.name());
   }
 
   /** Returns the one instance of the default, which must be copied before a function sees it. */
@@ -157,33 +197,31 @@ public final class BoundTable {
   }
 
   /** Returns the default for a row that is missing, or throws if there is none. */
-  public Object defaultFor(RowKey row) {
+  public Object defaultFor(Object key) {
     if (defaultValue == null) {
       throw new NoSuchElementException(
-          "The %s has no row. Use find, or give the table a default.".formatted(describe(row)));
+          "The %s has no row. Use find, or give the table a default.".formatted(describeKey(key)));
     }
     return defaultValue;
   }
 
   /** Names a row for an error message. */
   public String describe(RowKey row) {
-    return "key %s of table '%s'".formatted(textOf(row), table.name());
+    return describeKey(keyOf(row));
   }
 
-  /** Returns the text of the key that the user gave. */
-  public String textOf(RowKey row) {
-    if (isWhole() && row.equals(SortedRows.WHOLE)) {
-      return "*";
-    }
+  /** The same, given the user's key. */
+  public String describeKey(@Nullable Object key) {
+    return "key %s of table '%s'".formatted(textOf(key), table.name());
+  }
 
-    String inBrackets = Arrays.deepToString(new Object[] {keyOf(row)});
+  /** Returns the text of the row's key or the partition that a slot holds. */
+  public String textOfSlot(RowKey slotKey) {
+    return isOrdered() ? components.textOf(slotKey) : textOf(keyOf(slotKey));
+  }
+
+  private static String textOf(@Nullable Object key) {
+    String inBrackets = Arrays.deepToString(new Object[] {key});
     return inBrackets.substring(1, inBrackets.length() - 1);
-  }
-
-  private KeyBytes encode(@Nullable Object key) {
-    if (key == null) {
-      throw new NullPointerException("A key of table '" + table.name() + "' is null");
-    }
-    return new KeyBytes(keyCodec.encode(key));
   }
 }

@@ -13,10 +13,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A bounded cache in front of a store that keeps each row apart, as RocksDB does. */
-public final class CachedTable extends TableStore {
+public sealed class CachedTable extends TableStore permits PagedTable {
   private static final long SLOT_MASK = Rows.MAX_ROWS - 1;
 
-  private final RowState store;
+  private final RowState<Object> store;
   private final int capacity;
   private Loader loader;
 
@@ -26,16 +26,16 @@ public final class CachedTable extends TableStore {
   private long sweepDebt;
 
   /** The cache may exceed its capacity by the rows of one wave. */
-  public CachedTable(boolean packed, RowState store, int capacity) {
-    super(packed);
+  public CachedTable(SlotContent content, RowState<Object> store, int capacity) {
+    super(content);
     this.store = store;
     this.capacity = capacity;
     loader = new Loader(store);
   }
 
   @Override
-  public void shareLoads(Coprocessor coprocessor, int seats) {
-    loader = new Loader(store, coprocessor, seats);
+  public void shareLoads(Coprocessor coprocessor, int workers) {
+    loader = new Loader(store, coprocessor, workers);
   }
 
   @Override
@@ -48,7 +48,7 @@ public final class CachedTable extends TableStore {
    * their order, so those that are always in use gather at the front and are never dropped.
    */
   @Override
-  public void trim() throws Exception {
+  void shrink() throws Exception {
     if (canExpire()) {
       sweep();
     }
@@ -68,14 +68,17 @@ public final class CachedTable extends TableStore {
     retain(kept::get);
   }
 
-  /** Goes past the cache, which thus keeps its size and the rows that are in use. */
+  /** Changes nothing, so the cache keeps the rows in use, and a transaction can call it. */
   @Override
   public void scan(Visitor visitor) throws Exception {
-    save();
+    if (!scanSlots(visitor)) {
+      return;
+    }
     try (Stream<RowKey> keys = store.keys()) {
       for (Iterator<RowKey> each = keys.iterator(); each.hasNext(); ) {
         RowKey key = each.next();
-        if (!visitor.visit(key, requireNonNull(store.read(key)))) {
+        if (find(key.code(), key.body()) < 0
+            && !visitor.visit(key, requireNonNull(store.read(key)))) {
           return;
         }
       }
@@ -84,7 +87,17 @@ public final class CachedTable extends TableStore {
 
   @Override
   public void close() {
+    super.close();
     sweep.close();
+  }
+
+  @Override
+  Stream<RowKey> storedKeys() {
+    return store.keys();
+  }
+
+  final int capacity() {
+    return capacity;
   }
 
   private void writeBack(IntPredicate chosen) throws Exception {

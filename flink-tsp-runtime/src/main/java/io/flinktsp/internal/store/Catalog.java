@@ -28,12 +28,10 @@ public final class Catalog {
   private final Set<Integer> warned = new HashSet<>();
   private int aliasCount;
   private final boolean hasChecks;
-  private final boolean plain;
 
   public Catalog(List<BoundTable> tables) {
     this.tables = tables.toArray(BoundTable[]::new);
     hasChecks = tables.stream().anyMatch(BoundTable::hasChecks);
-    plain = tables.stream().allMatch(BoundTable::isPlain);
   }
 
   public int size() {
@@ -65,11 +63,6 @@ public final class Catalog {
   /** Tells whether any table {@linkplain BoundTable#hasChecks has checks}. */
   public boolean hasChecks() {
     return hasChecks;
-  }
-
-  /** Tells whether all tables {@linkplain BoundTable#isPlain are plain}. */
-  public boolean isPlain() {
-    return plain;
   }
 
   /** Finds a table among an operator's by name, and throws unless it is the same there. */

@@ -10,23 +10,23 @@ import org.jspecify.annotations.Nullable;
  * Reads a batch of rows from a store, on several threads if it is large and the store allows it.
  */
 final class Loader {
-  /** How many rows a seat takes at a time. Reading them takes longer than waking a helper. */
+  /** How many rows a worker takes at a time. Reading them takes longer than waking a helper. */
   private static final int SHARE = 32;
 
-  /** By seat. */
-  private final List<RowState.Reader> readers = new ArrayList<>();
+  /** By worker. */
+  private final List<RowState.Reader<Object>> readers = new ArrayList<>();
 
   private final @Nullable Coprocessor coprocessor;
 
-  Loader(RowState store) {
+  Loader(RowState<Object> store) {
     this(store, null, 1);
   }
 
-  Loader(RowState store, @Nullable Coprocessor coprocessor, int seats) {
+  Loader(RowState<Object> store, @Nullable Coprocessor coprocessor, int workers) {
     this.coprocessor = coprocessor;
     readers.add(store::read);
-    for (int seat = 1; seat < seats; seat++) {
-      RowState.Reader reader = store.newReader();
+    for (int worker = 1; worker < workers; worker++) {
+      RowState.Reader<Object> reader = store.newReader();
       if (reader != null) {
         readers.add(reader);
       }
@@ -35,26 +35,26 @@ final class Loader {
 
   /** Gives the slots their stored values, and leaves them clean. */
   void load(Rows rows, int[] slots) throws Exception {
-    int seats = Math.min(readers.size(), slots.length / SHARE);
-    if (coprocessor == null || seats < 2) {
+    int workers = Math.min(readers.size(), slots.length / SHARE);
+    if (coprocessor == null || workers < 2) {
       read(readers.get(0), rows, slots, 0, slots.length);
       return;
     }
     AtomicInteger taken = new AtomicInteger();
     coprocessor.run(
-        seats,
-        (seat, failed) -> {
+        workers,
+        (worker, failed) -> {
           while (!failed.getAsBoolean()) {
             int from = taken.getAndAdd(SHARE);
             if (from >= slots.length) {
               return;
             }
-            read(readers.get(seat), rows, slots, from, Math.min(from + SHARE, slots.length));
+            read(readers.get(worker), rows, slots, from, Math.min(from + SHARE, slots.length));
           }
         });
   }
 
-  private static void read(RowState.Reader reader, Rows rows, int[] slots, int from, int to)
+  private static void read(RowState.Reader<Object> reader, Rows rows, int[] slots, int from, int to)
       throws Exception {
     for (int i = from; i < to; i++) {
       rows.set(slots[i], reader.read(rows.key(slots[i])));

@@ -4,16 +4,19 @@ import io.flinktsp.internal.key.Placement;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Restored rows of one table whose keys have new bytes, and so perhaps other owners. */
+/**
+ * Restored rows of one table that may have other owners, since their keys have new bytes or new
+ * partitions.
+ */
 public record MovedRows(int table, Rows rows) {
   /** Returns each shard's part. */
-  public List<MovedRows> splitAmong(Placement placement) {
+  public List<MovedRows> splitAmong(Placement placement, BoundTable bound) {
     List<MovedRows> parts =
         Stream.generate(() -> new MovedRows(table, new Rows(rows.isPacked(), 0)))
             .limit(placement.shards())
             .toList();
     for (int slot = 0; slot < rows.size(); slot++) {
-      parts.get(placement.ownerOf(rows.code(slot))).rows.add(rows, slot);
+      parts.get(placement.ownerOf(bound.slotKeyOf(rows.key(slot)).code())).rows.add(rows, slot);
     }
     return parts;
   }

@@ -1,8 +1,11 @@
 package io.flinktsp.internal.store;
 
 import io.flinktsp.internal.key.KeyGroups;
+import io.flinktsp.internal.key.RowKey;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * All of a shard's rows of one table, for a backend that would hold them on the heap anyway. They
@@ -18,8 +21,8 @@ public final class ResidentTable extends TableStore {
   /** Whether a deletion was trimmed away before it was saved. */
   private boolean unsavedDeletion;
 
-  public ResidentTable(boolean packed, BlockState store, KeyGroups keyGroups) {
-    super(packed);
+  public ResidentTable(SlotContent content, BlockState store, KeyGroups keyGroups) {
+    super(content);
     this.store = store;
     this.keyGroups = keyGroups;
   }
@@ -39,18 +42,12 @@ public final class ResidentTable extends TableStore {
 
   @Override
   public void scan(Visitor visitor) throws Exception {
-    Rows rows = rows();
-    for (int slot = 0; slot < rows.size(); slot++) {
-      Object value = rows.value(slot);
-      if (value != null && !visitor.visit(rows.key(slot), value)) {
-        return;
-      }
-    }
+    scanSlots(visitor);
   }
 
   /** Drops the slots of missing rows, which reads and deletions leave behind. */
   @Override
-  public void trim() {
+  void shrink() {
     Rows rows = rows();
     if (rows.size() < trimSize) {
       return;
@@ -69,6 +66,16 @@ public final class ResidentTable extends TableStore {
       retain(rows::isPresent);
     }
     trimSize = Math.max(MIN_TRIM_SIZE, rows().size() + rows().size() / 2);
+  }
+
+  @Override
+  Stream<RowKey> storedKeys() {
+    Rows rows = rows();
+    return IntStream.range(0, rows.size())
+        .filter(rows::isPresent)
+        .mapToObj(rows::key)
+        .toList()
+        .stream();
   }
 
   @Override

@@ -5,10 +5,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a table row by row. Null stands for a missing row. */
-public interface RowState {
-  @Nullable Object read(RowKey key) throws Exception;
+public interface RowState<V> {
+  @Nullable V read(RowKey key) throws Exception;
 
-  void write(RowKey key, @Nullable Object value) throws Exception;
+  void write(RowKey key, @Nullable V value) throws Exception;
 
   /** Returns a number whose high bits tell roughly where a row is stored. It decides only speed. */
   default long placeOf(long code) {
@@ -19,13 +19,13 @@ public interface RowState {
   Stream<RowKey> keys();
 
   /** Returns a reader for one more thread, or null if only this thread may read. */
-  default @Nullable Reader newReader() {
+  default @Nullable Reader<V> newReader() {
     return null;
   }
 
   /** Reads rows beside other readers, while nothing is written. */
   @FunctionalInterface
-  interface Reader {
-    @Nullable Object read(RowKey key) throws Exception;
+  interface Reader<V> {
+    @Nullable V read(RowKey key) throws Exception;
   }
 }

@@ -17,9 +17,9 @@ final class SlotIndex {
 
   /**
    * Returns the first slot whose code has the same hash, or NONE. Any thread may call this at any
-   * time, as the answer is only a guess.
+   * time, as the answer is only a hint.
    */
-  int guess(long code) {
+  int hint(long code) {
     long[] cells = this.cells;
     int hash = RowKey.hash(code);
     for (int at = start(hash, cells); ; at = (at + 1) & (cells.length - 1)) {

@@ -1,14 +1,17 @@
 package io.flinktsp.internal.store;
 
 import io.flinktsp.internal.coprocessor.Coprocessor;
+import io.flinktsp.internal.key.KeyGroups;
 import io.flinktsp.internal.key.RowKey;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one table that a shard has at hand, each in a slot that stays put until {@link
- * #trim}.
+ * One table on a shard, whatever its backend. Each row that is at hand, or in an ordered table each
+ * partition, is in a slot that stays put until {@link #trim}.
  *
  * <p>Workers read and write values while a wave runs, and the schedule orders their calls on each
  * slot. All else belongs to the task thread, between waves.
@@ -17,7 +20,8 @@ public abstract sealed class TableStore implements AutoCloseable
     permits ResidentTable, CachedTable {
   private static final int FIRST_CAPACITY = 512;
 
-  private final BorrowedRows guests;
+  private final SlotContent content;
+  private final BorrowedRows borrowed;
   private Rows rows;
   private final SlotIndex index = new SlotIndex();
 
@@ -25,12 +29,34 @@ public abstract sealed class TableStore implements AutoCloseable
   private int loaded;
 
   private @Nullable Predicate<Object> expiry;
+  private @Nullable PartitionSweep sweep;
   private long lookups;
   private long misses;
 
-  TableStore(boolean packed) {
-    guests = new BorrowedRows(packed);
+  TableStore(SlotContent content) {
+    this.content = content;
+    boolean packed = content == SlotContent.NUMBERS;
+    borrowed = new BorrowedRows(packed);
     rows = new Rows(packed, FIRST_CAPACITY);
+  }
+
+  /**
+   * Returns a table behind a cache of so many rows, for a backend that holds bytes.
+   *
+   * @param entries takes the rows of a plain table, or the root pages of an ordered one
+   * @param pages takes the other pages. Workers read it, and it must let them take turns.
+   * @param values the serializer of what is held for one row
+   */
+  public static TableStore cached(
+      SlotContent content,
+      RowState<byte[]> entries,
+      RowState<byte[]> pages,
+      KeyGroups groups,
+      TypeSerializer<Object> values,
+      int capacity) {
+    return content == SlotContent.PARTITIONS
+        ? PagedTable.of(entries, pages, groups, values, capacity)
+        : new CachedTable(content, new SerializedRows(entries, values), capacity);
   }
 
   /** Returns the slot of a row, which is loaded first if need be. A missing row has a slot too. */
@@ -41,18 +67,18 @@ public abstract sealed class TableStore implements AutoCloseable
   }
 
   /** Returns what may well be a row's slot. Any thread may call this at any time. */
-  public final int guess(long code) {
-    return index.guess(code);
+  public final int slotHint(long code) {
+    return index.hint(code);
   }
 
   /**
    * Returns the slot of a row, which cannot be used until {@link #loadReserved}. In a tight loop
-   * with guesses made beforehand, no call waits for the memory that the last one has asked for.
+   * with hints made beforehand, no call waits for the memory that the last one has asked for.
    */
-  public final int reserve(long code, @Nullable Object body, int guess) {
+  public final int reserve(long code, @Nullable Object body, int hint) {
     int slot =
-        guess >= 0 && guess < rows.size() && rows.hasKey(guess, code, body)
-            ? guess
+        hint >= 0 && hint < rows.size() && rows.hasKey(hint, code, body)
+            ? hint
             : findOrAdd(code, body);
     rows.mark(slot, Rows.USED);
     return slot;
@@ -60,7 +86,7 @@ public abstract sealed class TableStore implements AutoCloseable
 
   /**
    * Loads, in one batch, the rows that were reserved and not at hand. The caller has counted the
-   * reservations, since each write to this object would stall a thread that is guessing.
+   * reservations, since each write to this object would stall a thread that asks for hints.
    */
   public final void loadReserved(int reservations) throws Exception {
     lookups += reservations;
@@ -72,15 +98,33 @@ public abstract sealed class TableStore implements AutoCloseable
 
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
   public final @Nullable Object value(int slot) {
-    return slot < 0 ? guests.rows().value(~slot) : rows.value(slot);
+    return slot < 0 ? borrowed.rows().value(~slot) : rows.value(slot);
   }
 
   /** Commits a value, or with null a deletion. */
   public final void write(int slot, @Nullable Object value) {
     if (slot < 0) {
-      guests.rows().set(~slot, value);
+      borrowed.rows().set(~slot, value);
     } else {
       rows.set(slot, value);
+    }
+  }
+
+  /** Tells whether the slots hold partitions. */
+  public final boolean isOrdered() {
+    return content == SlotContent.PARTITIONS;
+  }
+
+  /** Returns the committed rows of a partition, which may be none. */
+  public final OrderedRows partition(int slot) {
+    return value(slot) instanceof OrderedRows partition ? partition : newPartition(slot);
+  }
+
+  /** Commits a partition in which so many rows were written. */
+  public final void writePartition(int slot, OrderedRows partition, int writes) {
+    write(slot, partition instanceof BTree tree && tree.isVoid() ? null : partition);
+    if (sweep != null && slot >= 0) {
+      sweep.countWrites(writes);
     }
   }
 
@@ -91,24 +135,24 @@ public abstract sealed class TableStore implements AutoCloseable
 
   /** Tells whether the row exists and is packed, so that {@link #number} gives its value. */
   public final boolean hasNumber(int slot) {
-    return slot < 0 ? guests.rows().hasNumber(~slot) : rows.hasNumber(slot);
+    return slot < 0 ? borrowed.rows().hasNumber(~slot) : rows.hasNumber(slot);
   }
 
   public final long number(int slot) {
-    return slot < 0 ? guests.rows().number(~slot) : rows.number(slot);
+    return slot < 0 ? borrowed.rows().number(~slot) : rows.number(slot);
   }
 
   /** Commits a {@code Long} without a box. */
   public final void writeNumber(int slot, long number) {
     if (slot < 0) {
-      guests.rows().setNumber(~slot, number);
+      borrowed.rows().setNumber(~slot, number);
     } else {
       rows.setNumber(slot, number);
     }
   }
 
-  public final BorrowedRows guests() {
-    return guests;
+  public final BorrowedRows borrowed() {
+    return borrowed;
   }
 
   public final long hits() {
@@ -122,23 +166,56 @@ public abstract sealed class TableStore implements AutoCloseable
 
   /** Lets {@link #trim} delete, sooner or later, the rows whose values nobody can need any more. */
   public final void expire(Predicate<Object> isExpired) {
-    expiry = isExpired;
+    if (isOrdered()) {
+      sweep = new PartitionSweep(this, isExpired);
+    } else {
+      expiry = isExpired;
+    }
   }
 
-  /** Lets so many seats share the loading of a large batch, if the store allows it. */
-  public void shareLoads(Coprocessor coprocessor, int seats) {}
+  /** Lets so many workers share the loading of a large batch, if the store allows it. */
+  public void shareLoads(Coprocessor coprocessor, int workers) {}
 
   /** Brings the store up to date. */
   public abstract void save() throws Exception;
 
-  /** Shows the visitor each row that exists, in no order, until it says to stop. */
+  /** Shows the visitor each row or partition that exists, in no order, until it says to stop. */
   public abstract void scan(Visitor visitor) throws Exception;
 
   /** Gives up slots if there are too many. All slot numbers are void afterwards. */
-  public abstract void trim() throws Exception;
+  public final void trim() throws Exception {
+    if (sweep != null) {
+      sweep.run();
+    }
+    shrink();
+  }
 
   @Override
-  public void close() {}
+  public void close() {
+    if (sweep != null) {
+      sweep.close();
+    }
+  }
+
+  abstract void shrink() throws Exception;
+
+  /** Returns the keys of at least all that has been saved. Rows may be written while it is open. */
+  abstract Stream<RowKey> storedKeys();
+
+  BTree newPartition(int slot) {
+    return BTree.onHeap();
+  }
+
+  /** Shows the visitor what the slots hold, and tells whether it wants more. */
+  final boolean scanSlots(Visitor visitor) throws Exception {
+    for (int slot = 0; slot < rows.size(); slot++) {
+      Object value = rows.value(slot);
+      if (value != null && !visitor.visit(rows.key(slot), value)) {
+        return false;
+      }
+    }
+    return true;
+  }
 
   final boolean canExpire() {
     return expiry != null;

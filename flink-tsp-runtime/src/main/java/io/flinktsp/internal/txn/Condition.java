@@ -26,7 +26,7 @@ final class Condition {
   }
 
   /** Returns the reason of the first condition that is false, if any is. */
-  @Nullable String rejection(RowAccess tx) {
+  @Nullable String rejection(ActiveTransaction tx) {
     String rejection = earlier == null ? null : earlier.rejection(tx);
     if (rejection != null) {
       return rejection;

@@ -4,8 +4,12 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.store.RowChange;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** All that ran in one place of the order, in an operator whose flows are not plain. */
+/**
+ * All that ran in one place of the order. It is the place's output in its wave, unless a single
+ * record is all that there is.
+ */
 public final class Effects {
   /** A record for the outcomes of a function. */
   public record Output(int function, Outcome.Status status, Object record) {}
@@ -19,6 +23,17 @@ public final class Effects {
   private final List<Output> outputs = new ArrayList<>(4);
   private final List<Run> runs = new ArrayList<>(1);
   private final List<Scheduled> scheduled = new ArrayList<>(0);
+
+  /** What has yet to run in the place. */
+  final Agenda triggered = new Agenda();
+
+  void add(Run run, ActiveTransaction.@Nullable Sequels sequels) {
+    runs.add(run);
+    if (sequels != null) {
+      triggered.takeAll(sequels.triggered);
+      scheduled.addAll(sequels.scheduled);
+    }
+  }
 
   public List<Output> outputs() {
     return outputs;

@@ -27,9 +27,6 @@ final class OperationList implements Operations {
   private @Nullable OperationNode<?> result;
   private int size;
 
-  /** What the operations go through to reach their rows, if that is not the transaction itself. */
-  @Nullable RowView view;
-
   private OperationList(Object event, Catalog catalog) {
     this.event = event;
     this.catalog = catalog;
@@ -99,7 +96,7 @@ final class OperationList implements Operations {
   }
 
   /** Runs the list as a procedure would, so that one engine serves both styles. */
-  @Nullable Object run(RowAccess tx) {
+  @Nullable Object run(ActiveTransaction tx) {
     for (OperationNode<?> node = first; node != null; node = node.next) {
       String rejection = node.run(tx);
       if (rejection != null) {

@@ -94,7 +94,7 @@ final class OperationNode<V> implements Operation<V> {
   }
 
   /** Runs on committed values, and returns the reason of the first condition that is false. */
-  @Nullable String run(RowAccess tx) {
+  @Nullable String run(ActiveTransaction tx) {
     if (done) {
       return null;
     }
@@ -108,7 +108,7 @@ final class OperationNode<V> implements Operation<V> {
   }
 
   /** Makes sure of the value, which a condition may ask for before this node's turn. */
-  void runEarly(RowAccess tx) {
+  void runEarly(ActiveTransaction tx) {
     if (done) {
       return;
     }
@@ -150,9 +150,9 @@ final class OperationNode<V> implements Operation<V> {
         };
   }
 
-  private void settle(RowAccess tx) {
+  private void settle(ActiveTransaction tx) {
     if (guess == null || !guess.keepIfRight(this, tx)) {
-      compute(list.view == null ? tx : list.view);
+      compute(tx);
     }
     done = true;
   }

@@ -70,13 +70,13 @@ public final class Speculation implements RowView {
   }
 
   /** Takes the guess over into the transaction, and says so, if it had the right inputs. */
-  boolean keepIfRight(OperationNode<?> node, RowAccess tx) {
-    kept = made && (!node.kind.reads || tx.holds(row, seen));
+  boolean keepIfRight(OperationNode<?> node, ActiveTransaction tx) {
+    kept = made && (!node.kind.reads || tx.rows().holds(row, seen));
     for (int index = 0; kept && index < node.sources(); index++) {
       kept = of(node.source(index)).kept;
     }
     if (kept && node.kind.writes) {
-      tx.adopt(row, left);
+      tx.rows().adopt(row, left);
     }
     if (!kept) {
       renewSources(node, tx);
@@ -85,7 +85,7 @@ public final class Speculation implements RowView {
     return kept;
   }
 
-  private static void renewSources(OperationNode<?> node, RowAccess tx) {
+  private static void renewSources(OperationNode<?> node, ActiveTransaction tx) {
     for (int index = 0; index < node.sources(); index++) {
       of(node.source(index)).renew(node.source(index), tx);
     }
@@ -95,12 +95,12 @@ public final class Speculation implements RowView {
    * Makes the mutable value of a guess that was kept once more. A function that has to run again
    * has had the old one, and may have put into it what it saw of a transaction that did not commit.
    */
-  private void renew(OperationNode<?> node, RowAccess tx) {
-    if (!kept || renewed || tx.catalog().isImmutable(node.value)) {
+  private void renew(OperationNode<?> node, ActiveTransaction tx) {
+    if (!kept || renewed || tx.set().catalog.isImmutable(node.value)) {
       return;
     }
     renewed = true;
-    table = row == SplitTransaction.NONE ? null : tx.tableOf(row);
+    table = row == SplitTransaction.NONE ? null : tx.set().table(row);
     if (node.kind.writes) {
       node.value = copyOf(requireNonNull(left));
     } else {

@@ -41,12 +41,14 @@ public final class SplitTransaction {
     lastWrites = new Speculation[rows];
   }
 
-  /** Returns null for a list that is too long. Throws for one that misuses keys or conditions. */
-  static @Nullable SplitTransaction of(OperationList list, RowAccess tx) {
-    if (list.size() > MAX_NODES) {
+  /**
+   * Returns null for a list that has to run whole. Throws for one that misuses keys or conditions.
+   */
+  static @Nullable SplitTransaction of(OperationList list, RowAccess tx, int rows) {
+    if (list.size() > MAX_NODES || !hasPlainRowsOnly(list)) {
       return null;
     }
-    SplitTransaction split = new SplitTransaction(list, tx.rows());
+    SplitTransaction split = new SplitTransaction(list, rows);
     for (OperationNode<?> node = list.first(); node != null; node = node.next) {
       if (node.kind.hasRow()) {
         split.place(node, tx);
@@ -117,6 +119,18 @@ public final class SplitTransaction {
     return redone;
   }
 
+  /**
+   * A guess has one version of one row, so it can neither fire a trigger nor stand for a partition.
+   */
+  private static boolean hasPlainRowsOnly(OperationList list) {
+    for (OperationNode<?> node = list.first(); node != null; node = node.next) {
+      if (node.table != null && (node.table.isOrdered() || !node.table.triggers().isEmpty())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private int startOf(int vertex) {
     return vertex == 0 ? 0 : vertexEnds[vertex - 1];
   }
@@ -145,7 +159,7 @@ public final class SplitTransaction {
     nodes[placed++] = node;
     guess.vertex = vertices;
     if (node.kind.hasRow()) {
-      guess.row = tx.rowOf(requireNonNull(node.table), node.key, node.kind.writes);
+      guess.row = tx.memberOf(requireNonNull(node.table), node.key, node.kind.writes);
       guess.earlier = lastUses[guess.row];
       lastUses[guess.row] = guess;
       if (node.kind.writes) {

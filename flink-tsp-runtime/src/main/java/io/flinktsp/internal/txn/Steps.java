@@ -10,7 +10,6 @@ import io.flinktsp.api.StateAccess;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.store.Catalog;
@@ -52,22 +51,12 @@ final class Steps {
   }
 
   /** Runs the state access, or the list of operations if the plan has made that already. */
-  @Nullable Object access(Object event, @Nullable OperationList listed, RowAccess tx)
+  @Nullable Object access(Object event, @Nullable OperationList listed, ActiveTransaction tx)
       throws Exception {
     if (procedure != null) {
       return procedure.run(event, tx);
     }
-    return (listed != null ? listed : list(event, tx.catalog())).run(tx);
-  }
-
-  /** The same, in an operator whose {@link Flows} are not plain. */
-  @Nullable Object access(Object event, FlowAccess tx, RowAccess rows) throws Exception {
-    if (procedure != null) {
-      return procedure.run(event, tx);
-    }
-    OperationList list = list(event, rows.catalog());
-    list.view = tx;
-    return list.run(rows);
+    return (listed != null ? listed : list(event, tx.set().catalog)).run(tx);
   }
 
   OperationList list(Object event, Catalog catalog) throws Exception {

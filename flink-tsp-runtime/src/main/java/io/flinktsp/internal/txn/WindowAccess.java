@@ -1,17 +1,23 @@
 package io.flinktsp.internal.txn;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.definition.WindowRow;
-import io.flinktsp.internal.key.RowKey;
-import io.flinktsp.internal.store.SortedRows;
+import io.flinktsp.internal.key.KeyComponents;
+import io.flinktsp.internal.key.KeyRange;
+import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.RowCursor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sliding window on two hidden, unpartitioned tables: the tuples that are staged and those that
- * show. Each is a {@link WindowRow} under a rising number. Immutable.
+ * show. Each is a {@link WindowRow} under a number that rises by one. Immutable.
  */
 final class WindowAccess {
   private final SlidingWindow<Object> window;
@@ -25,64 +31,110 @@ final class WindowAccess {
     shown = flows.shownOf(window);
   }
 
-  void append(Object tuple, FlowAccess tx, WholeAccess tables) {
-    SortedRows waiting = tables.all(staged);
-    SortedRows latest = waiting.size() > 0 ? waiting : tables.all(shown);
-    RowKey next = new RowKey(latest.size() == 0 ? 0 : latest.last().key().code() + 1, null);
-    slideIfDue(
-        waiting.with(next, tables.admit(staged, new WindowRow(tx.timestamp(), tuple))), tx, tables);
+  void append(Object tuple, ActiveTransaction tx) {
+    Tuples waiting = new Tuples(tx, staged);
+    Tuples showing = new Tuples(tx, shown);
+    Row latest = waiting.last();
+    latest = latest != null ? latest : showing.last();
+    long number = latest == null ? 0 : latest.number + 1;
+    tx.partitions().write(staged, number, new WindowRow(tx.timestamp(), tuple));
+    slideIfDue(waiting, showing, tx);
   }
 
-  List<Object> contents(FlowAccess tx, WholeAccess tables) {
-    slideIfDue(tables.all(staged), tx, tables);
-    List<SortedRows.Row> rows = new ArrayList<>();
-    tables.all(shown).all().forEach(rows::add);
-    return tuplesOf(rows, tables);
+  List<Object> contents(ActiveTransaction tx) {
+    Tuples showing = new Tuples(tx, shown);
+    slideIfDue(new Tuples(tx, staged), showing, tx);
+    return showing.all();
   }
 
-  private void slideIfDue(SortedRows nowStaged, FlowAccess tx, WholeAccess tables) {
-    SortedRows waiting = nowStaged;
-    SortedRows showing = tables.all(shown);
-    List<SortedRows.Row> entered = new ArrayList<>(1);
-    List<SortedRows.Row> left = new ArrayList<>(1);
+  private void slideIfDue(Tuples waiting, Tuples showing, ActiveTransaction tx) {
     boolean byTime = window.isByTime();
     long end = byTime ? tx.timestamp() - Math.floorMod(tx.timestamp(), window.slide()) : 0;
-    while (waiting.size() > 0
-        && (byTime ? firstTimestamp(waiting) < end : nowStaged.size() >= window.slide())) {
-      SortedRows.Row row = waiting.first();
-      entered.add(row);
-      waiting = waiting.with(row.key(), null);
-      showing = showing.with(row.key(), row.value());
-    }
-    while (showing.size() > 0
-        && (byTime
-            ? Timestamps.plus(firstTimestamp(showing), window.size()) < end
-            : showing.size() > window.size())) {
-      SortedRows.Row row = showing.first();
-      left.add(row);
-      showing = showing.with(row.key(), null);
-    }
-    if (waiting.size() > 0 || tables.all(staged).size() > 0) {
-      tables.replace(staged, waiting);
-    }
+    boolean isFull = !byTime && waiting.size() >= window.slide();
+    List<Row> entered = waiting.removeWhile(row -> byTime ? row.value.timestamp() < end : isFull);
+    entered.forEach(showing::add);
+
+    Row last = byTime ? null : showing.last();
+    List<Row> left =
+        showing.removeWhile(
+            row ->
+                last == null
+                    ? Timestamps.plus(row.value.timestamp(), window.size()) < end
+                    : last.number - row.number >= window.size());
     if (entered.isEmpty() && left.isEmpty()) {
       return;
     }
-    tables.replace(shown, showing);
     for (SlidingWindow.Trigger<Object> trigger : window.triggers()) {
-      tx.fire(window, () -> trigger.onSlide(tuplesOf(entered, tables), tuplesOf(left, tables), tx));
+      tx.fire(window, () -> trigger.onSlide(showing.copiesOf(entered), showing.copiesOf(left), tx));
     }
   }
 
-  private List<Object> tuplesOf(List<SortedRows.Row> rows, WholeAccess tables) {
-    List<Object> tuples = new ArrayList<>(rows.size());
-    for (SortedRows.Row row : rows) {
-      tuples.add(((WindowRow) tables.copy(shown, row.value())).tuple());
-    }
-    return tuples;
-  }
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Row(long number, byte[] key, WindowRow value, int bytes) {}
 
-  private static long firstTimestamp(SortedRows rows) {
-    return ((WindowRow) rows.first().value()).timestamp();
+  /** One of the two tables, as a queue. */
+  private static final class Tuples {
+    private final PartitionAccess partitions;
+    private final BoundTable table;
+    private final int member;
+
+    Tuples(ActiveTransaction tx, int index) {
+      partitions = tx.partitions();
+      table = tx.set().catalog.get(index);
+      member = partitions.open(index, KeyComponents.SINGLE_PARTITION);
+    }
+
+    @Nullable Row last() {
+      return next(cursor(true));
+    }
+
+    long size() {
+      Row first = next(cursor(false));
+      return first == null ? 0 : requireNonNull(last()).number - first.number + 1;
+    }
+
+    void add(Row row) {
+      partitions.put(member, row.key, row.value, row.bytes);
+    }
+
+    List<Row> removeWhile(Predicate<Row> test) {
+      List<Row> removed = new ArrayList<>(1);
+      RowCursor rows = cursor(false);
+      for (Row row = next(rows); row != null && test.test(row); row = next(rows)) {
+        removed.add(row);
+        partitions.put(member, row.key, null, 0);
+      }
+      return removed;
+    }
+
+    List<Object> all() {
+      List<Object> tuples = new ArrayList<>();
+      RowCursor rows = cursor(false);
+      for (Object value; (value = partitions.nextValue(rows, table)) != null; ) {
+        tuples.add(copyOf(value));
+      }
+      return tuples;
+    }
+
+    List<Object> copiesOf(List<Row> rows) {
+      List<Object> tuples = new ArrayList<>(rows.size());
+      rows.forEach(row -> tuples.add(copyOf(row.value)));
+      return tuples;
+    }
+
+    private Object copyOf(Object value) {
+      return ((WindowRow) table.copy(value)).tuple();
+    }
+
+    private RowCursor cursor(boolean descending) {
+      return partitions.current(member).cursor(KeyRange.ALL, descending);
+    }
+
+    private @Nullable Row next(RowCursor rows) {
+      Object value = partitions.nextValue(rows, table);
+      return value == null
+          ? null
+          : new Row((Long) table.decode(rows.key()), rows.key(), (WindowRow) value, rows.bytes());
+    }
   }
 }

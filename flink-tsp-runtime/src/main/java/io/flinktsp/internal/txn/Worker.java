@@ -9,7 +9,6 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
-import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.OpenSteps;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.order.Bundle;
@@ -19,7 +18,6 @@ import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.TableStore;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,31 +25,28 @@ import org.jspecify.annotations.Nullable;
 public final class Worker implements AutoCloseable {
   private final Definition definition;
   private final Catalog catalog;
-  private final TableStore[] caches;
-  private final Steps[] inputs;
+  private final TableStore[] tables;
+  private final Routine[] routines;
   private final boolean[] splittable;
-  private final Writes writes = new Writes();
+  private final AccessSet set;
+  private final RowAccess rows;
   private final Activity activity = new Activity();
   private final OpenSteps openSteps = new OpenSteps();
 
-  /** Null if the flows are plain. */
-  private final @Nullable FlowRunner flowRunner;
+  private final Interpreter interpreter;
 
   /**
-   * The definition and the serializers are for this worker alone, and the caches are the shard's.
+   * The definition and the serializers are for this worker alone, and the tables are the shard's.
    */
-  public Worker(Definition definition, Serializers serializers, TableStore[] caches) {
+  public Worker(Definition definition, Serializers serializers, TableStore[] tables) {
     this.definition = definition;
     this.catalog = serializers.catalog();
-    this.caches = caches;
-    inputs = new Steps[definition.functions().size()];
-    Arrays.setAll(inputs, input -> new Steps(definition, serializers, input));
-    splittable = new boolean[inputs.length];
-    Flows flows = new Flows(definition);
-    flowRunner =
-        flows.isPlain()
-            ? null
-            : new FlowRunner(definition, catalog, caches, Stage.allOf(definition, flows, inputs));
+    this.tables = tables;
+    routines = Routine.allOf(definition, serializers);
+    splittable = new boolean[routines.length];
+    set = new AccessSet(catalog, tables, definition.settings());
+    rows = new RowAccess(set);
+    interpreter = new Interpreter(definition, set, rows);
   }
 
   public void open() throws Exception {
@@ -65,8 +60,8 @@ public final class Worker implements AutoCloseable {
     for (Table<?, ?> table : definition.tables()) {
       openSteps.openAll(table.triggers());
     }
-    for (Steps steps : inputs) {
-      splittable[steps.input] = flowRunner == null && steps.canSplit();
+    for (Routine routine : routines) {
+      splittable[routine.steps.input] = routine.canSplit();
     }
   }
 
@@ -91,16 +86,24 @@ public final class Worker implements AutoCloseable {
     Bundle bundle = wave.bundle(position);
     Object event = bundle.event(wave.index(position));
     long timestamp = bundle.timestamp(wave.index(position));
+    boolean late = false;
+    if (wave.hasLateEvents() && event instanceof LateEvent wrapper) {
+      event = wrapper.event();
+      timestamp = wrapper.timestamp();
+      late = true;
+    }
     activity.enter(bundle.input());
     try {
-      if (wave.hasLateEvents() && event instanceof LateEvent late) {
-        run(wave, position, inputs[bundle.input()], listed, late.event(), late.timestamp(), true);
-      } else {
-        run(wave, position, inputs[bundle.input()], listed, event, timestamp, false);
-      }
+      interpreter.run(
+          wave, position, new Call(routines[bundle.input()], event, timestamp, late), listed);
     } finally {
       activity.exit();
     }
+  }
+
+  /** Tells whether an input's transactions have to run with no other beside them. */
+  public boolean runsAlone(int input) {
+    return routines[input].declaresNothing;
   }
 
   public boolean canSplit(int input) {
@@ -118,10 +121,11 @@ public final class Worker implements AutoCloseable {
     try {
       // The plan may change its event, which the turn needs unchanged if it plans again.
       Object event =
-          inputs[input].eventCopier.apply(held instanceof LateEvent late ? late.event() : held);
-      return SplitTransaction.of(
-          inputs[input].list(event, catalog),
-          new RowAccess(catalog, caches, writes, wave, position));
+          routines[input].steps.eventCopier.apply(
+              held instanceof LateEvent late ? late.event() : held);
+      OperationList list = routines[input].steps.list(event, catalog);
+      set.open(wave, position, false);
+      return SplitTransaction.of(list, rows, set.size());
     } catch (InterruptedException e) {
       throw e;
     } catch (Exception e) {
@@ -164,14 +168,14 @@ public final class Worker implements AutoCloseable {
     return catalog
         .get(table)
         .valueAt(
-            caches[table].value(wave.slot(access)),
+            tables[table].value(wave.slot(access)),
             wave.bundle(position).timestamp(wave.index(position)));
   }
 
   /** Returns the record for an event that does not run. */
   public Object outputOf(Refusal refusal) throws Exception {
     Outcome<Object, Object> outcome = refusal.outcome();
-    Steps steps = inputs[refusal.input()];
+    Steps steps = routines[refusal.input()].steps;
     activity.enter(refusal.input());
     try {
       return steps.postProcess(outcome);
@@ -183,75 +187,14 @@ public final class Worker implements AutoCloseable {
     }
   }
 
-  /** Returns the records for a follow-up whose pre-process has thrown. */
-  public List<Effects.Output> outputsOf(Effects.Scheduled followUp, Exception exception)
-      throws Exception {
-    return requireNonNull(flowRunner).fail(followUp, exception);
+  /** Returns the records for a transaction whose pre-process has thrown on the shard. */
+  public List<Effects.Output> outputsOf(
+      int function, Object event, long timestamp, Exception exception) throws Exception {
+    return interpreter.fail(new Call(routines[function], event, timestamp, false), exception);
   }
 
   @Override
   public void close() throws Exception {
     openSteps.close();
-  }
-
-  private void run(
-      Wave wave,
-      int position,
-      Steps steps,
-      @Nullable OperationList listed,
-      Object event,
-      long timestamp,
-      boolean late)
-      throws Exception {
-    if (flowRunner != null) {
-      flowRunner.run(wave, position, event, timestamp, late);
-      return;
-    }
-    RowAccess tx = new RowAccess(catalog, caches, writes, wave, position);
-    ReceiptAccess receipt =
-        steps.receipts == null
-            ? null
-            : ReceiptAccess.of(steps.receipts, catalog, caches, wave, position);
-    Outcome<Object, Object> outcome;
-    Object output;
-    try {
-      outcome = receipt == null ? null : receipt.outcomeOfRetry(event, timestamp);
-      if (outcome == null) {
-        event = listed == null ? event : listed.event;
-        outcome = decide(steps, listed, event, timestamp, tx);
-      }
-      output = steps.postProcess(ReceiptAccess.conclude(outcome, receipt, late));
-      if (outcome.isCommitted() && catalog.isPlain()) {
-        tx.commit();
-      } else if (outcome.isCommitted()) {
-        wave.setChanges(position, Commits.commit(catalog, caches, writes, wave, position));
-      }
-    } catch (Exception e) {
-      outcome = Failures.outcomeOf(definition, steps.input, event, timestamp, e);
-      output = steps.postProcessFailure(ReceiptAccess.conclude(outcome, receipt, late));
-    }
-    wave.setOutput(position, outcome.status(), output);
-  }
-
-  private static Outcome<Object, Object> decide(
-      Steps steps, @Nullable OperationList listed, Object event, long timestamp, RowAccess tx)
-      throws Exception {
-    Object result = null;
-    try {
-      result = steps.access(event, listed, tx);
-    } catch (InterruptedException e) {
-      throw e;
-    } catch (Exception e) {
-      tx.fail(e);
-    }
-    tx.close();
-    Exception failure = tx.failure();
-    if (failure != null) {
-      throw failure;
-    }
-    String rejection = tx.rejection();
-    return rejection == null
-        ? Outcome.committed(event, timestamp, result)
-        : Outcome.rejected(event, timestamp, rejection);
   }
 }

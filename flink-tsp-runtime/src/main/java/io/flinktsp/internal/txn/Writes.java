@@ -1,11 +1,12 @@
 package io.flinktsp.internal.txn;
 
 import io.flinktsp.internal.store.Rows;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one transaction after another has written and not yet committed, by the row's place among
- * its keys. {@code Long} values stay primitives on their way to {@link Rows}.
+ * What one transaction after another has written and not yet committed, by the member of its {@link
+ * AccessSet}. {@code Long} values stay primitives on their way to {@link Rows}.
  */
 final class Writes {
   private static final byte UNWRITTEN = 0;
@@ -33,6 +34,18 @@ final class Writes {
     if (objects.length > 0) {
       objects = NO_OBJECTS;
     }
+  }
+
+  /** Makes room for one more row. */
+  void add() {
+    if (rows == kinds.length) {
+      kinds = Arrays.copyOf(kinds, 2 * rows + 8);
+      numbers = Arrays.copyOf(numbers, kinds.length);
+    }
+    if (objects.length > 0 && rows == objects.length) {
+      objects = Arrays.copyOf(objects, 2 * rows);
+    }
+    kinds[rows++] = UNWRITTEN;
   }
 
   boolean isWritten(int row) {

@@ -1,24 +1,24 @@
 package io.flinktsp.internal.upgrade;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.StoredBytes;
 import io.flinktsp.internal.format.TableFormat;
-import io.flinktsp.internal.format.VarInts;
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyFormat;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Expiring;
+import io.flinktsp.internal.store.PageFormat;
 import io.flinktsp.internal.store.RowSink;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +30,10 @@ public final class TableUpgrade {
   private final boolean hidden;
   private final ValueUpgrade values;
 
-  /** Null if the keys keep their bytes. */
-  private final KeyFormat.@Nullable Decoder keys;
+  private final KeyFormat.Decoder keys;
+
+  /** Whether stored keys have other bytes than today's. */
+  private final boolean rewritesKeys;
 
   private boolean declared;
 
@@ -47,39 +49,62 @@ public final class TableUpgrade {
     this.hidden = hidden;
     this.config = config;
     keys = findKeys();
-    checkKind();
+    rewritesKeys = needsBytes() && !stored.keys().isWrittenLike(KeyCodec.of(table.table()));
+    checkExpiry();
     values = findValues();
   }
 
   /** Tells whether each row stays with the shard that has restored it. */
   public boolean keepsOwners() {
-    return keys == null || table.isWhole();
+    return keepsPartitions() && (!rewritesKeys || stored.partitionSize() == 0);
   }
 
   /** Returns a serializer of values under which all stored bytes can stay as they are, or null. */
   public @Nullable TypeSerializer<Object> inPlace() {
-    return keys == null ? values.inPlace() : null;
+    return keepsPartitions() && !rewritesKeys ? values.inPlace() : null;
   }
 
   public void readBlock(StoredBytes block, RowSink sink) throws Exception {
     DataInputView in = block.open();
-    for (int count = BlockSerializer.readSize(in); count > 0; count--) {
-      read(RowKeySerializer.read(in), in, sink);
+    if (stored.isFormatOne()) {
+      for (int count = BlockSerializer.readFormatOneSize(in); count > 0; count--) {
+        readFormatOne(RowKeySerializer.read(in), in, sink);
+      }
+    } else {
+      for (RowKey key = BlockSerializer.readKey(in);
+          key != null;
+          key = BlockSerializer.readKey(in)) {
+        readRow(key, in, sink);
+      }
     }
   }
 
-  /** Takes what is stored under one key: its bytes, or the object that Flink has made of them. */
-  public void readEntry(RowKey key, Object held, RowSink sink) throws Exception {
+  /** Takes a row of a plain table, or a page of an ordered one. */
+  public void readEntry(RowKey key, byte[] bytes, RowSink sink) throws Exception {
+    if (stored.isOrdered()) {
+      PageFormat.forEachRow(
+          bytes,
+          (row, value) ->
+              readRow(RowKey.withBody(new KeyBytes(row)), new DataInputDeserializer(value), sink));
+    } else {
+      readRow(key, new DataInputDeserializer(bytes), sink);
+    }
+  }
+
+  /**
+   * Takes what format 1 has under one key: its bytes, or the object that Flink has made of them.
+   */
+  public void readFormatOneEntry(RowKey key, Object held, RowSink sink) throws Exception {
     if (held instanceof StoredBytes bytes) {
-      read(key, bytes.open(), sink);
+      readFormatOne(key, bytes.open(), sink);
     } else {
       RowKey present = presentKeyOf(key);
       sink.accept(present, valueOf(present, () -> values.adopt(held)));
     }
   }
 
-  private void read(RowKey key, DataInputView in, RowSink sink) throws Exception {
-    if (!stored.unpartitioned()) {
+  private void readFormatOne(RowKey key, DataInputView in, RowSink sink) throws Exception {
+    if (!stored.isOrdered()) {
       readRow(key, in, sink);
       return;
     }
@@ -96,11 +121,12 @@ public final class TableUpgrade {
   }
 
   private RowKey presentKeyOf(RowKey key) {
-    if (keys == null) {
+    // In a partition, numbers and strings are encoded too.
+    if (!(key.body() instanceof KeyBytes bytes) || (needsBytes() && !rewritesKeys)) {
       return key;
     }
     try {
-      return table.rowKeyOf(keys.decode(((KeyBytes) requireNonNull(key.body())).bytes()));
+      return table.rowKeyOf(keys.decode(bytes.bytes()));
     } catch (IOException | RuntimeException e) {
       throw new IllegalStateException(
           "A stored key of table '%s' cannot be read: %s. Restore it with the key type that it had, or rewrite the savepoint without that row."
@@ -125,7 +151,11 @@ public final class TableUpgrade {
     }
   }
 
-  private KeyFormat.@Nullable Decoder findKeys() {
+  private boolean needsBytes() {
+    return KeyCodec.needsBytes(table.table().keyType().getTypeClass());
+  }
+
+  private KeyFormat.Decoder findKeys() {
     TypeInformation<?> type = table.table().keyType();
     KeyCodec codec = KeyCodec.of(table.table());
     KeyFormat.Decoder decoder = stored.keys().decoderFor(type, codec, config);
@@ -135,24 +165,19 @@ public final class TableUpgrade {
                   + " rewrite the savepoint with new keys.")
               .formatted(name(), type, stored.keys()));
     }
-    return KeyCodec.needsBytes(type.getTypeClass()) && !stored.keys().isWrittenLike(codec)
-        ? decoder
-        : null;
+    return decoder;
   }
 
-  private void checkKind() {
-    if (stored.unpartitioned() != table.isWhole()) {
-      throw changedKind(stored.unpartitioned() ? "unpartitioned" : "partitioned");
-    }
+  private boolean keepsPartitions() {
+    return stored.partitionSize() == TableFormat.partitionSizeOf(table.table());
+  }
+
+  private void checkExpiry() {
     if (stored.expires() != table.table().expiry().isPresent()) {
-      throw changedKind(stored.expires() ? "with expiry" : "without expiry");
+      throw new IllegalStateException(
+          "Table '%s' was stored %s expiry. Declare it as it was, or rewrite the savepoint."
+              .formatted(name(), stored.expires() ? "with" : "without"));
     }
-  }
-
-  private IllegalStateException changedKind(String was) {
-    return new IllegalStateException(
-        "Table '%s' was stored %s. Declare it as it was, or rewrite the savepoint."
-            .formatted(name(), was));
   }
 
   private ValueUpgrade findValues() {

@@ -9,6 +9,7 @@ import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.store.ResidentTable;
+import io.flinktsp.internal.store.SlotContent;
 import io.flinktsp.internal.store.TableStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,10 +22,16 @@ import org.junit.jupiter.api.Test;
 class LendingTest {
   private static final String READER = "";
 
-  private final TableStore cache = new ResidentTable(false, blocks -> {}, new ByLastDigit());
+  private final TableStore cache =
+      new ResidentTable(SlotContent.OBJECTS, blocks -> {}, new ByLastDigit());
   private final Map<Integer, LoanBatch> sent = new TreeMap<>();
   private final Lending lending =
-      new Lending(0, ByLastDigit.placement(), new TableStore[] {cache}, sent::put);
+      new Lending(
+          0,
+          ByLastDigit.placement(),
+          new TableStore[] {cache},
+          1,
+          (shard, message) -> sent.put(shard, (LoanBatch) message));
 
   @Test
   void lendsARowOnceForARunOfStubsAndMovesOnWhenItIsBack() throws Exception {

@@ -12,6 +12,7 @@ import io.flinktsp.internal.store.CachedTable;
 import io.flinktsp.internal.store.ResidentTable;
 import io.flinktsp.internal.store.RowState;
 import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.SlotContent;
 import io.flinktsp.internal.store.TableStore;
 import java.time.Duration;
 import java.util.HashMap;
@@ -66,7 +67,7 @@ class ShardTest {
   }
 
   /** Holds the rows of the one table in use, and no bundles. */
-  private static final class IdStore implements ShardStore, RowState {
+  private static final class IdStore implements ShardStore, RowState<Object> {
     final Map<RowKey, Object> rows = new HashMap<>();
     private final boolean resident;
 
@@ -77,8 +78,8 @@ class ShardTest {
     @Override
     public TableStore openTable(int table) {
       return resident
-          ? new ResidentTable(false, this::replace, new FlinkKeyGroups(128))
-          : new CachedTable(false, this, 100);
+          ? new ResidentTable(SlotContent.OBJECTS, this::replace, new FlinkKeyGroups(128))
+          : new CachedTable(SlotContent.OBJECTS, this, 100);
     }
 
     private void replace(List<Rows> blocks) {

@@ -73,8 +73,8 @@ class LoaderTest {
   }
 
   private void load(RowState.Reader ofHelpers) throws Exception {
-    RowState store =
-        new RowState() {
+    RowState<Object> store =
+        new RowState<Object>() {
           @Override
           public Object read(RowKey key) throws InterruptedException {
             helped.await();
@@ -82,7 +82,7 @@ class LoaderTest {
           }
 
           @Override
-          public Reader newReader() {
+          public Reader<Object> newReader() {
             return ofHelpers;
           }
 

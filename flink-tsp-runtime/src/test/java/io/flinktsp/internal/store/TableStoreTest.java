@@ -26,8 +26,8 @@ class TableStoreTest {
   private final List<RowKey> loaded = new ArrayList<>();
   private List<Rows> blocks = List.of();
 
-  private final RowState store =
-      new RowState() {
+  private final RowState<Object> store =
+      new RowState<Object>() {
         @Override
         public Object read(RowKey key) {
           loaded.add(key);
@@ -49,7 +49,8 @@ class TableStoreTest {
   @CsvSource({"true, 1", "false, 2", "true, 100", "false, 700", "false, 5000"})
   void aWriteBackCacheKeepsItsBoundAndLosesNothing(boolean packed, int capacity) throws Exception {
     SplittableRandom random = new SplittableRandom(capacity);
-    TableStore cache = new CachedTable(packed, store, capacity);
+    TableStore cache =
+        new CachedTable(packed ? SlotContent.NUMBERS : SlotContent.OBJECTS, store, capacity);
     for (int wave = 0; wave < 200; wave++) {
       runWave(cache, random, random.nextInt(600), 3_000, 70);
       assertThat(cache.rows().size()).isLessThanOrEqualTo(capacity);
@@ -62,7 +63,7 @@ class TableStoreTest {
 
   @Test
   void aRowInEveryWaveIsLoadedOnce() throws Exception {
-    TableStore cache = new CachedTable(true, store, 100);
+    TableStore cache = new CachedTable(SlotContent.NUMBERS, store, 100);
     for (long cold = 1; cold < 3_000; cold++) {
       cache.slot(0, null);
       cache.slot(cold, null);
@@ -76,7 +77,9 @@ class TableStoreTest {
   @ValueSource(booleans = {false, true})
   void aResidentCacheDropsMissingRowsAndLosesNothing(boolean packed) throws Exception {
     SplittableRandom random = new SplittableRandom(1);
-    TableStore cache = new ResidentTable(packed, saved -> blocks = saved, GROUPS);
+    TableStore cache =
+        new ResidentTable(
+            packed ? SlotContent.NUMBERS : SlotContent.OBJECTS, saved -> blocks = saved, GROUPS);
     for (int wave = 1; wave <= 60; wave++) {
       runWave(cache, random, 4_000, 500_000, 10);
       if (wave % 20 == 0) {
@@ -90,7 +93,7 @@ class TableStoreTest {
 
   @Test
   void aDeletionThatWasTrimmedAwayIsStillSaved() throws Exception {
-    TableStore cache = new ResidentTable(true, saved -> blocks = saved, GROUPS);
+    TableStore cache = new ResidentTable(SlotContent.NUMBERS, saved -> blocks = saved, GROUPS);
     cache.write(cache.slot(0, null), 1L);
     cache.save();
     cache.write(cache.slot(0, null), null);
@@ -109,7 +112,9 @@ class TableStoreTest {
   @ValueSource(booleans = {false, true})
   void savedBlocksNeverChange(boolean packed) throws Exception {
     SplittableRandom random = new SplittableRandom(2);
-    TableStore cache = new ResidentTable(packed, saved -> blocks = saved, GROUPS);
+    TableStore cache =
+        new ResidentTable(
+            packed ? SlotContent.NUMBERS : SlotContent.OBJECTS, saved -> blocks = saved, GROUPS);
     runWave(cache, random, 500, 100, 70);
     cache.save();
     List<Rows> first = blocks;
@@ -129,7 +134,7 @@ class TableStoreTest {
     for (int i = 0; i < size; i++) {
       int key = random.nextInt(random.nextInt(4) == 0 ? 20 : keys);
       rows[i] = new RowKey(key / 4, "key " + key);
-      int guess = random.nextBoolean() ? cache.guess(rows[i].code()) : random.nextInt(-1, 1_000);
+      int guess = random.nextBoolean() ? cache.slotHint(rows[i].code()) : random.nextInt(-1, 1_000);
       slots[i] = cache.reserve(rows[i].code(), rows[i].body(), guess);
     }
     cache.loadReserved(slots.length);

@@ -21,7 +21,7 @@ import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
  * Every other entry passes as bytes, so a rewrite keeps state of which it knows nothing.
  */
 final class EditedState implements FullSnapshotResources<RowKey> {
-  private static final String STAGED = "staged/";
+  static final String STAGED = "staged/";
   private static final int LEFT_OUT = -1;
 
   private final FullSnapshotResources<RowKey> all;

@@ -2,8 +2,8 @@ package io.flinktsp.internal.flink.savepoint;
 
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
-import io.flinktsp.internal.format.VarInts;
 import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -77,9 +77,8 @@ public record Load<K, V, R>(Table<K, V> table, DataStream<R> rows, RowParts<K, V
       buffer.clear();
       VarInts.write(index, buffer);
       RewritePlan.KEYS.serialize(row, buffer);
-      codec.rowValues().serialize(codec.encodeValue(row, value, deadline), buffer);
-      int group =
-          new FlinkKeyGroups(plan.keyGroups()).groupOf(codec.bound().storedKeyOf(row).code());
+      codec.values().serialize(codec.encodeValue(row, value, deadline), buffer);
+      int group = new FlinkKeyGroups(plan.keyGroups()).groupOf(codec.bound().slotKeyOf(row).code());
       return Tuple2.of(group, buffer.getCopyOfBuffer());
     }
   }

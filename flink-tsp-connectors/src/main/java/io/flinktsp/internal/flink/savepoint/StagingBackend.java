@@ -6,18 +6,19 @@ import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.flink.KeyedBackends;
+import io.flinktsp.internal.flink.KeyedTables;
 import io.flinktsp.internal.flink.Replays;
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.Header;
-import io.flinktsp.internal.format.VarInts;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.log.BlockReader;
 import io.flinktsp.internal.shard.Replay;
-import io.flinktsp.internal.store.SortedRows;
+import io.flinktsp.internal.store.DirectAccess;
+import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -37,7 +38,6 @@ import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
-import org.apache.flink.util.InstantiationUtil;
 
 /**
  * A backend with a shard's old state and the new rows. Flink can neither delete a state nor change
@@ -51,14 +51,10 @@ final class StagingBackend implements AutoCloseable {
   private final CheckpointableKeyedStateBackend<RowKey> backend;
   private final Map<String, StateMetaInfoSnapshot> restored;
   private final List<Staged> staged = new ArrayList<>();
-  private final IdentityHashMap<Staged, SortedRows> wholes = new IdentityHashMap<>();
+
   private final DataInputDeserializer in = new DataInputDeserializer();
 
-  private record Staged(TableCodec<?, ?> codec, ValueState<byte[]> rows) {
-    void update(Object value) throws IOException {
-      rows.update(InstantiationUtil.serializeToByteArray(codec.values(), value));
-    }
-  }
+  private record Staged(TableCodec<?, ?> codec, TableStore store, DirectAccess rows) {}
 
   StagingBackend(
       RewritePlan plan,
@@ -75,27 +71,20 @@ final class StagingBackend implements AutoCloseable {
       TableCodec<?, ?> codec = plan.codecOf(table);
       // It stays empty, but is where a restore finds the table's format.
       state(EditedState.staged(codec.blocks()));
-      staged.add(new Staged(codec, state(EditedState.staged(ShardStates.values(table.name())))));
+      TableStore store =
+          KeyedTables.on(
+                  backend, plan.keyGroups(), codec.serializers(), plan.settings().cacheRows())
+              .openEntries(0, EditedState.STAGED, codec.values());
+      staged.add(new Staged(codec, store, new DirectAccess(codec.bound(), store)));
     }
   }
 
   /** Takes a row as {@link Load} encoded it. */
-  void put(byte[] row) throws IOException {
+  void put(byte[] row) throws Exception {
     in.setBuffer(row);
     Staged table = staged.get(VarInts.readInt(in));
     RowKey key = RewritePlan.KEYS.deserialize(in);
-    Object value = table.codec.rowValues().deserialize(in);
-    boolean known;
-    if (table.codec.bound().isWhole()) {
-      SortedRows all = wholes.getOrDefault(table, SortedRows.EMPTY);
-      known = all.get(key) != null;
-      wholes.put(table, all.with(key, value));
-    } else {
-      backend.setCurrentKey(key);
-      known = table.rows.value() != null;
-      table.update(value);
-    }
-    if (known) {
+    if (!table.rows.add(key, table.codec.values().deserialize(in))) {
       throw table.codec.refusal(key, "is given twice");
     }
   }
@@ -130,9 +119,8 @@ final class StagingBackend implements AutoCloseable {
 
   /** Writes one file of a canonical savepoint. */
   KeyedStateHandle write(CloseableRegistry cancelables) throws Exception {
-    for (Map.Entry<Staged, SortedRows> whole : wholes.entrySet()) {
-      backend.setCurrentKey(SortedRows.WHOLE);
-      whole.getKey().update(whole.getValue());
+    for (Staged table : staged) {
+      table.store.save();
     }
     CheckpointStorageLocation location = plan.target().open();
     FullSnapshotResources<RowKey> all = backend.savepoint().getSnapshotResources();

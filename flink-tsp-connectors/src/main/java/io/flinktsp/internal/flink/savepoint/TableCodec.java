@@ -29,7 +29,6 @@ final class TableCodec<K, V> {
   private final BoundTable bound;
 
   private final TypeSerializer<Object> values;
-  private final TypeSerializer<Object> rowValues;
 
   TableCodec(Table<K, V> table, Settings settings, SerializerConfig config) {
     this.table = table;
@@ -37,7 +36,6 @@ final class TableCodec<K, V> {
     bound = serializers.catalog().get(0);
 
     values = StoredValues.of(serializers, 0);
-    rowValues = bound.isWhole() ? serializers.values(0) : values;
   }
 
   static Settings settingsOf(StreamExecutionEnvironment env) {
@@ -60,7 +58,7 @@ final class TableCodec<K, V> {
     return table.expiry().isPresent();
   }
 
-  /** Returns the serializer of what is stored under one key. */
+  /** Returns the serializer of what {@link #encodeValue} makes. */
   TypeSerializer<Object> values() {
     return values;
   }
@@ -84,9 +82,8 @@ final class TableCodec<K, V> {
     return bound;
   }
 
-  /** Returns the serializer of what {@link #encodeValue} makes. */
-  TypeSerializer<Object> rowValues() {
-    return rowValues;
+  Serializers serializers() {
+    return serializers;
   }
 
   /** Returns what is stored for a row, or throws if no transaction could have written it. */

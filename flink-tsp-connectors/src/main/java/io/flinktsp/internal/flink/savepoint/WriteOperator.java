@@ -3,7 +3,6 @@ package io.flinktsp.internal.flink.savepoint;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.key.RowKey;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -36,7 +35,7 @@ final class WriteOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>
 
   private final RewritePlan plan;
   private final StateBackend backendType;
-  private transient @Nullable StagingBackend workbench;
+  private transient @Nullable StagingBackend staging;
 
   WriteOperator(RewritePlan plan, StateBackend backendType) {
     this.plan = plan;
@@ -65,32 +64,31 @@ final class WriteOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>
             ? null
             : StoredOperator.of(source, plan.operator());
     Map<String, StateMetaInfoSnapshot> states = stored == null ? Map.of() : stored.statesOf(groups);
-    workbench =
+    staging =
         new StagingBackend(
             plan, restore(groups, stored == null ? List.of() : stored.handles(groups)), states);
-    workbench.open();
+    staging.open();
     LogReplay replay = plan.replay();
     if (replay != null) {
-      workbench.replay(replay, getUserCodeClassloader());
+      staging.replay(replay, getUserCodeClassloader());
     }
   }
 
   @Override
-  public void processElement(StreamRecord<Tuple2<Integer, byte[]>> row) throws IOException {
-    requireNonNull(workbench).put(row.getValue().f1);
+  public void processElement(StreamRecord<Tuple2<Integer, byte[]>> row) throws Exception {
+    requireNonNull(staging).put(row.getValue().f1);
   }
 
   @Override
   public void endInput() throws Exception {
-    KeyedStateHandle written =
-        requireNonNull(workbench).write(getContainingTask().getCancelables());
+    KeyedStateHandle written = requireNonNull(staging).write(getContainingTask().getCancelables());
     output.collect(
         new StreamRecord<>(Tuple2.of(index(), InstantiationUtil.serializeObject(written))));
   }
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(workbench, super::close);
+    IOUtils.closeAll(staging, super::close);
   }
 
   private CheckpointableKeyedStateBackend<RowKey> restore(

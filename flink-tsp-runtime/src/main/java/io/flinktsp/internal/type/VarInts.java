@@ -1,4 +1,4 @@
-package io.flinktsp.internal.format;
+package io.flinktsp.internal.type;
 
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -33,12 +33,12 @@ public final class VarInts {
   }
 
   /** Writes an array after its length. */
-  static void writeBytes(byte[] bytes, DataOutput out) throws IOException {
+  public static void writeBytes(byte[] bytes, DataOutput out) throws IOException {
     write(bytes.length, out);
     out.write(bytes);
   }
 
-  static byte[] readBytes(DataInput in) throws IOException {
+  public static byte[] readBytes(DataInput in) throws IOException {
     byte[] bytes = new byte[readInt(in)];
     in.readFully(bytes);
     return bytes;

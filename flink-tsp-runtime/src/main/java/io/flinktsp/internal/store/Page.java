@@ -1,0 +1,81 @@
+package io.flinktsp.internal.store;
+
+import io.flinktsp.internal.key.KeyRange;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+
+/**
+ * A node of a {@link BTree}. What it stands for never changes. Writing it to the state gives it its
+ * number and makes it let go of its children, which happens only while no transaction runs.
+ */
+abstract sealed class Page permits Leaf, Branch {
+  /** The number of the root, and of a page that has never been stored. */
+  static final long UNNUMBERED = 0;
+
+  /** In a branch, a lower bound of each child. The first is never read. */
+  final byte[][] keys;
+
+  /** About how long the page is in the state. */
+  final long bytes;
+
+  long number;
+
+  /** Whether the state has this very page, though perhaps not these children. */
+  boolean stored;
+
+  Page(byte[][] keys, long bytes, long number) {
+    this.keys = keys;
+    this.bytes = bytes;
+    this.number = number;
+  }
+
+  /** Returns a new page with some of this one's entries. */
+  abstract Page part(int from, int to, long partsNumber);
+
+  final int size() {
+    return keys.length;
+  }
+
+  /** Returns about what the page takes on the heap, without its children. */
+  final long weight() {
+    return 128 + 64L * size() + bytes;
+  }
+
+  /** Returns the first place, from {@code low} on, whose key is at least the given one. */
+  final int ceiling(byte[] key, int low) {
+    for (int high = keys.length; low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (KeyRange.compare(keys[middle], key) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  final boolean isAt(int at, byte[] key) {
+    return at < keys.length && Arrays.equals(keys[at], key);
+  }
+
+  static long lengthOf(byte[][] keys) {
+    long length = 0;
+    for (byte[] key : keys) {
+      length += key.length;
+    }
+    return length;
+  }
+
+  /**
+   * Copies an array of any type, with a free place at the index or, for -1, without its item there.
+   */
+  @SuppressWarnings("unchecked") // It has the same class.
+  static <A> A resized(A array, int at, int change) {
+    int length = Array.getLength(array);
+    A copy = (A) Array.newInstance(array.getClass().getComponentType(), length + change);
+    System.arraycopy(array, 0, copy, 0, at);
+    int rest = change > 0 ? at : at + 1;
+    System.arraycopy(array, rest, copy, rest + change, length - rest);
+    return copy;
+  }
+}

@@ -1,0 +1,74 @@
+package io.flinktsp.internal.store;
+
+import io.flinktsp.internal.key.KeyRange;
+import io.flinktsp.internal.key.RowKey;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes the expired rows of an ordered table. It goes round and round the partitions, and looks
+ * at two rows for each one written, so that expired rows stay fewer than live ones.
+ */
+final class PartitionSweep implements AutoCloseable {
+  private final TableStore table;
+  private final Predicate<Object> isExpired;
+  private final LongAdder writes = new LongAdder();
+
+  private Stream<RowKey> round = Stream.empty();
+  private Iterator<RowKey> partitions = Collections.emptyIterator();
+  private @Nullable RowKey partition;
+  private KeyRange unseen = KeyRange.ALL;
+
+  PartitionSweep(TableStore table, Predicate<Object> isExpired) {
+    this.table = table;
+    this.isExpired = isExpired;
+  }
+
+  /** Any worker may call this. */
+  void countWrites(int count) {
+    writes.add(count);
+  }
+
+  void run() throws Exception {
+    long debt = 2 * writes.sumThenReset();
+    if (debt > 0 && partition == null && !partitions.hasNext()) {
+      round.close();
+      round = table.storedKeys();
+      partitions = round.iterator();
+    }
+    while (debt > 0 && (partition != null || partitions.hasNext())) {
+      if (partition == null) {
+        partition = partitions.next();
+        unseen = KeyRange.ALL;
+      }
+      debt -= Math.max(1, sweep(partition, debt));
+    }
+  }
+
+  @Override
+  public void close() {
+    round.close();
+  }
+
+  /** Returns how many rows it has looked at. */
+  private long sweep(RowKey key, long most) throws Exception {
+    int slot = table.slot(key.code(), key.body());
+    OrderedRows before = table.partition(slot);
+    OrderedRows after = before;
+    RowCursor rows = before.cursor(unseen, false);
+    long seen = 0;
+    for (; seen < most && rows.next(); seen++) {
+      unseen = unseen.beyond(KeyRange.only(rows.key()), false);
+      after = isExpired.test(rows.value()) ? after.with(rows.key(), null, 0) : after;
+    }
+    if (after != before) {
+      table.writePartition(slot, after, 0);
+    }
+    partition = seen < most ? null : key;
+    return seen;
+  }
+}

@@ -1,0 +1,220 @@
+package io.flinktsp.internal.txn;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.DeclaredRows;
+import io.flinktsp.internal.order.KeyIndex;
+import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.AccessError;
+import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.TableStore;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows and partitions that one transaction after another may use, with what it has written to
+ * them. They are numbered as its members. The declared keys are the first members, and a
+ * transaction that declares nothing adds each other key when it first uses it.
+ */
+final class AccessSet {
+  static final int NONE = -1;
+
+  final Catalog catalog;
+  final Decision decision = new Decision();
+  final Allowance allowance;
+  final Writes writes = new Writes();
+
+  private final TableStore[] stores;
+
+  // The members are a stretch of these two. They are the bundle's and the wave's until the set
+  // grows.
+  private DeclaredKeys keys = new DeclaredKeys(0);
+  private int[] slots = {};
+  private int firstKey;
+  private int firstSlot;
+  private int size;
+  private boolean mayGrow;
+  private boolean hasGrown;
+  private @Nullable KeyIndex index;
+  private long timestamp;
+
+  AccessSet(Catalog catalog, TableStore[] stores, Settings settings) {
+    this.catalog = catalog;
+    this.stores = stores;
+    allowance = new Allowance(settings, decision);
+  }
+
+  /**
+   * Starts on a transaction. References are stored only where they change, which spares the write
+   * barrier.
+   *
+   * @param growing whether it declares nothing, in which case no other transaction may be running
+   */
+  void open(Wave wave, int position, boolean growing) {
+    Bundle bundle = wave.bundle(position);
+    int transaction = wave.index(position);
+    if (keys != bundle.keys() || slots != wave.slots() || index != null) {
+      keys = bundle.keys();
+      slots = wave.slots();
+      index = null;
+    }
+    firstKey = bundle.firstKey(transaction);
+    firstSlot = wave.firstAccess(position);
+    size = bundle.endKey(transaction) - firstKey;
+    timestamp = bundle.timestamp(transaction);
+    mayGrow = growing;
+    hasGrown = false;
+    writes.reset(size);
+    decision.reset();
+    allowance.reset();
+  }
+
+  int size() {
+    return size;
+  }
+
+  long timestamp() {
+    return timestamp;
+  }
+
+  boolean mayGrow() {
+    return mayGrow;
+  }
+
+  /** Returns a table's index, or fails the transaction if the operator does not have it. */
+  int indexOf(Table<?, ?> table) {
+    try {
+      return catalog.indexOf(table);
+    } catch (IllegalArgumentException foreign) {
+      throw decision.fail(foreign);
+    }
+  }
+
+  /** Returns the member with a key, which is added if the set may grow, or else NONE. */
+  int memberOf(int table, long code, @Nullable Object body) {
+    int member = find(table, code, body);
+    return member == NONE && mayGrow ? add(table, code, body) : member;
+  }
+
+  int find(int table, long code, @Nullable Object body) {
+    int key =
+        size <= KeyIndex.SCAN_LIMIT
+            ? keys.scan(firstKey, firstKey + size, table, code, body)
+            : findIndexed(table, code, body);
+    return key < 0 ? NONE : key - firstKey;
+  }
+
+  int tableIndex(int member) {
+    return keys.table(firstKey + member);
+  }
+
+  BoundTable table(int member) {
+    return catalog.get(tableIndex(member));
+  }
+
+  RowKey key(int member) {
+    return new RowKey(keys.code(firstKey + member), keys.body(firstKey + member));
+  }
+
+  boolean mayWrite(int member) {
+    return keys.isWrite(firstKey + member);
+  }
+
+  /** Returns the rows to which a partition is limited, or null. */
+  @Nullable DeclaredRows declaredRows(int member) {
+    return keys.rows(firstKey + member);
+  }
+
+  TableStore store(int member) {
+    return stores[tableIndex(member)];
+  }
+
+  TableStore storeOfTable(int table) {
+    return stores[table];
+  }
+
+  int slot(int member) {
+    return slots[firstSlot + member];
+  }
+
+  /** Returns the key, or fails the transaction if it is null. */
+  Object checkKey(int table, @Nullable Object key) {
+    if (key == null) {
+      throw decision.misuse(catalog.get(table).describeKey(null), "cannot exist");
+    }
+    return key;
+  }
+
+  /** Returns the size of a value, or fails the transaction if it cannot be stored. */
+  int checkSize(BoundTable table, Object value) {
+    try {
+      return table.checkSize(value);
+    } catch (RuntimeException e) {
+      throw decision.fail(e);
+    }
+  }
+
+  /** Fails the transaction if the body of a key, or an encoded key, is too long. */
+  void checkLength(BoundTable table, Object key) {
+    try {
+      table.checkLength(key);
+    } catch (IllegalArgumentException tooLong) {
+      throw decision.fail(tooLong);
+    }
+  }
+
+  RuntimeException undeclared(String subject) {
+    return decision.misuse(subject, "was used, but pre-process did not declare it");
+  }
+
+  RuntimeException readOnly(String subject) {
+    return decision.misuse(subject, "was written, but pre-process declared it for reading");
+  }
+
+  private int findIndexed(int table, long code, @Nullable Object body) {
+    if (index == null) {
+      index = new KeyIndex(keys, firstKey);
+    }
+    return index.find(firstKey + size, table, code, body);
+  }
+
+  private int add(int table, long code, @Nullable Object body) {
+    BoundTable bound = catalog.get(table);
+    if (!bound.isOrdered()) {
+      allowance.takeRow(bound);
+    }
+    if (body != null) {
+      checkLength(bound, body);
+    }
+    makeRoom();
+    try {
+      slots[size] = stores[table].slot(code, body);
+    } catch (Exception e) {
+      throw decision.interrupt(new AccessError(e));
+    }
+    keys.add(table, code, body, true);
+    writes.add();
+    return size++;
+  }
+
+  private void makeRoom() {
+    if (!hasGrown) {
+      DeclaredKeys own = new DeclaredKeys(size + 4);
+      for (int member = 0; member < size; member++) {
+        own.add(keys, firstKey + member);
+      }
+      keys = own;
+      slots = Arrays.copyOfRange(slots, firstSlot, firstSlot + size + 4);
+      firstKey = 0;
+      firstSlot = 0;
+      index = null;
+      hasGrown = true;
+    } else if (size == slots.length) {
+      slots = Arrays.copyOf(slots, 2 * size);
+    }
+  }
+}

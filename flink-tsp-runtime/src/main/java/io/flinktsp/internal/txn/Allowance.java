@@ -1,0 +1,59 @@
+package io.flinktsp.internal.txn;
+
+import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.store.BoundTable;
+
+/**
+ * What is left of one transaction's limits, which count what no declaration bounds. They count only
+ * what the function sees, so that neither the backend nor the number of shards decides an outcome.
+ */
+final class Allowance {
+  private final Settings settings;
+  private final Decision decision;
+  private long rows;
+  private long bytes;
+
+  Allowance(Settings settings, Decision decision) {
+    this.settings = settings;
+    this.decision = decision;
+  }
+
+  void reset() {
+    rows = 0;
+    bytes = 0;
+  }
+
+  void takeRow(BoundTable table) {
+    if (++rows > settings.maxTransactionRows()) {
+      throw exceeded(
+          "uses more rows",
+          TspOptions.MAX_TRANSACTION_ROWS.key(),
+          settings.maxTransactionRows(),
+          table);
+    }
+  }
+
+  /** Returns how many more rows may be taken. */
+  long rowsLeft() {
+    return settings.maxTransactionRows() - rows;
+  }
+
+  void takeBytes(BoundTable table, long count) {
+    bytes += count;
+    if (bytes > settings.maxTransactionBytes()) {
+      throw exceeded(
+          "writes more bytes",
+          TspOptions.MAX_TRANSACTION_SIZE.key(),
+          settings.maxTransactionBytes(),
+          table);
+    }
+  }
+
+  private RuntimeException exceeded(String what, String option, long limit, BoundTable table) {
+    return decision.misuse(
+        "transaction",
+        "%s than %s, which is %d. It got there in table '%s'."
+            .formatted(what, option, limit, table.table().name()));
+  }
+}
