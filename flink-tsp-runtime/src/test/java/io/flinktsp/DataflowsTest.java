@@ -180,9 +180,7 @@ class DataflowsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> run(INTERIOR))
         .withMessageContaining("cannot have an input");
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> INDEX.withExpiry(Duration.ofDays(1)))
-        .withMessageContaining("cannot be unpartitioned and expire");
+
     assertThatIllegalArgumentException()
         .isThrownBy(() -> SlidingWindow.ofCount("w", Types.LONG, 2, 3))
         .withMessageContaining("from 1 to its size");

@@ -5,6 +5,7 @@ import io.flinktsp.benchmarks.engine.EngineCommand;
 import io.flinktsp.benchmarks.engine.SchedulesCommand;
 import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
+import io.flinktsp.benchmarks.partitions.PartitionsCommand;
 import io.flinktsp.benchmarks.sort.SortCommand;
 import io.flinktsp.benchmarks.trial.Case;
 import io.flinktsp.benchmarks.trial.Contender;
@@ -26,6 +27,7 @@ import picocli.CommandLine.TypeConversionException;
       EngineCommand.class,
       SchedulesCommand.class,
       BackfillCommand.class,
+      PartitionsCommand.class,
       WindowsCommand.class,
       SortCommand.class
     })

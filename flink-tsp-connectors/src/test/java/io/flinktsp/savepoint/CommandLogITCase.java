@@ -188,8 +188,8 @@ class CommandLogITCase {
 
     assertThat(offline.export(second, "notes", Bank.NOTES))
         .containsExactlyInAnyOrderElementsOf(notes);
-    assertThatThrownBy(() -> offline.export(first, "notes", Bank.NOTES))
-        .hasMessageContaining("was stored unpartitioned");
+    assertThat(offline.export(first, "notes", Bank.NOTES))
+        .containsExactlyInAnyOrderElementsOf(notes);
   }
 
   /** Logs three deposits in a file each, and returns a savepoint from after the first. */

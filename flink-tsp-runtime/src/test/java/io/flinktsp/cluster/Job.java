@@ -9,6 +9,7 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -84,6 +85,15 @@ public final class Job implements AutoCloseable {
             return false;
           }
         });
+  }
+
+  public CompletedCheckpointStats lastCheckpoint() throws Exception {
+    return flink
+        .getExecutionGraph(id)
+        .get()
+        .getCheckpointStatsSnapshot()
+        .getHistory()
+        .getLatestCompletedCheckpoint();
   }
 
   /** Takes a savepoint in the format that every backend reads, and returns its path. */

@@ -7,6 +7,7 @@ import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.benchmarks.trial.ChildJvm;
+import io.flinktsp.benchmarks.trial.HeapWatch;
 import io.flinktsp.examples.workloads.StreamingLedger;
 import io.flinktsp.examples.workloads.Workload;
 import io.flinktsp.examples.workloads.Workloads;

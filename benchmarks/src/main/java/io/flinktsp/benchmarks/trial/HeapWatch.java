@@ -1,4 +1,4 @@
-package io.flinktsp.benchmarks.backfill;
+package io.flinktsp.benchmarks.trial;
 
 import com.sun.management.GarbageCollectionNotificationInfo;
 import java.lang.management.GarbageCollectorMXBean;
@@ -12,14 +12,14 @@ import javax.management.NotificationEmitter;
 import javax.management.openmbean.CompositeData;
 
 /** Notes the most heap that any collection leaves. */
-final class HeapWatch {
+public final class HeapWatch {
   private final List<MemoryPoolMXBean> pools =
       ManagementFactory.getMemoryPoolMXBeans().stream()
           .filter(pool -> pool.getType() == MemoryType.HEAP)
           .toList();
   private final AtomicLong peakBytes = new AtomicLong();
 
-  void start() {
+  public void start() {
     for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
       ((NotificationEmitter) collector)
           .addNotificationListener((collection, unused) -> note(collection), null, null);
@@ -27,14 +27,14 @@ final class HeapWatch {
   }
 
   /** Makes a full collection, and returns what it left. */
-  long collect() {
+  public long collect() {
     System.gc();
     long bytes = pools.stream().mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum();
     peakBytes.accumulateAndGet(bytes, Math::max);
     return bytes;
   }
 
-  long peakBytes() {
+  public long peakBytes() {
     return peakBytes.get();
   }
 
