@@ -20,6 +20,7 @@ final class Attempt implements AutoCloseable {
   final Checkpoint restored;
   final int usualPolicy;
   final Coordinator coordinator;
+  final RunnerTask runner = new RunnerTask();
   final List<RouterTask> routers = new ArrayList<>();
   final List<ShardTask> shards = new ArrayList<>();
   final List<Task> tasks = new ArrayList<>();
@@ -67,9 +68,9 @@ final class Attempt implements AutoCloseable {
     seen.add(situation);
   }
 
-  /** Counts all tasks but the coordinator and the lookouts. */
+  /** Counts all tasks but the coordinator, the lookouts and the runner. */
   int checkpointedTasks() {
-    return tasks.size() - 2;
+    return tasks.size() - 3;
   }
 
   void changeSpeeds() {
@@ -140,6 +141,7 @@ final class Attempt implements AutoCloseable {
       shards.add(new ShardTask(this, self, count, receivers));
     }
     tasks.addAll(shards);
+    tasks.add(runner);
     for (int self = 0; self < tails.size(); self++) {
       tasks.add(new TailTask(this, tails.get(self), shards.get(self)));
     }

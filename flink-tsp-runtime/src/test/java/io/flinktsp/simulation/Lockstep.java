@@ -8,8 +8,7 @@ import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.route.HomePolicy;
 import io.flinktsp.internal.route.Router;
-import io.flinktsp.internal.shard.DistributedWaves;
-import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.ShardDriver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -18,15 +17,15 @@ import java.util.stream.IntStream;
 /**
  * Runs a {@link Ledger} through one router and several shards, and counts what they send.
  *
- * <p>Messages move in rounds. In each, every shard takes what was sent in the one before and works
- * until it needs more. So a watermark's rounds are the hops on its longest chain of messages.
+ * <p>Messages move in hops. In each, every shard takes what was sent in the one before and works
+ * until it needs more. So a watermark takes as many hops as its longest chain of messages.
  */
 final class Lockstep implements AutoCloseable {
   /** A cost per transaction at which no policy sees a reason to gather. */
   static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
 
   private final Wiring wiring = Ledger.wiring();
-  private final List<Wiring.OpenShard> shards = new ArrayList<>();
+  private final List<ShardDriver> shards = new ArrayList<>();
   private final Router router;
   private List<Delivery> inFlight = new ArrayList<>();
   private Counts counts;
@@ -40,16 +39,17 @@ final class Lockstep implements AutoCloseable {
     for (int index = 0; index < shardCount; index++) {
       int self = index;
       shards.add(
-          wiring.openShard(
-              new Store(wiring, self, shardCount, true, List.of()),
-              Long.MAX_VALUE,
-              DistributedWaves.SLICE_SIZE,
-              () -> shardClockNanos,
-              (shard, message) -> send(self, shard, message),
-              (input, record, timestamp) -> {
-                counts.transactions[self]++;
-                shardClockNanos += nanosPerTransaction;
-              }));
+          wiring
+              .shard(
+                  new Store(wiring, self, shardCount, true, List.of()),
+                  (shard, message) -> send(self, shard, message))
+              .clockNanos(() -> shardClockNanos)
+              .build(
+                  (input, record, timestamp) -> {
+                    counts.transactions[self]++;
+                    shardClockNanos += nanosPerTransaction;
+                  }));
+      shards.get(self).open();
     }
 
     router = wiring.openRouter(0, 0, () -> 0, wiring.dispatcher(shardCount, policy, this::route));
@@ -64,7 +64,7 @@ final class Lockstep implements AutoCloseable {
         router.accept(ledger.next(), ++timestamp);
       }
       router.advance(timestamp);
-      shards.forEach(open -> open.shard().advance(timestamp));
+      shards.forEach(shard -> shard.advance(timestamp));
       settle();
     }
     return counts;
@@ -73,33 +73,29 @@ final class Lockstep implements AutoCloseable {
   @Override
   public void close() throws Exception {
     router.close();
-    for (Wiring.OpenShard open : shards) {
-      open.shard().close();
+    for (ShardDriver shard : shards) {
+      shard.close();
     }
   }
 
   private void settle() throws Exception {
     work();
     for (; !inFlight.isEmpty(); counts.hops++) {
-      List<Delivery> round = inFlight;
+      List<Delivery> arriving = inFlight;
       inFlight = new ArrayList<>();
-      for (Delivery delivery : round) {
-        shards.get(delivery.shard).receiver().accept(delivery.message);
+      for (Delivery delivery : arriving) {
+        shards.get(delivery.shard).inbox().add(delivery.message);
       }
       work();
     }
-    if (!shards.stream().allMatch(open -> open.shard().isSettled())) {
+    if (!shards.stream().allMatch(ShardDriver::isIdle)) {
       throw new AssertionError("Deadlock");
     }
   }
 
   private void work() throws Exception {
-    for (Wiring.OpenShard open : shards) {
-      Shard shard = open.shard();
-      boolean progressing = true;
-      while (progressing && !shard.isSettled()) {
-        progressing = shard.step();
-      }
+    for (ShardDriver shard : shards) {
+      shard.stepWhilePossible();
     }
   }
 
@@ -112,11 +108,7 @@ final class Lockstep implements AutoCloseable {
     counts.messageEnds[shard]++;
     counts.messages++;
     counts.bytes += bytes.length;
-    try {
-      shards.get(shard).shard().accept(bundle);
-    } catch (Exception e) {
-      throw new IllegalStateException(e);
-    }
+    shards.get(shard).accept(bundle);
   }
 
   private void send(int from, int to, LoopMessage message) {

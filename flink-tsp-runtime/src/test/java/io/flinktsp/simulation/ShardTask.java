@@ -1,27 +1,27 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.internal.exchange.LoopMessage;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.order.Backlog;
-import io.flinktsp.internal.shard.DistributedWaves;
-import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.ShardDriver;
+import io.flinktsp.internal.shard.ShardHost;
 import io.flinktsp.internal.time.Report;
 import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.Verdict;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
-import org.apache.flink.util.function.ThrowingConsumer;
 
-/** Drives a shard as {@code ShardOperator} and {@code Loop} do: it reads no input until settled. */
-final class ShardTask implements Task, AutoCloseable {
+/**
+ * Hosts the real {@link ShardDriver}, by its rules, as {@code RunningShard} does. After a step that
+ * found no work it steps again only when it is woken, so a lost wake-up shows as a deadlock.
+ */
+final class ShardTask implements Task, ShardHost, AutoCloseable {
   final Gate gate;
-  final Backlog backlog;
-  final Queue<LoopMessage> inbox = new ArrayDeque<>();
+  final ShardDriver driver;
 
   /** The checkpoints that this task knows to be aborted, and will skip. */
   final Set<Long> aborted = new HashSet<>();
@@ -29,8 +29,8 @@ final class ShardTask implements Task, AutoCloseable {
   private final Attempt attempt;
   private final Outlet outlet;
   private final Store store;
-  private final Shard shard;
-  private final ThrowingConsumer<LoopMessage, Exception> receiver;
+  private final Backlog backlog;
+  private final int mergerChannel;
   private final List<Verdict> verdicts = new ArrayList<>();
   private final Lookouts.Lookout lookout;
   private final int stride;
@@ -38,7 +38,13 @@ final class ShardTask implements Task, AutoCloseable {
   private long clockNanos;
   private long watermarkIn = Long.MIN_VALUE;
   private long watermarkOut = Long.MIN_VALUE;
-  private boolean parked;
+  private boolean mayHaveWork = true;
+
+  /** The barrier that waits for the driver to be idle, or null. */
+  private Item.Barrier waitingBarrier;
+
+  /** Whether a record has come ahead of its time since the driver was last idle. */
+  private boolean parkedInput;
 
   /** The receivers are the tails, and then the merger. */
   ShardTask(Attempt attempt, int self, int shards, List<Gate> receivers) throws Exception {
@@ -47,27 +53,32 @@ final class ShardTask implements Task, AutoCloseable {
     Wiring wiring = attempt.wiring;
     gate = new Gate(dice);
     outlet = new Outlet(receivers);
-    store = new Store(wiring, self, shards, dice.oneIn(3), attempt.restored.snapshots);
+    mergerChannel = receivers.size() - 1;
+    // Only a single shard with all its rows in memory overlaps, so most single shards are such.
+    boolean resident = shards == 1 ? !dice.oneIn(5) : dice.oneIn(3);
+    boolean overlaps = shards == 1 && resident && !dice.oneIn(10);
+    store = new Store(wiring, self, shards, resident, attempt.restored.snapshots);
     clockStepNanos = dice.among(0, 200_000, 10_000_000);
-    Wiring.OpenShard open =
-        wiring.openShard(
-            store,
-            dice.among(0, 0, 1_500, 5_000, 20_000, Integer.MAX_VALUE),
-            dice.oneIn(10) ? DistributedWaves.SLICE_SIZE : dice.among(1, 2, 3, 7, 100, 100),
-            () -> clockNanos += dice.between(0, clockStepNanos),
-            (tail, message) ->
-                outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))),
-            (input, record, timestamp) -> {
-              if (record instanceof MergerInput message) {
-                outlet.send(
-                    receivers.size() - 1, new Item.Data(Wire.write(wiring.mergerEdge, message)));
-              } else {
-                emit((Verdict) record, timestamp);
-              }
-            });
-    shard = open.shard();
-    backlog = open.backlog();
-    receiver = open.receiver();
+    ShardDriver.Builder builder =
+        wiring
+            .shard(
+                store,
+                (tail, message) ->
+                    outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))))
+            .backlogBytes(
+                overlaps
+                    ? dice.among(1_500, 5_000, 10_000, 20_000, Integer.MAX_VALUE)
+                    : dice.among(0, 0, 1_500, 5_000, 20_000, Integer.MAX_VALUE))
+            .clockNanos(() -> clockNanos += dice.between(0, clockStepNanos));
+    if (!dice.oneIn(10)) {
+      builder.roundSize(dice.among(1, 2, 3, 7, 100, 100));
+    }
+    if (overlaps) {
+      builder.runner(this::offerToRunner);
+    }
+    driver = builder.build(this);
+    driver.open();
+    backlog = driver.backlog();
     lookout = attempt.lookouts.add(false);
     stride = dice.among(1, 1, 5, 1000);
   }
@@ -77,10 +88,7 @@ final class ShardTask implements Task, AutoCloseable {
     if (outlet.isWriting()) {
       return outlet.canWrite();
     }
-    if (!shard.isSettled()) {
-      return !parked || !inbox.isEmpty();
-    }
-    return gate.isReadable() && outlet.isAvailable();
+    return mayHaveWork || canRead() || canSnapshot();
   }
 
   @Override
@@ -88,35 +96,53 @@ final class ShardTask implements Task, AutoCloseable {
     long stored = backlog.storedSize();
     if (outlet.isWriting()) {
       outlet.write();
-    } else if (shard.isSettled()) {
+    } else if (canSnapshot()) {
+      snapshot(waitingBarrier);
+      waitingBarrier = null;
+    } else if (canRead() && (!mayHaveWork || attempt.dice.oneIn(2))) {
       process(gate.read());
-    } else if (inbox.isEmpty()) {
-      parked = !shard.step();
     } else {
-      receiver.accept(inbox.remove());
-      parked = false;
+      mayHaveWork = driver.step() && !driver.isIdle();
     }
     if (backlog.storedSize() < stored) {
       attempt.note(Situation.SPILLED_AND_READ_BACK);
-    } else if (backlog.storedSize() > stored && !shard.isSettled()) {
+    } else if (backlog.storedSize() > stored && !driver.shard().isSettled()) {
       attempt.note(Situation.SPILLED_DURING_A_RESTORE);
     }
-    if (shard.isSettled() && !attempt.timing.byArrival()) {
+    if (driver.isIdle() && !attempt.timing.byArrival()) {
       lookout.post(
           new Report.OfShard(
               store.self, store.shards, backlog.horizon(stride), backlog.highestRestored(), 0));
-    }
-    if (watermarkOut < watermarkIn && shard.isSettled()) {
-      watermarkOut = watermarkIn;
-      outlet.broadcast(new Item.Watermark(watermarkOut));
     }
     if (outlet.isWriting() && !outlet.canWrite()) {
       attempt.note(Situation.SHARD_STOPPED_BY_A_FULL_CHANNEL);
     }
   }
 
+  @Override
+  public void emit(int input, Object record, long timestamp) {
+    assertThat(attempt.runner.isActing()).as("whether the runner emits").isFalse();
+    if (record instanceof MergerInput message) {
+      outlet.send(mergerChannel, new Item.Data(Wire.write(attempt.wiring.mergerEdge, message)));
+    } else {
+      keep((Verdict) record, timestamp);
+    }
+  }
+
+  @Override
+  public void emitWatermark(long watermark) {
+    assertThat(watermark).as("the next watermark").isGreaterThan(watermarkOut);
+    watermarkOut = watermark;
+    outlet.broadcast(new Item.Watermark(watermark));
+  }
+
+  @Override
+  public void wake() {
+    mayHaveWork = true;
+  }
+
   boolean isSettled() {
-    return shard.isSettled();
+    return driver.isIdle();
   }
 
   /** A timer may well wait, and only a snapshot tells it from an event. */
@@ -124,55 +150,109 @@ final class ShardTask implements Task, AutoCloseable {
     if (!attempt.wiring.flows.hasFollowUps()) {
       return backlog.size();
     }
-    shard.save();
+    driver.shard().save();
     return store.snapshot().unreleasedEvents(attempt.wiring).size();
   }
 
   boolean isSettledAt(long watermark) {
-    return shard.isSettled() && watermarkOut == watermark;
+    return driver.isIdle() && watermarkOut == watermark;
   }
 
   @Override
   public void close() throws Exception {
-    shard.close();
+    driver.close();
   }
 
   @Override
   public String toString() {
-    return "shard %d: %s, %d in its inbox, %s, %s"
-        .formatted(store.self, isSettled() ? "settled" : "unsettled", inbox.size(), gate, outlet);
+    return "shard %d: %s, %s, %s"
+        .formatted(store.self, isSettled() ? "settled" : "unsettled", gate, outlet);
+  }
+
+  private boolean canRead() {
+    return waitingBarrier == null
+        && driver.wantsInput()
+        && gate.isReadable()
+        && outlet.isAvailable();
+  }
+
+  private boolean canSnapshot() {
+    return waitingBarrier != null && driver.isIdle();
+  }
+
+  /** Queues a task for the runner, and notes what the runner then makes of it. */
+  private void offerToRunner(Runnable task) {
+    long watermark = watermarkIn;
+    attempt.runner.execute(
+        () -> {
+          long waves = driver.statistics().waves();
+          long held = backlog.size() + driver.statistics().transactions();
+          boolean hadAllInput = !parkedInput;
+          task.run();
+          assertThat(backlog.storedSize()).as("what is spilled while the runner works").isZero();
+          if (backlog.frontier() < watermark) {
+            attempt.note(Situation.TAKEN_OVER_FROM_THE_RUNNER);
+          } else if (!driver.shard().isSettled() || backlog.isSpillDue()) {
+            attempt.note(Situation.TAKEN_OVER_AMID_FOLLOW_UPS);
+          } else if (driver.statistics().waves() > waves) {
+            attempt.note(Situation.WATERMARK_RUN_BY_THE_RUNNER);
+          }
+          if (hadAllInput && backlog.size() + driver.statistics().transactions() > held) {
+            attempt.note(Situation.FOLLOW_UP_HELD_BY_THE_RUNNER);
+          }
+        });
   }
 
   private void process(Item item) throws Exception {
+    parkedInput &= !driver.isIdle();
     if (item instanceof Item.Data data) {
-      shard.accept(Wire.read(attempt.wiring.routerEdge, data.bytes()));
+      if (!driver.isIdle()) {
+        parkedInput = true;
+        attempt.note(
+            store.shards > 1 ? Situation.INPUT_READ_AHEAD : Situation.INPUT_PARKED_FOR_THE_RUNNER);
+      }
+      driver.accept(Wire.read(attempt.wiring.routerEdge, data.bytes()));
+      mayHaveWork = true;
+      if (store.shards > 1 && parkedInput && !driver.wantsInput()) {
+        attempt.note(Situation.READ_AHEAD_STOPPED_BY_PARKED_INPUT);
+      }
     } else if (item instanceof Item.Watermark watermark) {
       watermarkIn = watermark.timestamp();
-      shard.advance(watermarkIn);
+      driver.advance(watermarkIn);
+      mayHaveWork = true;
     } else if (item instanceof Item.Barrier barrier) {
-      snapshot(barrier);
+      receive(barrier);
     } else if (item instanceof Item.Cancel cancel) {
       attempt.note(Situation.CHECKPOINT_CANCELLED_IN_ALIGNMENT);
       outlet.broadcast(cancel);
     }
   }
 
-  private void snapshot(Item.Barrier barrier) throws Exception {
+  private void receive(Item.Barrier barrier) {
     if (aborted.contains(barrier.checkpoint())) {
       attempt.note(Situation.CHECKPOINT_SKIPPED_BY_A_SHARD);
       outlet.broadcast(new Item.Cancel(barrier.checkpoint()));
       return;
     }
+    waitingBarrier = barrier;
+    if (attempt.runner.canAct()) {
+      attempt.note(Situation.BARRIER_WAITING_FOR_THE_RUNNER);
+    } else if (store.shards > 1 && parkedInput) {
+      attempt.note(Situation.BARRIER_BEHIND_INPUT_READ_AHEAD);
+    }
+  }
+
+  private void snapshot(Item.Barrier barrier) throws Exception {
     outlet.broadcast(barrier);
     if (backlog.storedSize() > 0 && backlog.storedSize() < backlog.size()) {
       attempt.note(Situation.SNAPSHOT_OF_A_PARTLY_SPILLED_BACKLOG);
     }
-    shard.save();
+    driver.shard().save();
     attempt.coordinator.checkpoint(barrier).acknowledgeShard(store.snapshot(), verdicts);
   }
 
   /** Keeps the verdict with its record's timestamp, which says where in the order it ran. */
-  private void emit(Verdict verdict, long timestamp) {
+  private void keep(Verdict verdict, long timestamp) {
     long own =
         attempt.timing.byArrival() || Flow.isSequel(verdict.id())
             ? timestamp

@@ -170,7 +170,7 @@ final class Simulation {
   }
 
   private int anyShardCount() {
-    return dice.among(1, 2, 2, 3, 3, 4, MAX_SHARDS);
+    return dice.among(1, 1, 1, 2, 2, 3, 3, 4, MAX_SHARDS);
   }
 
   private void checkAllWasRead() {

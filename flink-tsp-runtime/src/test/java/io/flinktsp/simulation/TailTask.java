@@ -13,7 +13,7 @@ record TailTask(Attempt attempt, Gate gate, ShardTask shard) implements Task {
   public void act() {
     Item item = gate.read();
     if (item instanceof Item.Data data) {
-      shard.inbox.add(Wire.read(attempt.wiring.loopEdge, data.bytes()));
+      shard.driver.inbox().add(Wire.read(attempt.wiring.loopEdge, data.bytes()));
     } else if (item instanceof Item.Barrier barrier) {
       attempt.coordinator.checkpoint(barrier).acknowledge();
     }

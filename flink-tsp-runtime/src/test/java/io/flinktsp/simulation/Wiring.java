@@ -19,20 +19,12 @@ import io.flinktsp.internal.key.KeyGroups;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Post;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.route.Dispatcher;
 import io.flinktsp.internal.route.HomePolicy;
 import io.flinktsp.internal.route.Router;
-import io.flinktsp.internal.schedule.Schedule;
-import io.flinktsp.internal.shard.DistributedWaves;
-import io.flinktsp.internal.shard.Emitter;
-import io.flinktsp.internal.shard.Engine;
-import io.flinktsp.internal.shard.LocalWaves;
-import io.flinktsp.internal.shard.Reporter;
-import io.flinktsp.internal.shard.Shard;
-import io.flinktsp.internal.shard.WaveSource;
+import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.store.Catalog;
 import java.io.Serializable;
 import java.util.AbstractList;
@@ -46,7 +38,6 @@ import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Puts the runtime's parts together as its Flink operators do. Only this and Store make them. */
 final class Wiring {
@@ -125,33 +116,12 @@ final class Wiring {
     return router;
   }
 
-  OpenShard openShard(
-      Store store,
-      long budgetBytes,
-      int sliceSize,
-      LongSupplier clockNanos,
-      Post<LoopMessage> loop,
-      Emitter emitter)
-      throws Exception {
-    ClassLoader classLoader = Wiring.class.getClassLoader();
-    Engine engine = new Engine(definition, CONFIG, classLoader, "simulation", store, Schedule::of);
-    Backlog backlog = new Backlog(serializers, store, budgetBytes);
-    WaveSource supply =
-        store.shards == 1
-            ? new LocalWaves(engine, backlog)
-            : new DistributedWaves(
-                engine, backlog, store.self, placement(store.shards), sliceSize, clockNanos, loop);
-    Shard shard = new Shard(definition, engine, supply, store, emitter);
-    if (!definition.observers().isEmpty()) {
-      shard.reportBy(new Reporter(definition, serializers, store.self, store.shards));
-    }
-    shard.open();
-    return new OpenShard(shard, backlog, message -> ((DistributedWaves) supply).receive(message));
+  /** Begins a shard's driver. With several shards it sends to the others through the loop. */
+  ShardDriver.Builder shard(Store store, Post<LoopMessage> loop) {
+    ShardDriver.Builder builder =
+        ShardDriver.builder(definition, CONFIG, Wiring.class.getClassLoader(), store);
+    return store.shards == 1 ? builder : builder.peers(store.self, placement(store.shards), loop);
   }
-
-  /** A shard, and where it takes the messages of the others. */
-  record OpenShard(
-      Shard shard, Backlog backlog, ThrowingConsumer<LoopMessage, Exception> receiver) {}
 
   /**
    * A list that comes out of Java serialization as it went in. Every engine copies the tables and

@@ -8,14 +8,11 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.flink.FlinkKeyGroups;
-import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.route.Router;
 import io.flinktsp.internal.schedule.ScheduleStatistics;
-import io.flinktsp.internal.shard.Engine;
-import io.flinktsp.internal.shard.LocalWaves;
-import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.shard.ShardStore;
 import io.flinktsp.internal.store.ResidentTable;
 import io.flinktsp.internal.store.TableStore;
@@ -23,7 +20,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.UUID;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -44,8 +40,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
   private final Digest digest = new Digest();
   private final Queue<ShardInput> routed = new ArrayDeque<>();
   private final Router router;
-  private final Engine engine;
-  private final Shard shard;
+  private final ShardDriver driver;
   private long sent;
 
   Rig(Workload<E> workload, Workload.Style style, Scheme scheme, int workers) throws Exception {
@@ -66,20 +61,14 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
     SerializerConfig config = new ExecutionConfig().getSerializerConfig();
     Serializers serializers = new Serializers(definition, config);
     HeapStore store = new HeapStore(serializers);
-    engine =
-        new Engine(
-            definition,
-            config,
-            getClass().getClassLoader(),
-            UUID.randomUUID().toString(),
-            store,
-            scheme.factory(store.tables, workload.knobs()));
-    Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
-    shard = new Shard(definition, engine, new LocalWaves(engine, backlog), store, this::collect);
+    driver =
+        ShardDriver.builder(definition, config, getClass().getClassLoader(), store)
+            .schedules(scheme.factory(store.tables, workload.knobs()))
+            .build(this::collect);
     router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
-    shard.open();
+    driver.open();
     router.open();
-    settle();
+    driver.stepWhilePossible();
   }
 
   /** Routes, runs and emits one batch. */
@@ -91,20 +80,14 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
     sent += batch;
     router.advance(sent - 1);
     while (!routed.isEmpty()) {
-      shard.accept(routed.remove());
+      driver.accept(routed.remove());
     }
-    shard.advance(sent - 1);
-    settle();
+    driver.advance(sent - 1);
+    driver.stepWhilePossible();
   }
 
   ScheduleStatistics logbook() {
-    return engine.logbook();
-  }
-
-  private void settle() throws Exception {
-    while (!shard.isSettled()) {
-      shard.step();
-    }
+    return driver.engine().logbook();
   }
 
   /** Tells whether all outcomes so far are those of the workload's own serial implementation. */
@@ -120,7 +103,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(router, shard);
+    IOUtils.closeAll(router, driver);
   }
 
   @SuppressWarnings("unchecked") // The workload's function emits nothing else.

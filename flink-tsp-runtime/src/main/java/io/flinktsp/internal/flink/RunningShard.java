@@ -1,28 +1,22 @@
 package io.flinktsp.internal.flink;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Backlog;
-import io.flinktsp.internal.schedule.Schedule;
-import io.flinktsp.internal.shard.DistributedWaves;
-import io.flinktsp.internal.shard.Engine;
-import io.flinktsp.internal.shard.Intake;
-import io.flinktsp.internal.shard.LocalWaves;
-import io.flinktsp.internal.shard.Overlap;
-import io.flinktsp.internal.shard.ReadAhead;
-import io.flinktsp.internal.shard.Reporter;
-import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.shard.RunnerThread;
+import io.flinktsp.internal.shard.ShardDriver;
+import io.flinktsp.internal.shard.ShardHost;
 import io.flinktsp.internal.shard.ShardStore;
 import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
-import io.flinktsp.internal.time.Stride;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -32,8 +26,14 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of a {@link ShardOperator} that exist while its task runs, and their wiring. */
-final class RunningShard implements Intake.Host, AutoCloseable {
+/**
+ * The parts of a {@link ShardOperator} that exist while its task runs. It steps a {@link
+ * ShardDriver} on the task thread, and does all the waiting for it.
+ */
+final class RunningShard implements ShardHost, AutoCloseable {
+  /** A channel holds little, so a shard that works for longer without reading stops the routers. */
+  private static final long MAX_STRETCH_NANOS = 200_000;
+
   private final ShardOperator operator;
   private final Definition definition;
   private final TaskInfo task;
@@ -41,16 +41,13 @@ final class RunningShard implements Intake.Host, AutoCloseable {
   private final SerializerConfig config;
   private final MailboxExecutor mailbox;
   private final AtomicBoolean waking = new AtomicBoolean();
-  private final Stride stride = new Stride();
-  private final Engine engine;
-  private final Backlog backlog;
-  private final Shard shard;
-  private final Intake intake;
-  private final Monitor lookout;
+  private final Semaphore wakes = new Semaphore(0);
+  private final RunnerThread runner = new RunnerThread();
+  private final ShardDriver driver;
+  private final Monitor monitor;
 
-  // Null with one shard.
+  /** Null with one shard. */
   private final @Nullable Loop loop;
-  private final @Nullable DistributedWaves shared;
 
   RunningShard(
       ShardOperator operator,
@@ -72,81 +69,59 @@ final class RunningShard implements Intake.Host, AutoCloseable {
     FlinkKeyGroups keyGroups = new FlinkKeyGroups(task.getMaxNumberOfParallelSubtasks());
     KeyedScope scope = new KeyedScope(operator.getKeyedStateBackend(), keyGroups);
     ShardStore store = new KeyedStore(scope, definition, serializers);
-    backlog = new Backlog(serializers, store, settings.unreleasedBytesHere(slots()));
-    engine =
-        new Engine(
-            definition, config, operator.getUserCodeClassloader(), poolId(), store, Schedule::of);
+    ShardDriver.Builder builder =
+        ShardDriver.builder(definition, config, operator.getUserCodeClassloader(), store)
+            .poolId(poolId())
+            .backlogBytes(settings.unreleasedBytesHere(slots()));
     int shards = task.getNumberOfParallelSubtasks();
-    if (shards == 1) {
-      loop = null;
-      shared = null;
-    } else {
-      loop = new Loop(output, tails, this::wake);
-      shared =
-          new DistributedWaves(
-              engine,
-              backlog,
-              task.getIndexOfThisSubtask(),
-              new Placement(keyGroups, shards),
-              DistributedWaves.SLICE_SIZE,
-              System::nanoTime,
-              loop);
+    loop = shards == 1 ? null : new Loop(output, tails);
+    if (loop != null) {
+      builder.peers(task.getIndexOfThisSubtask(), new Placement(keyGroups, shards), loop);
+    } else if (settings.workersHere() > 1 && scope.isOnHeap()) {
+      builder.runner(runner);
     }
-    shard =
-        new Shard(
-            definition,
-            engine,
-            shared != null ? shared : new LocalWaves(engine, backlog),
-            store,
-            this);
-    // In arrival order a router sizes its batches by how long they hold it up.
-    boolean byArrival = settings.time().byArrival();
-    intake =
-        shards > 1 && !byArrival
-            ? new ReadAhead(shard, backlog, this)
-            : new Overlap(
-                shard, backlog, !byArrival && engine.workers() > 1 && scope.isOnHeap(), this);
-    lookout =
+    driver = builder.build(this);
+    monitor =
         new Monitor(
             definition,
             operator.getRuntimeContext().getGlobalAggregateManager(),
-            engine.activities(),
+            driver.engine().activities(),
             Pacer.MAX_TICK_MILLIS);
   }
 
   void open() throws Exception {
-    if (settings.time().byArrival()) {
-      shard.aimWavesAt(settings.time().latencyTargetMillis());
-    }
-    if (!definition.observers().isEmpty()) {
-      shard.reportBy(
-          new Reporter(
-              definition,
-              new Serializers(definition, config),
-              task.getIndexOfThisSubtask(),
-              task.getNumberOfParallelSubtasks()));
-    }
-    shard.open();
+    driver.open();
     if (loop != null) {
-      loop.introduceTo(task.getIndexOfThisSubtask());
+      loop.introduce(driver.inbox(), task.getIndexOfThisSubtask());
     }
-    lookout.start();
+    monitor.start();
     ShardMetrics metrics = new ShardMetrics(definition, operator.getMetricGroup());
-    metrics.showWork(shard, engine);
-    metrics.showTime(backlog, lookout);
-    metrics.showLoans(shared != null ? shared::loans : () -> 0);
+    metrics.showWork(driver.shard(), driver.engine());
+    metrics.showTime(driver.backlog(), monitor);
+    metrics.showLoans(driver::loans);
     if (settings.hotKeys() > 0) {
-      metrics.showHotKeys(shard.hotKeys(), new Serializers(definition, config).catalog());
+      metrics.showHotKeys(driver.shard().hotKeys(), new Serializers(definition, config).catalog());
     }
     scheduleReport();
   }
 
-  Intake intake() {
-    return intake;
+  void accept(ShardInput input) throws Exception {
+    driver.accept(input);
+    proceed();
   }
 
-  Shard shard() {
-    return shard;
+  void advance(long watermark) throws Exception {
+    driver.advance(watermark);
+    proceed();
+  }
+
+  /** Returns with all input passed on, the shard settled, and all its output emitted. */
+  void finish() throws Exception {
+    stepUntil(driver::isIdle);
+  }
+
+  void save() throws Exception {
+    driver.shard().save();
   }
 
   @Override
@@ -160,28 +135,8 @@ final class RunningShard implements Intake.Host, AutoCloseable {
   }
 
   @Override
-  public void settle() throws Exception {
-    if (shard.isSettled()) {
-      return;
-    }
-    long size = backlog.size();
-    long start = System.nanoTime();
-    if (loop != null) {
-      loop.settle(shard, requireNonNull(shared), true);
-    }
-    while (!shard.isSettled()) {
-      shard.step();
-    }
-    stride.record(size - backlog.size(), System.nanoTime() - start);
-  }
-
-  @Override
-  public boolean trySettle() throws Exception {
-    return requireNonNull(loop).settle(shard, requireNonNull(shared), false);
-  }
-
-  @Override
   public void wake() {
+    wakes.release();
     if (waking.getAndSet(true)) {
       return;
     }
@@ -189,7 +144,7 @@ final class RunningShard implements Intake.Host, AutoCloseable {
       mailbox.execute(
           () -> {
             waking.set(false);
-            intake.tryFinish();
+            proceed();
           },
           "emit outcomes");
     } catch (RejectedExecutionException closing) {
@@ -199,7 +154,36 @@ final class RunningShard implements Intake.Host, AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(lookout, intake, shard, loop);
+    IOUtils.closeAll(monitor, runner, driver, loop);
+  }
+
+  /** Does the work that is at hand, and returns when the task may read more input. */
+  private void proceed() throws Exception {
+    stepUntil(driver::wantsInput);
+  }
+
+  /**
+   * Steps the driver until the condition holds and there is no work, or one shard among several has
+   * worked for a stretch. It waits by parking: yielding to the mailbox would run checkpoint actions
+   * in the middle of a drain.
+   */
+  private void stepUntil(BooleanSupplier mayReturn) throws Exception {
+    long start = System.nanoTime();
+    while (true) {
+      wakes.drainPermits(); // The step sees whatever these were for.
+      if (!driver.step()) {
+        if (mayReturn.getAsBoolean()) {
+          return;
+        }
+        wakes.acquire();
+      } else if (loop != null
+          && System.nanoTime() - start > MAX_STRETCH_NANOS
+          && !driver.isIdle()
+          && mayReturn.getAsBoolean()) {
+        wake();
+        return;
+      }
+    }
   }
 
   /** The first report also finishes the restore, which other shards wait for even with no input. */
@@ -218,14 +202,16 @@ final class RunningShard implements Intake.Host, AutoCloseable {
 
   /** While the shard is left unsettled, nothing is stored, so there is no horizon. */
   private void report() throws Exception {
-    long horizon = intake.tryFinish() ? backlog.horizon(stride.transactions()) : Long.MAX_VALUE;
-    lookout.post(
+    proceed();
+    Backlog backlog = driver.backlog();
+    long horizon = driver.isIdle() ? backlog.horizon(driver.strideTransactions()) : Long.MAX_VALUE;
+    monitor.post(
         new Report.OfShard(
             task.getIndexOfThisSubtask(),
             task.getNumberOfParallelSubtasks(),
             horizon,
             backlog.highestRestored(),
-            shard.tally().recentTransactionNanos()),
+            driver.statistics().recentTransactionNanos()),
         horizon < Long.MAX_VALUE);
   }
 

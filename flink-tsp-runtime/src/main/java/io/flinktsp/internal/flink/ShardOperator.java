@@ -73,23 +73,23 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
 
   @Override
   public void processElement(StreamRecord<Addressed<ShardInput>> record) throws Exception {
-    running().intake().accept(record.getValue().message());
+    running().accept(record.getValue().message());
   }
 
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
-    running().intake().advance(watermark.getTimestamp());
+    running().advance(watermark.getTimestamp());
   }
 
   /** Our barrier holds up what we send after it, so nobody may still be owed anything. */
   @Override
   public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
-    running().intake().finish();
+    running().finish();
   }
 
   @Override
   public void endInput() throws Exception {
-    running().intake().finish();
+    running().finish();
   }
 
   @Override
@@ -100,7 +100,7 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
         && !Preconditions.alignsBarriers(getContainingTask().getJobConfiguration())) {
       return declined();
     }
-    running().shard().save();
+    running().save();
     return super.snapshotState(checkpointId, timestamp, options, streams);
   }
 

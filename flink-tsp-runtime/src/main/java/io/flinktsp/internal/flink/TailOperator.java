@@ -1,6 +1,7 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.exchange.LoopMessage;
+import io.flinktsp.internal.shard.Inbox;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;

@@ -8,15 +8,11 @@ import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.MergerInput;
-import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.route.Router;
-import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.shard.Emitter;
-import io.flinktsp.internal.shard.Engine;
-import io.flinktsp.internal.shard.LocalWaves;
-import io.flinktsp.internal.shard.Reporter;
 import io.flinktsp.internal.shard.Shard;
+import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.SortedRows;
@@ -25,7 +21,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.UUID;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.util.IOUtils;
@@ -45,7 +40,7 @@ public final class LocalJob implements AutoCloseable {
   private final Queue<ShardInput> inFlight = new ArrayDeque<>();
   private final List<Router> routers = new ArrayList<>();
   private final LocalMerger merger;
-  private @Nullable Shard shard;
+  private @Nullable ShardDriver driver;
   private long watermark = Long.MIN_VALUE;
   private int lastInput;
   private long clock;
@@ -67,13 +62,11 @@ public final class LocalJob implements AutoCloseable {
   /** Opens the shard and the routers on whatever the store holds. */
   public void start() throws Exception {
     try {
-      String poolId = UUID.randomUUID().toString();
-      Engine engine = new Engine(definition, config, classLoader, poolId, store, Schedule::of);
-      Backlog backlog =
-          new Backlog(serializers, store, definition.settings().unreleasedBytesHere(1));
-      shard = new Shard(definition, engine, new LocalWaves(engine, backlog), store, this::emit);
-      shard.reportBy(new Reporter(definition.copy(classLoader), serializers, 0, 1));
-      shard.open();
+      driver =
+          ShardDriver.builder(definition, config, classLoader, store)
+              .backlogBytes(definition.settings().unreleasedBytesHere(1))
+              .build(this::emit);
+      driver.open();
       settle();
       for (int input = 0; input < outputs.size(); input++) {
         Definition copy = definition.copy(classLoader);
@@ -99,7 +92,7 @@ public final class LocalJob implements AutoCloseable {
   public void advance(long watermark) throws Exception {
     routers.forEach(router -> router.advance(watermark));
     deliver();
-    shard().advance(watermark);
+    driver().advance(watermark);
     this.watermark = Math.max(this.watermark, watermark);
     settle();
   }
@@ -150,9 +143,9 @@ public final class LocalJob implements AutoCloseable {
   @Override
   public void close() throws Exception {
     List<@Nullable AutoCloseable> parts = new ArrayList<>(routers);
-    parts.add(shard);
+    parts.add(driver);
     routers.clear();
-    shard = null;
+    driver = null;
     IOUtils.closeAll(parts);
   }
 
@@ -162,17 +155,15 @@ public final class LocalJob implements AutoCloseable {
   }
 
   private void settle() throws Exception {
-    while (!shard().isSettled()) {
-      shard().step();
-    }
+    driver().stepWhilePossible();
     merger.flush();
   }
 
   private void deliver() throws Exception {
     while (!inFlight.isEmpty()) {
-      shard().accept(Wire.roundTrip(network, inFlight.remove()));
+      driver().accept(Wire.roundTrip(network, inFlight.remove()));
     }
-    merger.flush();
+    settle();
   }
 
   private void emit(int input, Object record, long timestamp) {
@@ -184,12 +175,16 @@ public final class LocalJob implements AutoCloseable {
   }
 
   private Shard shard() {
+    return driver().shard();
+  }
+
+  private ShardDriver driver() {
     checkRunning();
-    return requireNonNull(shard);
+    return requireNonNull(driver);
   }
 
   private void checkRunning() {
-    if (shard == null) {
+    if (driver == null) {
       throw new IllegalStateException("The test driver is closed");
     }
   }

@@ -37,6 +37,8 @@ public final class Backlog {
   private boolean interleaved;
 
   private boolean catchingUp;
+  private boolean deferringSpills;
+  private boolean spillDue;
 
   private long frontier = Long.MIN_VALUE;
   private long lastReleased = Long.MIN_VALUE;
@@ -147,10 +149,27 @@ public final class Backlog {
     if (from < bundle.size()) {
       size += bundle.size() - from;
       hold(bundle, from, weigher.bytesOf(bundle));
-      if (memoryBytes > budgetBytes) {
-        spill();
-      }
+      spillDue = memoryBytes > budgetBytes;
+      spillIfDue();
     }
+  }
+
+  /**
+   * Keeps {@link #add} away from the store, for a thread that must not use it. That thread has to
+   * stop adding once a {@linkplain #isSpillDue spill is due}.
+   */
+  public void deferSpills() {
+    deferringSpills = true;
+  }
+
+  public boolean isSpillDue() {
+    return spillDue;
+  }
+
+  /** Ends {@link #deferSpills}, and spills if that is due. */
+  public void resumeSpills() throws Exception {
+    deferringSpills = false;
+    spillIfDue();
   }
 
   /**
@@ -305,7 +324,11 @@ public final class Backlog {
     memoryBytes += bytes;
   }
 
-  private void spill() throws Exception {
+  private void spillIfDue() throws Exception {
+    if (!spillDue || deferringSpills) {
+      return;
+    }
+    spillDue = false;
     List<Cursor> run = stored.spill(cursors, bytesEach());
     cursors.removeIf(cursor -> !cursor.isStored());
     cursors.addAll(run);

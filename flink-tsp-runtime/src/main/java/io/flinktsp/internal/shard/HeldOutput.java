@@ -32,6 +32,10 @@ final class HeldOutput implements Emitter {
     timestamps[size++] = timestamp;
   }
 
+  int size() {
+    return size;
+  }
+
   void replayTo(Emitter emitter) {
     fetch();
     for (int i = 0; i < size; i++) {

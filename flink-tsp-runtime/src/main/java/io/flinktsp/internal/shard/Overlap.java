@@ -1,159 +1,161 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.coprocessor.Uninterruptibly;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ShardInput;
 import java.util.ArrayDeque;
-import java.util.List;
+import java.util.Deque;
 import java.util.Queue;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 
 /**
- * Lets a second thread run what watermarks release, while the task thread emits the outcomes and
- * takes in the next events. That is how cheap functions get a second core.
+ * Lets a second thread, the runner, run what watermarks release, while the task thread emits the
+ * outcomes and takes in the next events. That is how cheap functions get a second core.
  *
  * <p>The shard still belongs to one thread at a time: to the runner while any {@link OverlapTask}
- * is open. Input that comes meanwhile is parked, and goes with the next shift. The runner takes
- * only short shifts that touch no state backend, so the outcomes held are few, and only the task
- * thread uses Flink's state. It declines any other, and all after that, until the task thread has
- * caught up.
+ * is open. Input that comes meanwhile is parked, and goes with the next task. The runner takes only
+ * short tasks that touch no state backend, so the outcomes held are few, and only the task thread
+ * uses Flink's state. It declines any other, and all after that, until the task thread has taken
+ * over.
+ *
+ * <p>Nobody knows beforehand how many follow-ups a watermark leads to. The backlog holds them
+ * without spilling while the runner has it. After the wave that takes the backlog over its budget,
+ * or makes the task too long, the runner declines the rest of the watermark.
  */
-public final class Overlap implements Intake {
-  private static final long MAX_SHIFT_NANOS = 50_000_000;
-  private static final long MAX_SHIFT_TRANSACTIONS = 64 * 1024;
+final class Overlap implements Intake {
+  private static final long MAX_TASK_NANOS = 50_000_000;
+  private static final long MAX_TASK_TRANSACTIONS = 64 * 1024;
   private static final int MAX_PARKED = 256;
   private static final int USUAL_WAVE_SIZE = 1024;
 
-  /** With one shift in reserve, the runner does not stand idle while the task thread emits. */
-  private static final int MAX_OPEN_SHIFTS = 2;
+  /** Follow-ups can cut waves down to one transaction, which is not worth waking a thread for. */
+  private static final int MIN_RECORDS_SENT = 256;
+
+  /** With one task in reserve, the runner does not stand idle while the task thread emits. */
+  private static final int MAX_OPEN_TASKS = 2;
 
   private final Shard shard;
   private final Backlog backlog;
-  private final Host host;
-  private final boolean enabled;
-  private final List<Thread> threads = new CopyOnWriteArrayList<>();
-  private final ExecutorService runner = Executors.newSingleThreadExecutor(this::newThread);
+  private final ShardStatistics statistics;
+  private final Executor runner;
+  private final ShardHost host;
 
-  // The task thread's.
-  private final Queue<OverlapTask> open = new ArrayDeque<>();
+  // The task thread's. It uses the queue only while no task is open, and parks input otherwise.
+  private final InputQueue queue;
+  private final Deque<OverlapTask> open = new ArrayDeque<>();
   private Queue<ShardInput> parked = new ArrayDeque<>();
 
   /** Goes with the shard. */
   private boolean declining;
 
-  /** If it is not enabled, everything runs on the calling thread. */
-  public Overlap(Shard shard, Backlog backlog, boolean enabled, Host host) {
+  Overlap(
+      InputQueue queue,
+      Shard shard,
+      Backlog backlog,
+      ShardStatistics statistics,
+      Executor runner,
+      ShardHost host) {
+    this.queue = queue;
     this.shard = shard;
     this.backlog = backlog;
-    this.enabled = enabled && !shard.schedules();
+    this.statistics = statistics;
+    this.runner = runner;
     this.host = host;
   }
 
   @Override
-  public void accept(ShardInput input) throws Exception {
-    if (enabled) {
-      shard.prepare(input);
-    }
-    if (!open.isEmpty() && parked.size() < MAX_PARKED) {
-      parked.add(input);
+  public void accept(ShardInput input) {
+    shard.prepare(input);
+    if (open.isEmpty()) {
+      queue.accept(input);
     } else {
-      finish();
-      shard.accept(input);
+      parked.add(input);
     }
   }
 
   @Override
-  public void advance(long watermark) throws Exception {
+  public void advance(long watermark) {
     if (open.isEmpty()) {
-      finish();
-      if (!suitsRunner(watermark) || backlog.mostReleasedBy(watermark) == 0) {
-        runHere(watermark);
+      if (!queue.isIdle() || !suitsRunner(watermark) || backlog.mostReleasedBy(watermark) == 0) {
+        queue.advance(watermark);
         return;
       }
+      backlog.deferSpills();
     }
-    OverlapTask shift = new OverlapTask(parked, watermark);
+    OverlapTask task = new OverlapTask(parked, watermark);
     parked = new ArrayDeque<>();
-    open.add(shift);
-    runner.execute(() -> work(shift));
-    collect(MAX_OPEN_SHIFTS);
+    open.add(task);
+    runner.execute(() -> work(task));
   }
 
   @Override
-  public void finish() throws Exception {
-    collect(0);
-    host.settle();
-    acceptAll(parked);
-  }
-
-  @Override
-  public boolean tryFinish() throws Exception {
-    collect(Integer.MAX_VALUE);
-    if (!open.isEmpty()) {
+  public boolean step() throws Exception {
+    OverlapTask first = open.peek();
+    if (first == null) {
+      return queue.step();
+    }
+    boolean ended = first.hasEnded(); // Asked first, or the last output could be missed.
+    if (first.emitNext(host)) {
+      return true;
+    }
+    if (!ended) {
       return false;
     }
-    finish();
+    first.rethrowFailure();
+    if (!first.isDeclined()) {
+      host.emitWatermark(open.remove().watermark);
+    } else if (open.getLast().hasEnded()) {
+      takeOver();
+    } else {
+      return false;
+    }
+    if (open.isEmpty()) {
+      backlog.resumeSpills();
+      enqueue(parked);
+    }
     return true;
   }
 
   @Override
-  public void close() {
-    runner.shutdownNow();
-    for (Thread thread : threads) {
-      Uninterruptibly.await(thread::join);
-    }
+  public boolean wantsInput() {
+    return open.isEmpty()
+        ? queue.isIdle()
+        : open.size() <= MAX_OPEN_TASKS && parked.size() <= MAX_PARKED;
   }
 
-  /** Emits what the runner has made, and waits for it while more than so many shifts are open. */
-  private void collect(int mostOpen) throws Exception {
-    while (!open.isEmpty() && open.element().emitTo(host, open.size() > mostOpen)) {
-      if (open.element().isDeclined()) {
-        takeOver();
-      } else {
-        host.emitWatermark(open.remove().watermark);
-      }
-    }
+  @Override
+  public boolean isIdle() {
+    return open.isEmpty() && queue.isIdle();
   }
 
-  private void takeOver() throws Exception {
-    for (OverlapTask shift : open.stream().skip(1).toList()) {
-      shift.emitTo(host, true); // Has nothing to emit, but the runner must be done with it.
-    }
+  private void takeOver() {
     declining = false;
     while (!open.isEmpty()) {
-      OverlapTask shift = open.remove();
-      acceptAll(shift.inputs);
-      runHere(shift.watermark);
+      OverlapTask task = open.remove();
+      enqueue(task.inputs);
+      queue.advance(task.watermark);
     }
   }
 
-  private void acceptAll(Queue<ShardInput> inputs) throws Exception {
+  private void enqueue(Queue<ShardInput> inputs) {
     while (!inputs.isEmpty()) {
-      shard.accept(inputs.remove());
+      queue.accept(inputs.remove());
     }
-  }
-
-  private void runHere(long watermark) throws Exception {
-    shard.advance(watermark);
-    host.settle();
-    host.emitWatermark(watermark);
   }
 
   /** Runs on the runner. */
-  private void work(OverlapTask shift) {
+  private void work(OverlapTask task) {
     try {
-      declining = declining || !tryAccept(shift.inputs) || !suitsRunner(shift.watermark);
+      declining =
+          declining || !tryAccept(task.inputs) || !suitsRunner(task.watermark) || !tryRun(task);
       if (declining) {
-        shift.decline();
+        task.decline();
       } else {
-        run(shift);
-        shift.complete();
+        task.complete();
       }
     } catch (Throwable e) {
       declining = true;
-      shift.fail(e);
+      task.fail(e);
     }
     host.wake();
   }
@@ -165,35 +167,37 @@ public final class Overlap implements Intake {
     return inputs.isEmpty();
   }
 
-  private void run(OverlapTask shift) throws Exception {
-    shard.advance(shift.watermark);
-    while (!shard.isSettled()) {
+  /** Returns false if follow-ups have made the rest of the work the task thread's. */
+  private boolean tryRun(OverlapTask task) throws Exception {
+    long before = statistics.transactions();
+    boolean outgrown = false;
+    shard.advance(task.watermark);
+    while (!outgrown && !shard.isSettled()) {
       HeldOutput output = new HeldOutput((int) Math.min(backlog.size(), USUAL_WAVE_SIZE));
-      shard.step(output);
-      shift.send(output);
+      do {
+        shard.step(output);
+        outgrown =
+            shard.schedules()
+                && (backlog.isSpillDue() || !isShort(statistics.transactions() - before));
+      } while (!outgrown && !shard.isSettled() && output.size() < MIN_RECORDS_SENT);
+      task.send(output);
       if (!shard.isSettled()) {
         host.wake();
       }
     }
+    return !outgrown;
   }
 
   private boolean suitsRunner(long watermark) {
-    // Asked first, since counting what is released walks the whole backlog.
-    if (!enabled
-        || backlog.storedSize() > 0
-        || backlog.isReadDueAt(watermark)
-        || shard.tally().waves() == 0) {
-      return false;
-    }
-    long released = backlog.mostReleasedBy(watermark);
-    return released <= MAX_SHIFT_TRANSACTIONS
-        && released * shard.tally().recentTransactionNanos() <= MAX_SHIFT_NANOS;
+    // Counting what is released walks the whole backlog, so that comes last.
+    return backlog.storedSize() == 0
+        && !backlog.isReadDueAt(watermark)
+        && statistics.waves() > 0
+        && isShort(backlog.mostReleasedBy(watermark));
   }
 
-  private Thread newThread(Runnable task) {
-    Thread thread = new Thread(task, "tsp-runner");
-    thread.setDaemon(true);
-    threads.add(thread);
-    return thread;
+  private boolean isShort(long transactions) {
+    return transactions <= MAX_TASK_TRANSACTIONS
+        && transactions * statistics.recentTransactionNanos() <= MAX_TASK_NANOS;
   }
 }

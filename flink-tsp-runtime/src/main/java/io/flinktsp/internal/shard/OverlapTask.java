@@ -2,24 +2,22 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.order.ShardInput;
 import java.util.Queue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A watermark and the input before it, which the task thread offers to the runner. The runner sends
- * back the output wave by wave, and then says how the shift has ended.
+ * back the output as it goes, and then says how the task has ended. No call blocks.
  */
 final class OverlapTask {
-  private static final HeldOutput END = new HeldOutput(0);
-
-  /** What the shard has yet to accept. The runner's until the shift has ended. */
+  /** What the shard has yet to accept. The runner's until the task has ended. */
   final Queue<ShardInput> inputs;
 
   final long watermark;
-  private final BlockingQueue<HeldOutput> outputs = new LinkedBlockingQueue<>();
+  private final Queue<HeldOutput> outputs = new ConcurrentLinkedQueue<>();
+  private volatile boolean ended;
 
-  // The queue orders these writes before the task thread's reads.
+  // The write to "ended" orders these writes before the task thread's reads.
   private boolean declined;
   private @Nullable Throwable failure;
 
@@ -33,43 +31,45 @@ final class OverlapTask {
   }
 
   void complete() {
-    outputs.add(END);
+    ended = true;
   }
 
-  /** Leaves the watermark, and the inputs that are still here, to the task thread. */
+  /** Leaves the inputs that are still here, and the rest of the watermark, to the task thread. */
   void decline() {
     declined = true;
-    outputs.add(END);
+    ended = true;
   }
 
   void fail(Throwable cause) {
     failure = cause;
-    outputs.add(END);
+    ended = true;
   }
 
-  /** Emits what has come, or with {@code mayWait} all, and tells whether the shift has ended. */
-  @SuppressWarnings("ReferenceEquality")
-  boolean emitTo(Emitter emitter, boolean mayWait) throws Exception {
-    while (true) {
-      HeldOutput output = mayWait ? outputs.take() : outputs.poll();
-      if (output == null) {
-        return false;
-      }
-      if (output == END) {
-        break;
-      }
+  /** Emits the next piece of output, and tells whether one had come. */
+  boolean emitNext(Emitter emitter) {
+    HeldOutput output = outputs.poll();
+    if (output != null) {
       output.replayTo(emitter);
     }
-    if (failure != null) {
-      outputs.add(END); // Whoever asks again must not wait for ever.
-      if (failure instanceof Error error) {
-        throw error;
-      }
-      throw failure instanceof Exception cause ? cause : new IllegalStateException(failure);
-    }
-    return true;
+    return output != null;
   }
 
+  /** Tells whether the runner is done with this task. Its output may not all be emitted yet. */
+  boolean hasEnded() {
+    return ended;
+  }
+
+  /** Call once the task has ended. */
+  void rethrowFailure() throws Exception {
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    if (failure != null) {
+      throw failure instanceof Exception cause ? cause : new IllegalStateException(failure);
+    }
+  }
+
+  /** Call once the task has ended. */
   boolean isDeclined() {
     return declined;
   }

@@ -18,6 +18,7 @@ import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.txn.Effects;
 import io.flinktsp.internal.window.grouping.KpaGrouping;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,8 @@ public final class Shard implements AutoCloseable {
 
   /** How long a wave should run at most, or 0 for as long as it likes. */
   private long waveTargetNanos;
+
+  private LongSupplier clockNanos = System::nanoTime;
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
@@ -94,6 +97,11 @@ public final class Shard implements AutoCloseable {
    */
   public void aimWavesAt(long millis) {
     waveTargetNanos = TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  /** Measures waves by this clock. */
+  void timeBy(LongSupplier clockNanos) {
+    this.clockNanos = clockNanos;
   }
 
   public void accept(ShardInput input) throws Exception {
@@ -248,9 +256,9 @@ public final class Shard implements AutoCloseable {
     if (reporter != null) {
       reporter.watch(wave);
     }
-    long start = System.nanoTime();
+    long start = clockNanos.getAsLong();
     engine.run(wave);
-    long nanos = Math.max(1, System.nanoTime() - start);
+    long nanos = Math.max(1, clockNanos.getAsLong() - start);
     tally.countWave(wave.size(), nanos);
     if (waveTargetNanos > 0) {
       long fitting = (long) ((double) waveTargetNanos / (double) nanos * wave.size());

@@ -2,13 +2,17 @@ package io.flinktsp.internal.shard;
 
 import io.flinktsp.api.Outcome;
 
-/** What a shard has done. Its task thread writes this, and metrics read it as best they can. */
+/**
+ * What a shard has done. The thread that steps it writes this, and metrics read it as best they
+ * can.
+ */
 public final class ShardStatistics {
   /** How much of the way the recent averages move toward each new wave. */
   private static final double SMOOTHING = 0.1;
 
   private final long[][] outcomes;
   private long waves;
+  private long transactions;
   private long waveNanos;
   private double recentWaveSize;
   private double recentWaveMicros;
@@ -24,6 +28,7 @@ public final class ShardStatistics {
 
   void countWave(int size, long nanos) {
     double weight = waves++ == 0 ? 1 : SMOOTHING;
+    transactions += size;
     waveNanos += nanos;
     recentWaveSize += weight * (size - recentWaveSize);
     recentWaveMicros += weight * (nanos / 1e3 - recentWaveMicros);
@@ -36,6 +41,11 @@ public final class ShardStatistics {
 
   public long waves() {
     return waves;
+  }
+
+  /** Returns how many transactions all waves have held. */
+  public long transactions() {
+    return transactions;
   }
 
   public long waveNanos() {

@@ -12,15 +12,14 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.memory.MemoryStore;
-import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.route.Router;
-import io.flinktsp.internal.schedule.Schedule;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -30,7 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The runner is held inside a function, so that each test decides what overlaps with it. */
-class OverlapTest implements Intake.Host {
+class OverlapTest implements ShardHost {
   private static final long BLOCKS = 0;
   private static final long BREAKS = -1;
   private static final Table<Long, Long> SUM =
@@ -43,8 +42,8 @@ class OverlapTest implements Intake.Host {
   private final List<String> emitted = new ArrayList<>();
   private final Queue<ShardInput> routed = new ArrayDeque<>();
   private Router router;
-  private Shard shard;
-  private Overlap overlap;
+  private final RunnerThread runner = new RunnerThread();
+  private ShardDriver driver;
 
   @BeforeEach
   void open() throws Exception {
@@ -52,27 +51,13 @@ class OverlapTest implements Intake.Host {
         TransactionFunction.named("add", Long.class)
             .preProcess((n, keys) -> keys.write(SUM, 0L))
             .procedure(Types.LONG, OverlapTest::add);
-    Configuration options = new Configuration().set(TspOptions.WORKERS, 1);
-    Definition definition =
-        Definition.checked("test", List.of(SUM), List.of(add), Settings.of(options, options));
-    SerializerConfig config = new ExecutionConfig().getSerializerConfig();
-    Serializers serializers = new Serializers(definition, config);
-    MemoryStore store = new MemoryStore(definition, serializers);
-    Engine engine =
-        new Engine(definition, config, getClass().getClassLoader(), "overlap", store, Schedule::of);
-    Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
-    shard = new Shard(definition, engine, new LocalWaves(engine, backlog), store, this);
-    shard.open();
-    router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
-    overlap = new Overlap(shard, backlog, true, this);
-    // Whatever this machine's speed, the shard is to believe that transactions cost nothing.
-    shard.tally().countWave(1_000_000_000, 0);
+    open(add, Long.MAX_VALUE);
   }
 
   @AfterEach
   void close() throws Exception {
-    overlap.close();
-    shard.close();
+    runner.close();
+    driver.close();
   }
 
   @Test
@@ -81,12 +66,12 @@ class OverlapTest implements Intake.Host {
     startBlockedRun(2);
     send(7, 3);
 
-    assertThat(overlap.tryFinish()).isFalse();
+    assertThat(tryFinish()).isFalse();
     assertThat(emitted).isEmpty();
 
     GATE.release();
-    overlap.advance(3);
-    overlap.finish();
+    advance(3);
+    finish();
 
     assertThat(emitted)
         .containsExactly("5 at 1", "5 at 2", "watermark 2", "12 at 3", "watermark 3");
@@ -96,11 +81,11 @@ class OverlapTest implements Intake.Host {
   void theRunnerGoesOnToTheNextWatermarkWithoutTheTask() throws Exception {
     startBlockedRun(1);
     send(7, 2);
-    overlap.advance(2);
+    advance(2);
     GATE.release();
-    wakes.acquire(2);
+    awaitRunner();
 
-    assertThat(overlap.tryFinish()).isTrue();
+    assertThat(tryFinish()).isTrue();
     assertThat(emitted).containsExactly("0 at 1", "watermark 1", "7 at 2", "watermark 2");
   }
 
@@ -111,7 +96,7 @@ class OverlapTest implements Intake.Host {
     }
     startBlockedRun(2);
 
-    assertThat(overlap.tryFinish()).isFalse();
+    assertThat(tryFinish()).isFalse();
     assertThat(emitted).hasSize(512).endsWith("512 at 1");
   }
 
@@ -122,12 +107,12 @@ class OverlapTest implements Intake.Host {
     send(7, 2);
     send(100, 0); // Late, and only the task may say so.
     send(1, 3);
-    overlap.advance(2);
+    advance(2);
     send(2, 4);
     GATE.release();
-    overlap.advance(3);
-    overlap.advance(4);
-    overlap.finish();
+    advance(3);
+    advance(4);
+    finish();
 
     assertThat(emitted)
         .containsExactly(
@@ -148,7 +133,7 @@ class OverlapTest implements Intake.Host {
     GATE.release();
     wakes.acquire();
 
-    assertThat(overlap.tryFinish()).isTrue();
+    assertThat(tryFinish()).isTrue();
     assertThat(emitted).containsExactly("0 at 1", "watermark 1");
   }
 
@@ -157,10 +142,10 @@ class OverlapTest implements Intake.Host {
     startBlockedRun(1);
     send(7, 9);
     GATE.release();
-    overlap.finish();
+    finish();
 
-    shard.advance(9);
-    settle();
+    driver.shard().advance(9);
+    Fixture.settle(driver.shard());
     assertThat(emitted).containsExactly("0 at 1", "watermark 1", "7 at 9");
   }
 
@@ -171,18 +156,18 @@ class OverlapTest implements Intake.Host {
 
     assertThatThrownBy(
             () -> {
-              overlap.advance(2);
-              overlap.finish();
+              advance(2);
+              finish();
             })
         .isInstanceOf(StackOverflowError.class);
-    assertThatThrownBy(overlap::finish).isInstanceOf(StackOverflowError.class);
+    assertThatThrownBy(this::finish).isInstanceOf(StackOverflowError.class);
     assertThat(emitted).isEmpty();
   }
 
   @Test
   void closingEndsARunnerThatIsStuck() throws Exception {
     startBlockedRun(1);
-    overlap.close();
+    runner.close();
 
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().equals("tsp-runner"));
@@ -196,18 +181,6 @@ class OverlapTest implements Intake.Host {
   }
 
   @Override
-  public void settle() throws Exception {
-    while (!shard.isSettled()) {
-      shard.step();
-    }
-  }
-
-  @Override
-  public boolean trySettle() {
-    throw new AssertionError("One shard never waits for another");
-  }
-
-  @Override
   public void emitWatermark(long watermark) {
     emitted.add("watermark " + watermark);
   }
@@ -217,16 +190,63 @@ class OverlapTest implements Intake.Host {
     wakes.release();
   }
 
+  private void open(TransactionFunction<?, ?> function, long backlogBytes) throws Exception {
+    Configuration options = new Configuration().set(TspOptions.WORKERS, 1);
+    Definition definition =
+        Definition.checked("test", List.of(SUM), List.of(function), Settings.of(options, options));
+    SerializerConfig config = new ExecutionConfig().getSerializerConfig();
+    Serializers serializers = new Serializers(definition, config);
+    MemoryStore store = new MemoryStore(definition, serializers);
+    driver =
+        ShardDriver.builder(definition, config, getClass().getClassLoader(), store)
+            .backlogBytes(backlogBytes)
+            .runner(runner)
+            .clockNanos(() -> 0)
+            .build(this);
+    driver.open();
+    driver.stepWhilePossible();
+    router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
+    // The runner takes nothing until the cost of a transaction is known.
+    driver.statistics().countWave(1, 0);
+  }
+
+  private void awaitRunner() throws InterruptedException {
+    Semaphore done = new Semaphore(0);
+    runner.execute(done::release);
+    done.acquire();
+  }
+
+  private void advance(long watermark) throws Exception {
+    driver.advance(watermark);
+    stepUntil(driver::wantsInput);
+  }
+
+  private boolean tryFinish() throws Exception {
+    driver.stepWhilePossible();
+    return driver.isIdle();
+  }
+
+  private void finish() throws Exception {
+    stepUntil(driver::isIdle);
+  }
+
+  private void stepUntil(BooleanSupplier done) throws Exception {
+    for (driver.stepWhilePossible(); !done.getAsBoolean(); driver.stepWhilePossible()) {
+      wakes.acquire();
+    }
+  }
+
   private void startBlockedRun(long timestamp) throws Exception {
     send(BLOCKS, timestamp);
-    overlap.advance(timestamp);
+    advance(timestamp);
     ENTERED.acquire();
   }
 
   private void send(long amount, long timestamp) throws Exception {
     router.accept(amount, timestamp);
     router.flush();
-    overlap.accept(routed.remove());
+    driver.accept(routed.remove());
+    stepUntil(driver::wantsInput);
   }
 
   private static Long add(Long amount, Transaction tx) throws InterruptedException {

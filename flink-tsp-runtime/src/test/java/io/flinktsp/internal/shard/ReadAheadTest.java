@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The test decides when the rows that the shard waits for have come. */
-class ReadAheadTest implements Intake.Host {
+class ReadAheadTest implements ShardHost {
   private final Fixture fixture =
       new Fixture(
           new Configuration(),
@@ -25,6 +25,8 @@ class ReadAheadTest implements Intake.Host {
   private final Backlog backlog = new Backlog(fixture.serializers, fixture.store, Long.MAX_VALUE);
   private final List<String> calls = new ArrayList<>();
 
+  private final ShardStatistics statistics = new ShardStatistics(1);
+
   @AutoClose private Shard shard;
   private ReadAhead intake;
   private boolean rowsHaveCome;
@@ -32,56 +34,41 @@ class ReadAheadTest implements Intake.Host {
   @BeforeEach
   void open() throws Exception {
     shard = fixture.open(fixture.store, backlog);
-    intake = new ReadAhead(shard, backlog, this);
+    InputQueue queue =
+        new InputQueue(shard, backlog, () -> rowsHaveCome && shard.step(), () -> 0, this);
+    intake = new ReadAhead(queue, backlog, statistics);
+    intake.step();
   }
 
   @Test
   void takesInputWhileItWaitsAndThenGoesOnWatermarkByWatermark() throws Exception {
     send(1);
     send(2);
-    assertThat(intake.tryFinish()).isFalse();
+    assertThat(tryFinish()).isFalse();
+    assertThat(intake.wantsInput()).isTrue();
     assertThat(calls).isEmpty();
 
     rowsHaveCome = true;
 
-    assertThat(intake.tryFinish()).isTrue();
+    assertThat(tryFinish()).isTrue();
     assertThat(calls).containsExactly("1 run at watermark 1", "2 run at watermark 2");
   }
 
   @Test
-  void aBarrierWaitsForAllThatIsParked() throws Exception {
-    send(1);
-    send(2);
+  void wantsNoMoreOnceTooManyRecordsAreParked() throws Exception {
+    assertThat(sendWhileWanted()).isEqualTo(130);
 
-    intake.finish();
+    rowsHaveCome = true;
 
-    assertThat(calls)
-        .containsExactly("wait", "1 run at watermark 1", "wait", "2 run at watermark 2");
+    assertThat(tryFinish()).isTrue();
+    assertThat(calls).hasSize(130).endsWith("130 run at watermark 130");
   }
 
   @Test
-  void waitsOnceTooMuchIsParked() throws Exception {
-    for (long timestamp = 1; timestamp <= 1_000; timestamp++) {
-      send(timestamp);
-    }
+  void wantsNoMoreOnceTooMuchWorkIsParked() throws Exception {
+    statistics.countWave(1, 8_000_000);
 
-    assertThat(shard.tally().outcomes(0, Outcome.Status.COMMITTED)).isGreaterThan(870L);
-  }
-
-  @Override
-  public void settle() throws Exception {
-    if (!shard.isSettled()) {
-      calls.add("wait");
-      Fixture.settle(shard);
-    }
-  }
-
-  @Override
-  public boolean trySettle() throws Exception {
-    if (rowsHaveCome) {
-      Fixture.settle(shard);
-    }
-    return shard.isSettled();
+    assertThat(sendWhileWanted()).isEqualTo(4);
   }
 
   @Override
@@ -93,8 +80,22 @@ class ReadAheadTest implements Intake.Host {
   @Override
   public void emit(int input, Object record, long timestamp) {}
 
-  @Override
-  public void wake() {}
+  private long sendWhileWanted() throws Exception {
+    long sent = 0;
+    while (intake.wantsInput()) {
+      send(++sent);
+      tryFinish();
+    }
+    return sent;
+  }
+
+  private boolean tryFinish() throws Exception {
+    boolean worked = true;
+    while (worked) {
+      worked = intake.step();
+    }
+    return intake.isIdle();
+  }
 
   private void send(long timestamp) throws Exception {
     Bundle bundle = new Bundle(0, 1, 0);

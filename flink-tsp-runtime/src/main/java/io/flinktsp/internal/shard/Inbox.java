@@ -1,14 +1,14 @@
-package io.flinktsp.internal.flink;
+package io.flinktsp.internal.shard;
 
 import io.flinktsp.internal.exchange.LoopMessage;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The messages for one shard. Its tail adds them, and its task takes them. */
-final class Inbox {
-  private final BlockingQueue<LoopMessage> messages = new LinkedBlockingQueue<>();
+/** The messages for one shard. Its tail adds them, and its task takes them. No call blocks. */
+public final class Inbox {
+  private final Queue<LoopMessage> messages = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean wanted = new AtomicBoolean();
   private final Runnable wake;
 
@@ -16,7 +16,7 @@ final class Inbox {
     this.wake = wake;
   }
 
-  void add(LoopMessage message) {
+  public void add(LoopMessage message) {
     messages.add(message);
     if (wanted.getAndSet(false)) {
       wake.run();
@@ -25,10 +25,6 @@ final class Inbox {
 
   @Nullable LoopMessage poll() {
     return messages.poll();
-  }
-
-  LoopMessage take() throws InterruptedException {
-    return messages.take();
   }
 
   /** Returns null only if the next message will wake the task. */
