@@ -4,6 +4,7 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +18,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
@@ -35,6 +37,85 @@ class ArchitectureTest {
               "org.apache.flink.streaming.api.operators..")
           .or(resideInAnyPackage("org.apache.flink..").and(annotatedWith(Internal.class)))
           .and(not(belongToAnyOf(InstantiationUtil.class)));
+
+  /** From the top down. A package may use those in lower layers, and no other in its own. */
+  private static final List<List<String>> LAYERS =
+      List.of(
+          List.of("flink", "memory"),
+          List.of("upgrade"),
+          List.of("format"),
+          List.of("shard"),
+          List.of("exchange", "schedule", "route", "merge"),
+          List.of("txn", "log", "time"),
+          List.of("order"),
+          List.of("window"),
+          List.of("definition"),
+          List.of("store"),
+          List.of("key", "coprocessor"),
+          List.of("type", "numa"),
+          List.of("api"),
+          List.of("value"));
+
+  @Test
+  void everyPackageHasALayer() {
+    classes()
+        .that()
+        .resideInAPackage("io.flinktsp.internal..")
+        .should()
+        .resideInAnyPackage(packagesOf(LAYERS.stream().flatMap(List::stream)))
+        .check(LIBRARY);
+  }
+
+  @Test
+  void noPackageDependsUpwardsOrSideways() {
+    List<String> notBelow = new ArrayList<>();
+    for (List<String> layer : LAYERS) {
+      notBelow.addAll(layer);
+      for (String name : layer) {
+        noClasses()
+            .that()
+            .resideInAnyPackage(packagesOf(Stream.of(name)))
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage(packagesOf(notBelow.stream().filter(other -> !other.equals(name))))
+            .check(LIBRARY);
+      }
+    }
+  }
+
+  @Test
+  void routersRunNoTransactions() {
+    noClasses()
+        .that()
+        .resideInAPackage("..internal.route..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..internal.txn..")
+        .check(LIBRARY);
+  }
+
+  @Test
+  void transactionsReachWindowsOnlyThroughGrouping() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "io.flinktsp.window..", "..internal.window..", "..internal.flink.window..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("..internal.window..", "..internal.flink.window..")
+                .and(not(resideInAnyPackage("..internal.window.grouping"))))
+        .check(LIBRARY);
+  }
+
+  @Test
+  void noTwoTopLevelClassesShareAName() {
+    assertThat(
+            LIBRARY.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
+  }
 
   @Test
   void noPublicSignatureHasAnInternalType() {
@@ -60,13 +141,13 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "..internal.engine",
-            "..internal.coprocessor",
-            "..internal.loan",
-            "..internal.graph",
-            "..internal.kpa",
-            "..internal.numa",
-            "..internal.hybrid")
+            "..internal.txn..",
+            "..internal.schedule..",
+            "..internal.exchange..",
+            "..internal.coprocessor..",
+            "..internal.numa..",
+            "..internal.window.kpa..",
+            "..internal.window.hybrid..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.flink..")
@@ -112,6 +193,14 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage("io.flinktsp", "io.flinktsp.internal..")
         .check(new ClassFileImporter().importPackages("io.flinktsp.oracle"));
+  }
+
+  private static String[] packagesOf(Stream<String> names) {
+    return names
+        .map(
+            name ->
+                name.equals("api") ? "io.flinktsp.api.." : "io.flinktsp.internal." + name + "..")
+        .toArray(String[]::new);
   }
 
   private static boolean isVisible(HasModifiers element) {

@@ -71,8 +71,8 @@ class NumaGuestITCase {
 
   @Test
   void helpersFillOneSocketAndThenTheOtherAndTheCallerIsNotPinned() {
-    assertThat(SEEN.get("CPUs by seat")).isIn("[0-3, 0-1, 2-3, 2-3]", "[0-3, 2-3, 0-1, 0-1]");
-    assertThat(SEEN).containsEntry("CPUs by seat, unpinned", "[0-3, 0-3, 0-3, 0-3]");
+    assertThat(SEEN.get("CPUs by worker")).isIn("[0-3, 0-1, 2-3, 2-3]", "[0-3, 2-3, 0-1, 0-1]");
+    assertThat(SEEN).containsEntry("CPUs by worker, unpinned", "[0-3, 0-3, 0-3, 0-3]");
     assertThat(SEEN).containsEntry("CPUs of helpers, by core", "[1, 2, 3]");
   }
 
@@ -82,7 +82,9 @@ class NumaGuestITCase {
     assertThat(SEEN).containsEntry("total in a job", String.valueOf(ThreadProbe.DEPOSITS));
   }
 
-  /** Each seat has a unit, and one seat takes all that it may. The seats' sockets are 0 0 1 1. */
+  /**
+   * Each worker has a unit, and one worker takes all that it may. The workers' sockets are 0 0 1 1.
+   */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -91,9 +93,9 @@ class NumaGuestITCase {
         "SHARED_PER_SOCKET | [[0, 1], [1, 0], [2, 3], [3, 2]]",
         "SHARED_NOTHING    | [[0], [1], [2], [3]]"
       })
-  void aSeatStealsOnItsOwnSocketFirst(String sharing, String takenBySeat) {
-    assertThat(SEEN).containsEntry("CPUs by seat, " + sharing, "[0, 0-1, 2-3, 2-3]");
-    assertThat(SEEN).containsEntry("taken, " + sharing, takenBySeat);
+  void aWorkerStealsOnItsOwnSocketFirst(String sharing, String takenByWorker) {
+    assertThat(SEEN).containsEntry("CPUs by worker, " + sharing, "[0, 0-1, 2-3, 2-3]");
+    assertThat(SEEN).containsEntry("taken, " + sharing, takenByWorker);
   }
 
   @Test

@@ -9,11 +9,11 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.TspOptions.Sharing;
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.coprocessor.Helpers;
-import io.flinktsp.internal.coprocessor.Seating;
+import io.flinktsp.internal.coprocessor.WorkerPlacement;
 import io.flinktsp.internal.numa.Affinity;
 import io.flinktsp.internal.numa.LinuxAffinity;
 import io.flinktsp.internal.schedule.graph.Dag;
-import io.flinktsp.internal.schedule.graph.Seats;
+import io.flinktsp.internal.schedule.graph.Participants;
 import io.flinktsp.internal.schedule.graph.WorkQueues;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,16 +31,16 @@ import org.apache.flink.api.common.typeinfo.Types;
 final class ThreadProbe {
   static final int DEPOSITS = 64;
 
-  private static final int SEATS = 4;
+  private static final int WORKERS = 4;
   private static final Set<String> CPUS_IN_JOB = new ConcurrentSkipListSet<>();
   private static final Set<Thread> THREADS_IN_JOB = ConcurrentHashMap.newKeySet();
-  private static final CountDownLatch ALL_IN_JOB = new CountDownLatch(SEATS);
+  private static final CountDownLatch ALL_IN_JOB = new CountDownLatch(WORKERS);
 
   private ThreadProbe() {}
 
   static void whileTheCallerIsFree() throws Exception {
-    report("CPUs by seat", cpusBySeat(Map.of(), SEATS));
-    report("CPUs by seat, unpinned", cpusBySeat(Map.of("tsp.numa.pinning", "NONE"), SEATS));
+    report("CPUs by worker", cpusByWorker(Map.of(), WORKERS));
+    report("CPUs by worker, unpinned", cpusByWorker(Map.of("tsp.numa.pinning", "NONE"), WORKERS));
     runJob();
   }
 
@@ -48,25 +48,26 @@ final class ThreadProbe {
     Probe.moveTo(0);
     report(
         "CPUs of helpers, by core",
-        cpusBySeat(Map.of("tsp.numa.pinning", "CORE"), SEATS).subList(1, SEATS));
+        cpusByWorker(Map.of("tsp.numa.pinning", "CORE"), WORKERS).subList(1, WORKERS));
     for (Sharing sharing : Sharing.values()) {
-      try (Coprocessor coprocessor = acquire(Map.of("tsp.numa.sharing", sharing.name()), SEATS)) {
-        report("CPUs by seat, " + sharing, Helpers.ask(coprocessor, SEATS, Helpers::allowedCpus));
-        report("taken, " + sharing, takenBySeat(coprocessor));
+      try (Coprocessor coprocessor = acquire(Map.of("tsp.numa.sharing", sharing.name()), WORKERS)) {
+        report(
+            "CPUs by worker, " + sharing, Helpers.ask(coprocessor, WORKERS, Helpers::allowedCpus));
+        report("taken, " + sharing, takenByWorker(coprocessor));
       }
     }
-    try (Coprocessor coprocessor = acquire(Map.of(), SEATS)) {
+    try (Coprocessor coprocessor = acquire(Map.of(), WORKERS)) {
       report("sockets of rows", socketsOfRows(coprocessor));
       Probe.moveTo(3);
       report("sockets of rows after the move", socketsOfRows(coprocessor));
-      report("taken after the move", takenBySeat(coprocessor));
+      report("taken after the move", takenByWorker(coprocessor));
     }
   }
 
   static void confined() throws Exception {
     report("confined workers", Probe.settings(Map.of()).workersHere());
     Probe.moveTo(1);
-    report("confined CPUs of helpers", cpusBySeat(Map.of(), 3).subList(1, 3));
+    report("confined CPUs of helpers", cpusByWorker(Map.of(), 3).subList(1, 3));
   }
 
   /** Each worker stays in its first transaction until all have one. */
@@ -88,7 +89,7 @@ final class ThreadProbe {
         TestDriver.builder()
             .tables(accounts)
             .functions(deposit)
-            .set(TspOptions.WORKERS, SEATS)
+            .set(TspOptions.WORKERS, WORKERS)
             .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
             .set(TspOptions.GRAPH_EXPLORATION, TspOptions.Exploration.NON_STRUCTURED)
             .build()) {
@@ -105,21 +106,24 @@ final class ThreadProbe {
     }
   }
 
-  /** Has each seat's own thread empty a set of queues in which each seat has one unit. */
-  private static List<List<Integer>> takenBySeat(Coprocessor coprocessor) throws Exception {
-    Seats seats = new Seats(SEATS, coprocessor.seating(SEATS), chain -> chain);
+  /** Has each worker's own thread empty a set of queues in which each worker has one unit. */
+  private static List<List<Integer>> takenByWorker(Coprocessor coprocessor) throws Exception {
+    Participants participants =
+        new Participants(WORKERS, coprocessor.placement(WORKERS), chain -> chain);
     List<List<Integer>> taken =
-        Stream.<List<Integer>>generate(ArrayList::new).limit(SEATS).toList();
-    CyclicBarrier meeting = new CyclicBarrier(SEATS);
+        Stream.<List<Integer>>generate(ArrayList::new).limit(WORKERS).toList();
+    CyclicBarrier meeting = new CyclicBarrier(WORKERS);
     coprocessor.run(
-        SEATS,
-        (seat, failed) -> {
-          seats.arrive(seat);
+        WORKERS,
+        (workerIndex, failed) -> {
+          participants.arrive(workerIndex);
           meeting.await();
-          WorkQueues queues = new WorkQueues(seats, SEATS);
-          IntStream.range(0, SEATS).forEach(home -> queues.add(home, home));
-          for (int unit = queues.take(seat); unit != Dag.NONE; unit = queues.take(seat)) {
-            taken.get(seat).add(unit);
+          WorkQueues queues = new WorkQueues(participants, WORKERS);
+          IntStream.range(0, WORKERS).forEach(home -> queues.add(home, home));
+          for (int unit = queues.take(workerIndex);
+              unit != Dag.NONE;
+              unit = queues.take(workerIndex)) {
+            taken.get(workerIndex).add(unit);
           }
         });
     return taken;
@@ -127,20 +131,24 @@ final class ThreadProbe {
 
   /** Returns the socket on which the kernel has the home of each of some rows. */
   private static List<Integer> socketsOfRows(Coprocessor coprocessor) throws Exception {
-    Seating seating = coprocessor.seating(SEATS);
+    WorkerPlacement placement = coprocessor.placement(WORKERS);
     Affinity kernel = new LinuxAffinity();
-    List<Integer> sockets = Helpers.ask(coprocessor, SEATS, () -> kernel.currentCpu() / 2);
-    return IntStream.range(0, 64).mapToObj(row -> sockets.get(seating.homeOf(row))).toList();
+    List<Integer> sockets = Helpers.ask(coprocessor, WORKERS, () -> kernel.currentCpu() / 2);
+    return IntStream.range(0, 64).mapToObj(row -> sockets.get(placement.homeOf(row))).toList();
   }
 
-  private static List<String> cpusBySeat(Map<String, String> options, int seats) throws Exception {
-    try (Coprocessor coprocessor = acquire(options, seats)) {
-      return Helpers.ask(coprocessor, seats, Helpers::allowedCpus);
+  private static List<String> cpusByWorker(Map<String, String> options, int workerCount)
+      throws Exception {
+    try (Coprocessor coprocessor = acquire(options, workerCount)) {
+      return Helpers.ask(coprocessor, workerCount, Helpers::allowedCpus);
     }
   }
 
-  private static Coprocessor acquire(Map<String, String> options, int seats) {
+  private static Coprocessor acquire(Map<String, String> options, int workerCount) {
     return Coprocessor.acquire(
-        "probe", seats - 1, Probe.settings(options).numa(), ClassLoader.getSystemClassLoader());
+        "probe",
+        workerCount - 1,
+        Probe.settings(options).numa(),
+        ClassLoader.getSystemClassLoader());
   }
 }

@@ -109,9 +109,9 @@ class OperatingITCase {
               .toString();
       assertThat(names).contains("bank: route pay", "bank: shard", "bank: tail");
       assertThat(run.metric("hotKeys")).isEmpty();
-      assertThat(lookouts()).hasSize(1 + shards);
+      assertThat(monitors()).hasSize(1 + shards);
       run.finish();
-      assertThat(lookouts()).isEmpty();
+      assertThat(monitors()).isEmpty();
     }
   }
 
@@ -199,7 +199,7 @@ class OperatingITCase {
                 log.text().contains("Function 'stuck' of 'bank'") && log.text().contains("hangIf"));
         run.job.cancel();
         assertThat(run.summary()).isEmpty();
-        assertThat(lookouts()).isEmpty();
+        assertThat(monitors()).isEmpty();
       }
     }
   }
@@ -210,9 +210,9 @@ class OperatingITCase {
     }
   }
 
-  private static List<Thread> lookouts() {
+  private static List<Thread> monitors() {
     return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().equals("tsp-lookout"))
+        .filter(thread -> thread.getName().equals("tsp-monitor"))
         .toList();
   }
 

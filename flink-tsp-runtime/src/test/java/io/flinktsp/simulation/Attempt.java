@@ -16,11 +16,12 @@ final class Attempt implements AutoCloseable {
   final Workload workload;
   final Wiring wiring;
   final Timing timing;
-  final Lookouts lookouts;
+  final Monitors monitors;
   final Checkpoint restored;
   final int usualPolicy;
   final Coordinator coordinator;
-  final RunnerTask runner = new RunnerTask();
+  final boolean overlapping;
+  final RunnerTask runner;
   final List<RouterTask> routers = new ArrayList<>();
   final List<ShardTask> shards = new ArrayList<>();
   final List<Task> tasks = new ArrayList<>();
@@ -34,7 +35,7 @@ final class Attempt implements AutoCloseable {
   long highestStamp = Long.MIN_VALUE;
 
   /** Whether the sources have nothing to read for now. */
-  boolean lull;
+  boolean inputPaused;
 
   private final Set<Situation> seen;
 
@@ -46,14 +47,16 @@ final class Attempt implements AutoCloseable {
   Attempt(Simulation simulation, int shardCount, Consumer<Checkpoint> onCompletion)
       throws Exception {
     dice = simulation.dice;
+    overlapping = simulation.overlapping;
+    runner = new RunnerTask(dice);
     workload = simulation.workload;
     wiring = simulation.wiring;
     restored = simulation.completed;
     seen = simulation.seen;
     timing = simulation.timing;
     startMillis = dice.among(10_000, 10_000, 20_000);
-    lookouts = new Lookouts(dice, simulation.board);
-    tasks.add(lookouts);
+    monitors = new Monitors(dice, simulation.board);
+    tasks.add(monitors);
     usualPolicy = dice.below(3);
     coordinator = new Coordinator(this, onCompletion);
     tasks.add(coordinator);
@@ -68,7 +71,7 @@ final class Attempt implements AutoCloseable {
     seen.add(situation);
   }
 
-  /** Counts all tasks but the coordinator, the lookouts and the runner. */
+  /** Counts all tasks but the coordinator, the monitors and the runner. */
   int checkpointedTasks() {
     return tasks.size() - 3;
   }
@@ -99,20 +102,25 @@ final class Attempt implements AutoCloseable {
   /** Tells whether every shard has done all that the routers' watermarks release. */
   boolean hasCaughtUp() {
     long least = routers.stream().mapToLong(RouterTask::sent).min().orElseThrow();
-    return (lull || least == Long.MAX_VALUE) && shards.stream().allMatch(s -> s.isSettledAt(least));
+    return (inputPaused || least == Long.MAX_VALUE)
+        && shards.stream().allMatch(s -> s.isSettledAt(least));
   }
 
-  /** Checks, once a lull has come to rest, that nothing waits which need not. */
+  /** Checks, once a pause of the input has come to rest, that nothing waits which need not. */
   void checkNothingIsHeldUp() throws Exception {
     long promised = routers.stream().mapToLong(RouterTask::promisedWatermark).min().orElseThrow();
     long least = routers.stream().mapToLong(RouterTask::sent).min().orElseThrow();
     if (promised < Long.MAX_VALUE) {
-      assertThat(least).as("the least watermark sent in a lull").isGreaterThanOrEqualTo(promised);
+      assertThat(least)
+          .as("the least watermark sent in a pause of the input")
+          .isGreaterThanOrEqualTo(promised);
     }
     if (least < Long.MAX_VALUE && (timing.quietWait() || timing.byArrival())) {
-      note(Situation.LULL_THAT_COMPLETES_ALL);
+      note(Situation.INPUT_PAUSE_THAT_COMPLETES_ALL);
       for (ShardTask shard : shards) {
-        assertThat(shard.eventsWaiting()).as("the transactions left waiting in a lull").isZero();
+        assertThat(shard.eventsWaiting())
+            .as("the transactions left waiting in a pause of the input")
+            .isZero();
       }
     }
   }

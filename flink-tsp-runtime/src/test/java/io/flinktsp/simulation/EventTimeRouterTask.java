@@ -16,7 +16,7 @@ final class EventTimeRouterTask extends RouterTask {
 
   private final Timing timing;
   private final Pacer pacer;
-  private final Lookouts.Lookout lookout;
+  private final Monitors.Monitor monitor;
   private final int readsPerPause;
 
   private View actedOn = View.EMPTY;
@@ -35,8 +35,8 @@ final class EventTimeRouterTask extends RouterTask {
         new Pacer(
             attempt.wiring.definition.settings().time().quietWaitMillis(),
             !attempt.restored.snapshots.isEmpty());
-    lookout = attempt.lookouts.add(true);
-    lookout.post(report());
+    monitor = attempt.monitors.add(true);
+    monitor.post(report());
     readsPerPause = dice.among(4, 15, 1000);
   }
 
@@ -50,8 +50,8 @@ final class EventTimeRouterTask extends RouterTask {
   boolean isTickDue() {
     return isPaused()
         || unreported
-        || !actedOn.equals(lookout.view())
-        || (attempt.lull && timing.quietWait() && !isQuiet());
+        || !actedOn.equals(monitor.view())
+        || (attempt.inputPaused && timing.quietWait() && !isQuiet());
   }
 
   @Override
@@ -60,16 +60,16 @@ final class EventTimeRouterTask extends RouterTask {
     silentTicks++;
     hasFollowed |= idle || isQuiet();
     long before = pacer.watermark();
-    actedOn = lookout.view();
+    actedOn = monitor.view();
     pacer.tick(true, actedOn);
     if (pacer.watermark() > before) {
       attempt.note(idle ? Situation.IDLE_ROUTER_FOLLOWED : Situation.QUIET_ROUTER_FOLLOWED);
-      if (lookout.isStale()) {
+      if (monitor.isStale()) {
         attempt.note(Situation.STALE_VIEW_FOLLOWED);
       }
     }
     keepPace();
-    lookout.post(report());
+    monitor.post(report());
     unreported = false;
   }
 
@@ -112,7 +112,7 @@ final class EventTimeRouterTask extends RouterTask {
   @Override
   void onEnd() {
     pacer.onWatermark(Long.MAX_VALUE);
-    lookout.postLast(report());
+    monitor.postLast(report());
   }
 
   @Override

@@ -141,7 +141,7 @@ abstract class RouterTask implements Task {
   }
 
   private boolean hasInput() {
-    return !hasEnded() && !attempt.lull && !isPaused();
+    return !hasEnded() && !attempt.inputPaused && !isPaused();
   }
 
   private boolean canTick() {

@@ -4,10 +4,17 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 
-/** Stands for the second thread of a single shard. It takes a watermark in each step. */
+/** Stands for the second thread of a single shard. It takes a whole watermark in one step. */
 final class RunnerTask implements Task, Executor {
   private final Queue<Runnable> work = new ArrayDeque<>();
+  private final Dice dice;
+  private final int slowness;
   private boolean acting;
+
+  RunnerTask(Dice dice) {
+    this.dice = dice;
+    slowness = dice.among(1, 10, 50);
+  }
 
   @Override
   public void execute(Runnable task) {
@@ -21,9 +28,11 @@ final class RunnerTask implements Task, Executor {
 
   @Override
   public void act() {
-    acting = true;
-    work.remove().run();
-    acting = false;
+    if (dice.oneIn(slowness)) {
+      acting = true;
+      work.remove().run();
+      acting = false;
+    }
   }
 
   /** Tells whether the caller is on the runner. */

@@ -32,7 +32,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   private final Backlog backlog;
   private final int mergerChannel;
   private final List<Verdict> verdicts = new ArrayList<>();
-  private final Lookouts.Lookout lookout;
+  private final Monitors.Monitor monitor;
   private final int stride;
   private final int clockStepNanos;
   private long clockNanos;
@@ -54,9 +54,8 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     gate = new Gate(dice);
     outlet = new Outlet(receivers);
     mergerChannel = receivers.size() - 1;
-    // Only a single shard with all its rows in memory overlaps, so most single shards are such.
-    boolean resident = shards == 1 ? !dice.oneIn(5) : dice.oneIn(3);
-    boolean overlaps = shards == 1 && resident && !dice.oneIn(10);
+    boolean resident = attempt.overlapping || dice.oneIn(3);
+    boolean overlaps = attempt.overlapping || (resident && !dice.oneIn(4));
     store = new Store(wiring, self, shards, resident, attempt.restored.snapshots);
     clockStepNanos = dice.among(0, 200_000, 10_000_000);
     ShardDriver.Builder builder =
@@ -66,10 +65,10 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
                 (tail, message) ->
                     outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))))
             .backlogBytes(
-                overlaps
-                    ? dice.among(1_500, 5_000, 10_000, 20_000, Integer.MAX_VALUE)
+                attempt.overlapping
+                    ? dice.among(5_000, 20_000, Integer.MAX_VALUE, Integer.MAX_VALUE)
                     : dice.among(0, 0, 1_500, 5_000, 20_000, Integer.MAX_VALUE))
-            .clockNanos(() -> clockNanos += dice.between(0, clockStepNanos));
+            .clockNanos(this::readClock);
     if (!dice.oneIn(10)) {
       builder.roundSize(dice.among(1, 2, 3, 7, 100, 100));
     }
@@ -79,7 +78,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     driver = builder.build(this);
     driver.open();
     backlog = driver.backlog();
-    lookout = attempt.lookouts.add(false);
+    monitor = attempt.monitors.add(false);
     stride = dice.among(1, 1, 5, 1000);
   }
 
@@ -110,9 +109,13 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       attempt.note(Situation.SPILLED_DURING_A_RESTORE);
     }
     if (driver.isIdle() && !attempt.timing.byArrival()) {
-      lookout.post(
+      monitor.post(
           new Report.OfShard(
               store.self, store.shards, backlog.horizon(stride), backlog.highestRestored(), 0));
+    }
+    parkedInput &= !driver.isIdle();
+    if (store.shards > 1 && parkedInput && !driver.wantsInput() && backlog.storedSize() == 0) {
+      attempt.note(Situation.READ_AHEAD_AT_ITS_LIMIT);
     }
     if (outlet.isWriting() && !outlet.canWrite()) {
       attempt.note(Situation.SHARD_STOPPED_BY_A_FULL_CHANNEL);
@@ -169,6 +172,13 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
         .formatted(store.self, isSettled() ? "settled" : "unsettled", gate, outlet);
   }
 
+  /** Now and then the clock jumps, as in a long collection, and the shard's limits on time bite. */
+  private long readClock() {
+    boolean jumps = clockStepNanos > 0 && attempt.dice.oneIn(30);
+    clockNanos += attempt.dice.between(0, jumps ? 500_000_000 : clockStepNanos);
+    return clockNanos;
+  }
+
   private boolean canRead() {
     return waitingBarrier == null
         && driver.wantsInput()
@@ -204,7 +214,6 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   }
 
   private void process(Item item) throws Exception {
-    parkedInput &= !driver.isIdle();
     if (item instanceof Item.Data data) {
       if (!driver.isIdle()) {
         parkedInput = true;
@@ -213,9 +222,6 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       }
       driver.accept(Wire.read(attempt.wiring.routerEdge, data.bytes()));
       mayHaveWork = true;
-      if (store.shards > 1 && parkedInput && !driver.wantsInput()) {
-        attempt.note(Situation.READ_AHEAD_STOPPED_BY_PARKED_INPUT);
-      }
     } else if (item instanceof Item.Watermark watermark) {
       watermarkIn = watermark.timestamp();
       driver.advance(watermarkIn);

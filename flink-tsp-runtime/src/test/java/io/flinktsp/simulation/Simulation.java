@@ -19,6 +19,9 @@ final class Simulation {
   private static final int MAX_STEPS = 1_000_000;
   private static final int NEVER = -1;
 
+  /** Whether there is always a single shard with a runner, which few seeds have by chance. */
+  final boolean overlapping;
+
   final Dice dice;
   final Workload workload;
   final Timing timing;
@@ -39,7 +42,8 @@ final class Simulation {
   private int steps;
   private int nextCrashStep = NEVER;
 
-  Simulation(long seed) {
+  Simulation(long seed, boolean overlapping) {
+    this.overlapping = overlapping;
     this.seed = seed;
     dice = new Dice(seed);
     timing = Timing.draw(dice);
@@ -71,9 +75,17 @@ final class Simulation {
       return this;
     } catch (Exception | AssertionError e) {
       throw new AssertionError(
-          ("Seed %d failed at step %d: %s%nReplay: mvn -pl flink-tsp-runtime test"
+          ("Seed %d%s failed at step %d: %s%nReplay: mvn -pl flink-tsp-runtime test"
                   + " -Dtest=SimulationTest -Dtsp.simulation.seed=%d%n%s%n%s%n%s")
-              .formatted(seed, steps, e, seed, workload, timing, attempt),
+              .formatted(
+                  seed,
+                  overlapping ? " with overlap" : "",
+                  steps,
+                  e,
+                  seed,
+                  workload,
+                  timing,
+                  attempt),
           e);
     }
   }
@@ -100,10 +112,10 @@ final class Simulation {
       if (!attempt.hasCaughtUp() || lastWasTriggered) {
         throw new AssertionError("Deadlock");
       }
-      if (attempt.lull) {
-        seen.add(Situation.LULL);
+      if (attempt.inputPaused) {
+        seen.add(Situation.INPUT_PAUSE);
         attempt.checkNothingIsHeldUp();
-        attempt.lull = false;
+        attempt.inputPaused = false;
       } else {
         faultsLeft = 0;
         nextCrashStep = NEVER;
@@ -117,7 +129,7 @@ final class Simulation {
   private void disturb() throws Exception {
     switch (dice.below(12)) {
       case 0 -> crash();
-      case 1 -> attempt.lull = true;
+      case 1 -> attempt.inputPaused = true;
       case 2, 3 -> attempt.changeSpeeds();
       case 4 -> attempt.coordinator.triggerBadly();
       case 5 -> attempt.coordinator.abort();
@@ -170,7 +182,7 @@ final class Simulation {
   }
 
   private int anyShardCount() {
-    return dice.among(1, 1, 1, 2, 2, 3, 3, 4, MAX_SHARDS);
+    return overlapping ? 1 : dice.among(1, 2, 2, 3, 3, 4, MAX_SHARDS);
   }
 
   private void checkAllWasRead() {

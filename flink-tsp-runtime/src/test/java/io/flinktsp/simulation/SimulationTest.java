@@ -3,7 +3,9 @@ package io.flinktsp.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -15,6 +17,27 @@ class SimulationTest {
 
   @Test
   void everySeedEndsWithTheSerialResult() {
+    Set<Situation> expected = EnumSet.allOf(Situation.class);
+    expected.removeAll(Situation.ofTheRunner());
+    runCampaign(false, expected);
+  }
+
+  @Test
+  void everySeedWithOverlapEndsWithTheSerialResult() {
+    runCampaign(true, Situation.ofTheRunner());
+  }
+
+  @Test
+  void aSeedAlwaysRunsTheSameWay() {
+    for (long seed = 0; seed < 100; seed++) {
+      Simulation first = new Simulation(seed / 2, seed % 2 == 1).run();
+      Simulation second = new Simulation(seed / 2, seed % 2 == 1).run();
+      assertThat(second.steps()).isEqualTo(first.steps());
+      assertThat(second.completed.verdicts).isEqualTo(first.completed.verdicts);
+    }
+  }
+
+  private static void runCampaign(boolean overlapping, Set<Situation> expected) {
     Long given = number("tsp.simulation.seed");
     Long wanted = number("tsp.simulation.seeds");
     long first = given == null ? 0 : given;
@@ -24,7 +47,7 @@ class SimulationTest {
     Map<Situation, Long> seedsWith = new EnumMap<>(Situation.class);
     long steps = 0;
     for (long done = 0; done < seeds; done++) {
-      Simulation simulation = new Simulation(first + done).run();
+      Simulation simulation = new Simulation(first + done, overlapping).run();
       simulation.seen.forEach(situation -> seedsWith.merge(situation, 1L, Long::sum));
       steps += simulation.steps();
     }
@@ -32,21 +55,11 @@ class SimulationTest {
     System.out.printf(
         "%d seeds from %d took %d steps and met %s%n", seeds, first, steps, seedsWith);
     if (seeds >= DEFAULT_SEEDS) {
-      for (Situation situation : Situation.values()) {
+      for (Situation situation : expected) {
         assertThat(seedsWith.getOrDefault(situation, 0L))
             .as("seeds with %s", situation)
             .isGreaterThan(seeds / 50);
       }
-    }
-  }
-
-  @Test
-  void aSeedAlwaysRunsTheSameWay() {
-    for (long seed = 0; seed < 50; seed++) {
-      Simulation first = new Simulation(seed).run();
-      Simulation second = new Simulation(seed).run();
-      assertThat(second.steps()).isEqualTo(first.steps());
-      assertThat(second.completed.verdicts).isEqualTo(first.completed.verdicts);
     }
   }
 

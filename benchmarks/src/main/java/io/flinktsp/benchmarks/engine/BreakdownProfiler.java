@@ -34,7 +34,11 @@ public final class BreakdownProfiler implements InternalProfiler {
     /** Running a transaction: its function and its access to rows. */
     USEFUL("Worker.run"),
     /** Waiting for another thread, or looking for work. */
-    SYNC("Team.await", "ChainSchedule.idle", "ChainSchedule.takeOrSteal", "Crew.awaitLeaving"),
+    SYNC(
+        "Team.await",
+        "ChainSchedule.idle",
+        "ChainSchedule.takeOrSteal",
+        "HelperGroup.awaitLeaving"),
     /** Keeping the order: locks, versions, partitions or chains. */
     LOCK("OrderedScheme.", "VersionScheme.", "PartitionScheme.", "ChainSchedule."),
     /** Pre-processing, ordering, finding rows and emitting. */

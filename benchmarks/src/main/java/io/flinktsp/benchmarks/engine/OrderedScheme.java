@@ -44,8 +44,8 @@ abstract class OrderedScheme implements Schedule {
     }
     AtomicIntegerArray turn = new AtomicIntegerArray(1);
     team.run(
-        (seat, worker) -> {
-          for (int position = seat; position < wave.size(); position += team.size()) {
+        (workerIndex, worker) -> {
+          for (int position = workerIndex; position < wave.size(); position += team.size()) {
             run(wave, position, turn, worker);
           }
         });

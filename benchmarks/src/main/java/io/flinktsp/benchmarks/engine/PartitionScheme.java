@@ -31,41 +31,46 @@ final class PartitionScheme implements Schedule {
     // For each thread, the position before which it has finished all of its transactions.
     AtomicIntegerArray reached = new AtomicIntegerArray(SPACING * team.size());
     team.run(
-        (seat, worker) -> {
+        (workerIndex, worker) -> {
           for (int position = 0; position < wave.size(); position++) {
-            long seats = seatsOf(wave, position);
-            if (seats == 1L << seat) {
+            long involved = workersOf(wave, position);
+            if (involved == 1L << workerIndex) {
               worker.run(wave, position);
-            } else if ((seats >>> seat & 1) != 0) {
-              runTogether(wave, position, seats, seat, worker, reached);
+            } else if ((involved >>> workerIndex & 1) != 0) {
+              runTogether(wave, position, involved, workerIndex, worker, reached);
             }
           }
         });
   }
 
   private static void runTogether(
-      Wave wave, int position, long seats, int seat, Worker worker, AtomicIntegerArray reached)
+      Wave wave,
+      int position,
+      long involved,
+      int workerIndex,
+      Worker worker,
+      AtomicIntegerArray reached)
       throws Exception {
-    int runner = Long.numberOfTrailingZeros(seats);
-    if (seat != runner) {
-      reached.setRelease(SPACING * seat, position);
+    int runner = Long.numberOfTrailingZeros(involved);
+    if (workerIndex != runner) {
+      reached.setRelease(SPACING * workerIndex, position);
       Team.await(reached, SPACING * runner, position + 1);
       return;
     }
-    for (long others = seats & (seats - 1); others != 0; others &= others - 1) {
+    for (long others = involved & (involved - 1); others != 0; others &= others - 1) {
       Team.await(reached, SPACING * Long.numberOfTrailingZeros(others), position);
     }
     worker.run(wave, position);
-    reached.setRelease(SPACING * seat, position + 1);
+    reached.setRelease(SPACING * workerIndex, position + 1);
   }
 
-  private long seatsOf(Wave wave, int position) {
+  private long workersOf(Wave wave, int position) {
     Bundle bundle = wave.bundle(position);
     int index = wave.index(position);
-    long seats = 0;
+    long involved = 0;
     for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-      seats |= 1L << (knobs.partitionOf(bundle.keys().code(key)) % team.size());
+      involved |= 1L << (knobs.partitionOf(bundle.keys().code(key)) % team.size());
     }
-    return seats == 0 ? 1 : seats;
+    return involved == 0 ? 1 : involved;
   }
 }

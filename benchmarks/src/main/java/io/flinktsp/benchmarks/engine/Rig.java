@@ -86,7 +86,7 @@ final class Rig<E extends Workload.Event> implements AutoCloseable {
     driver.stepWhilePossible();
   }
 
-  ScheduleStatistics logbook() {
+  ScheduleStatistics scheduleStatistics() {
     return driver.engine().logbook();
   }
 

@@ -159,7 +159,8 @@ public final class SchedulesCommand implements Callable<Integer> {
             rig.runBatch();
           }
           double parallelism =
-              (double) rig.logbook().work() / (double) rig.logbook().criticalPaths();
+              (double) rig.scheduleStatistics().work()
+                  / (double) rig.scheduleStatistics().criticalPaths();
           out.print("  ");
           CORES.forEach(cores -> out.printf(Locale.ROOT, "%7.1f", Math.min(cores, parallelism)));
         }
@@ -237,8 +238,8 @@ public final class SchedulesCommand implements Callable<Integer> {
           median,
           rig.matchesSerial(),
           (rates[rates.length - 1] - rates[0]) / median,
-          rig.logbook().choice(),
-          rig.logbook().changes());
+          rig.scheduleStatistics().choice(),
+          rig.scheduleStatistics().changes());
     }
   }
 }

@@ -32,14 +32,17 @@ public enum Scheme {
         case LOCK -> new LockScheme(team, tables.size(), knobs.keys());
         case MVLK -> new VersionScheme(team, tables, knobs.keys());
         case PAT -> new PartitionScheme(team, knobs);
-        case NO_LOCK -> wave -> team.run((seat, worker) -> runUnordered(wave, team, seat, worker));
+        case NO_LOCK ->
+            wave ->
+                team.run((workerIndex, worker) -> runUnordered(wave, team, workerIndex, worker));
       };
     };
   }
 
-  private static void runUnordered(Wave wave, Team team, int seat, Worker worker) throws Exception {
-    int end = wave.size() * (seat + 1) / team.size();
-    for (int position = wave.size() * seat / team.size(); position < end; position++) {
+  private static void runUnordered(Wave wave, Team team, int workerIndex, Worker worker)
+      throws Exception {
+    int end = wave.size() * (workerIndex + 1) / team.size();
+    for (int position = wave.size() * workerIndex / team.size(); position < end; position++) {
       worker.run(wave, position);
     }
   }

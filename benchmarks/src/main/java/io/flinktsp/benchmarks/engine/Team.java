@@ -18,13 +18,13 @@ record Team(List<Worker> workers, Coprocessor coprocessor) {
     AtomicIntegerArray finished = new AtomicIntegerArray(1);
     coprocessor.run(
         size(),
-        (seat, failed) -> {
+        (workerIndex, failed) -> {
           try {
-            part.run(seat, workers.get(seat));
+            part.run(workerIndex, workers.get(workerIndex));
           } finally {
             finished.incrementAndGet(0);
           }
-          if (seat == 0) {
+          if (workerIndex == 0) {
             await(finished, 0, size());
           }
         });
@@ -43,6 +43,6 @@ record Team(List<Worker> workers, Coprocessor coprocessor) {
   }
 
   interface Part {
-    void run(int seat, Worker worker) throws Exception;
+    void run(int workerIndex, Worker worker) throws Exception;
   }
 }

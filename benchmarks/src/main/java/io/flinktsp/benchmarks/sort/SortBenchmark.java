@@ -75,10 +75,10 @@ public class SortBenchmark {
               case BITS_32 -> random.nextInt();
               case BITS_64 -> random.nextLong();
             });
-    int seats = grouping == Grouping.PARALLEL ? Runtime.getRuntime().availableProcessors() : 1;
-    coprocessor = Coprocessor.acquire("sort", seats - 1, getClass().getClassLoader());
+    int workers = grouping == Grouping.PARALLEL ? Runtime.getRuntime().availableProcessors() : 1;
+    coprocessor = Coprocessor.acquire("sort", workers - 1, getClass().getClassLoader());
     KernelChoice kernel = grouping == Grouping.VECTOR ? KernelChoice.VECTOR : KernelChoice.RADIX;
-    sorter = new KpaSorter(allocator, kernel, coprocessor, seats);
+    sorter = new KpaSorter(allocator, kernel, coprocessor, workers);
     hash = new HashGrouping(pairs);
 
     long found = group();

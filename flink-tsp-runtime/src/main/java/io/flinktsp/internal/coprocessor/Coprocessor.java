@@ -26,7 +26,7 @@ public final class Coprocessor implements AutoCloseable {
   private final Pool pool;
   private final int threads;
   private final Sharing sharing;
-  private final Map<List<Integer>, Seating> seatings = new ConcurrentHashMap<>();
+  private final Map<List<Integer>, WorkerPlacement> placements = new ConcurrentHashMap<>();
   private final AtomicLong helperNanos = new AtomicLong();
   private boolean closed;
 
@@ -70,36 +70,37 @@ public final class Coprocessor implements AutoCloseable {
   }
 
   /**
-   * Runs {@code work} on the calling thread as seat 0, and on helpers as the other seats. A helper
-   * may start late or never, so seat 0 must be able to do everything, and must return only when all
-   * is done. No helper is at work any more when this returns or throws.
+   * Runs {@code work} on the calling thread as worker 0, and on helpers as the other workers. A
+   * helper may start late or never, so worker 0 must be able to do everything, and must return only
+   * when all is done. No helper is at work any more when this returns or throws.
    */
-  public void run(int seats, Work work) throws Exception {
-    Crew crew = new Crew((seat, failed) -> help(work, seat, failed));
+  public void run(int workers, Work work) throws Exception {
+    HelperGroup group = new HelperGroup((worker, failed) -> help(work, worker, failed));
     boolean succeeded = false;
     try {
-      pool.call(crew, seats);
-      work.run(0, crew::hasFailed);
-      succeeded = !crew.hasFailed();
+      pool.call(group, workers);
+      work.run(0, group::hasFailed);
+      succeeded = !group.hasFailed();
     } finally {
-      crew.dismiss(succeeded);
+      group.dismiss(succeeded);
       if (!succeeded) {
-        pool.interrupt(crew);
+        pool.interrupt(group);
       }
-      crew.awaitLeaving();
-      pool.release(crew);
+      group.awaitLeaving();
+      pool.release(group);
     }
-    crew.rethrowFailure();
+    group.rethrowFailure();
   }
 
   /**
-   * Returns where so many seats are, if the calling thread is about to be seat 0. That thread is
-   * not pinned, so it counts as a seat of the node on which it is just now. Ask for each wave.
+   * Returns where so many workers are, if the calling thread is about to be worker 0. That thread
+   * is not pinned, so it counts as a worker of the node on which it is just now. Ask for each wave.
    */
-  public Seating seating(int seats) {
+  public WorkerPlacement placement(int workers) {
     NumaNode caller = pool.layout().nodeOfCaller();
-    return seatings.computeIfAbsent(
-        List.of(seats, caller == null ? -1 : caller.id()), unused -> newSeating(seats, caller));
+    return placements.computeIfAbsent(
+        List.of(workers, caller == null ? -1 : caller.id()),
+        unused -> newPlacement(workers, caller));
   }
 
   /** Returns how long helpers have taken part in this user's work. */
@@ -122,33 +123,33 @@ public final class Coprocessor implements AutoCloseable {
     pool.shutDown();
   }
 
-  private Seating newSeating(int seats, @Nullable NumaNode caller) {
+  private WorkerPlacement newPlacement(int workers, @Nullable NumaNode caller) {
     if (caller == null) {
       NumaNode anywhere = CpuLayout.anywhere();
-      return new NodeSeating(Collections.nCopies(seats, anywhere), List.of(anywhere), sharing);
+      return new NodePlacement(Collections.nCopies(workers, anywhere), List.of(anywhere), sharing);
     }
     CpuLayout layout = pool.layout();
-    return new NodeSeating(
-        IntStream.range(0, seats).mapToObj(s -> s == 0 ? caller : layout.nodeOf(s)).toList(),
-        // Seat 0's share goes with seat 1's, since only a node with a helper can keep rows.
+    return new NodePlacement(
+        IntStream.range(0, workers).mapToObj(s -> s == 0 ? caller : layout.nodeOf(s)).toList(),
+        // Worker 0's share goes with worker 1's, since only a node with a helper can keep rows.
         IntStream.rangeClosed(0, threads).mapToObj(s -> layout.nodeOf(Math.max(s, 1))).toList(),
         sharing);
   }
 
-  private void help(Work work, int seat, BooleanSupplier failed) throws Exception {
+  private void help(Work work, int worker, BooleanSupplier failed) throws Exception {
     long start = System.nanoTime();
     try {
-      work.run(seat, failed);
+      work.run(worker, failed);
     } finally {
       helperNanos.addAndGet(System.nanoTime() - start);
     }
   }
 
-  /** What each seat does. */
+  /** What each worker does. */
   @FunctionalInterface
   public interface Work {
-    /** Works until all is done, or until {@code failed} says that another seat has thrown. */
-    void run(int seat, BooleanSupplier failed) throws Exception;
+    /** Works until all is done, or until {@code failed} says that another worker has thrown. */
+    void run(int worker, BooleanSupplier failed) throws Exception;
   }
 
   private static final class Shared {

@@ -16,11 +16,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives each helper's seat a place on the machine, and pins helpers there.
+ * Gives each worker but 0 a place on the machine, and pins helpers there.
  *
- * <p>Seats fill the cores of the node on which the pool was made, then those of the nearest node
- * and so on, and only then second hardware threads. A seat's place does not depend on how many
- * seats there are. The first place is left free for seat 0, whose thread is not ours to pin.
+ * <p>Workers fill the cores of the node on which the pool was made, then those of the nearest node
+ * and so on, and only then second hardware threads. A worker's place does not depend on how many
+ * workers there are. The first place is left free for worker 0, whose thread is not ours to pin.
  */
 final class CpuLayout {
   private static final Logger LOG = LoggerFactory.getLogger(CpuLayout.class);
@@ -44,9 +44,9 @@ final class CpuLayout {
             : placesAround(machine.nodeOf(affinity.currentCpu()));
   }
 
-  /** Returns the node of the helpers that may take a seat. It never changes. */
-  NumaNode nodeOf(int seat) {
-    return placeOf(seat).node;
+  /** Returns the node of the helpers that may act as a worker. It never changes. */
+  NumaNode nodeOf(int worker) {
+    return placeOf(worker).node;
   }
 
   /** Returns where the calling thread is just now, or null if helpers may be anywhere. */
@@ -54,17 +54,17 @@ final class CpuLayout {
     return affinity != null && pinned.get() ? machine.nodeOf(affinity.currentCpu()) : null;
   }
 
-  /** Returns the node of all seats while {@link #nodeOfCaller} is null. */
+  /** Returns the node of all workers while {@link #nodeOfCaller} is null. */
   static NumaNode anywhere() {
     return ANYWHERE;
   }
 
-  /** Moves the calling helper to the place of its seat. */
-  void pin(int seat) {
+  /** Moves the calling helper to the place of its worker. */
+  void pin(int worker) {
     if (affinity == null || !pinned.get()) {
       return;
     }
-    Place place = placeOf(seat);
+    Place place = placeOf(worker);
     BitSet cpus = new BitSet();
     (toCores ? List.of(place.cpu) : place.node.cpus()).forEach(cpu -> cpus.set(cpu.id()));
     try {
@@ -76,8 +76,8 @@ final class CpuLayout {
     }
   }
 
-  private Place placeOf(int seat) {
-    return places.get(seat % places.size());
+  private Place placeOf(int worker) {
+    return places.get(worker % places.size());
   }
 
   private List<Place> placesAround(NumaNode first) {

@@ -6,12 +6,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Helper threads, one for each seat but 0. A seat goes to its own helper, whose cache has its rows.
- * If another crew keeps that one busy, it goes to the first helper that is free on the same node,
- * and never to another node.
+ * Helper threads, one for each worker but 0. A worker's part goes to its own helper, whose cache
+ * has its rows. If other work keeps that one busy, it goes to the first helper that is free on the
+ * same node, and never to another node.
  *
  * <p>A thread starts when it is first needed, so a job with cheap functions never has any. It is
- * parked whenever it has no seat.
+ * parked whenever it has no part to run.
  */
 final class Pool {
   private final CpuLayout layout;
@@ -38,15 +38,18 @@ final class Pool {
     dispatch();
   }
 
-  /** Asks helpers to take the crew's seats from 1 on. It must be {@linkplain #release released}. */
-  synchronized void call(Crew crew, int seats) {
+  /**
+   * Asks helpers to act as the group's workers from 1 on. It must be {@linkplain #release
+   * released}.
+   */
+  synchronized void call(HelperGroup group, int workers) {
     if (closed) {
       throw new IllegalStateException("The coprocessor is closed");
     }
-    for (int seat = 1; seat < seats; seat++) {
-      Call call = new Call(crew, seat);
-      if (seat <= helpers.size() && helpers.get(seat - 1).call == null) {
-        helpers.get(seat - 1).assign(call);
+    for (int worker = 1; worker < workers; worker++) {
+      Call call = new Call(group, worker);
+      if (worker <= helpers.size() && helpers.get(worker - 1).call == null) {
+        helpers.get(worker - 1).assign(call);
       } else {
         waiting.add(call);
       }
@@ -54,23 +57,23 @@ final class Pool {
     dispatch();
   }
 
-  /** Interrupts the helpers of a crew that has been dismissed, and no others. */
-  synchronized void interrupt(Crew crew) {
+  /** Interrupts the helpers of a group that has been dismissed, and no others. */
+  synchronized void interrupt(HelperGroup group) {
     for (Helper helper : helpers) {
-      if (helper.serves(crew) && helper.thread != null) {
+      if (helper.serves(group) && helper.thread != null) {
         helper.thread.interrupt();
       }
     }
   }
 
   /**
-   * Forgets a crew that all have left. Its helpers count as free at once, though they may still be
-   * on their way back, so that the next wave finds each seat's own.
+   * Forgets a group that all have left. Its helpers count as free at once, though they may still be
+   * on their way back, so that the next wave finds each worker's own.
    */
-  synchronized void release(Crew crew) {
-    waiting.removeIf(call -> call.crew == crew);
+  synchronized void release(HelperGroup group) {
+    waiting.removeIf(call -> call.group == group);
     for (Helper helper : helpers) {
-      if (helper.serves(crew)) {
+      if (helper.serves(group)) {
         helper.call = null;
       }
     }
@@ -101,40 +104,40 @@ final class Pool {
     for (int i = 0; i < helpers.size() && !waiting.isEmpty(); i++) {
       Helper helper = helpers.get(i);
       for (int j = 0; j < waiting.size() && helper.call == null; j++) {
-        if (layout.nodeOf(waiting.get(j).seat).id() == layout.nodeOf(helper.seat).id()) {
+        if (layout.nodeOf(waiting.get(j).worker).id() == layout.nodeOf(helper.worker).id()) {
           helper.assign(waiting.remove(j));
         }
       }
     }
   }
 
-  /** A seat that wants a helper. Calls are told apart by identity. */
+  /** A worker that wants a helper. Calls are told apart by identity. */
   private static final class Call {
-    final Crew crew;
-    final int seat;
+    final HelperGroup group;
+    final int worker;
 
-    Call(Crew crew, int seat) {
-      this.crew = crew;
-      this.seat = seat;
+    Call(HelperGroup group, int worker) {
+      this.group = group;
+      this.worker = worker;
     }
   }
 
   private final class Helper {
-    final int seat;
+    final int worker;
     @Nullable Thread thread;
     @Nullable Call call;
 
-    Helper(int seat) {
-      this.seat = seat;
+    Helper(int worker) {
+      this.worker = worker;
     }
 
-    boolean serves(Crew crew) {
-      return call != null && call.crew == crew;
+    boolean serves(HelperGroup group) {
+      return call != null && call.group == group;
     }
 
     void assign(Call next) {
       if (thread == null) {
-        Thread started = new Thread(this::work, "tsp-worker-" + seat);
+        Thread started = new Thread(this::work, "tsp-worker-" + worker);
         started.setDaemon(true);
         started.setContextClassLoader(classLoader);
         started.start();
@@ -145,7 +148,7 @@ final class Pool {
     }
 
     private void work() {
-      layout.pin(seat);
+      layout.pin(worker);
       while (!closed) {
         if (!answerCall() && !closed) {
           LockSupport.park(Pool.this);
@@ -156,14 +159,14 @@ final class Pool {
     private boolean answerCall() {
       Call taken;
       synchronized (Pool.this) {
-        // An interrupt so far was for an earlier crew, or for one that will turn this helper away.
+        // An interrupt so far was for an earlier group, or for one that will turn this helper away.
         Thread.interrupted();
         taken = closed ? null : call;
       }
       if (taken == null) {
         return false;
       }
-      taken.crew.help(taken.seat);
+      taken.group.help(taken.worker);
       synchronized (Pool.this) {
         if (call == taken) {
           call = null;

@@ -27,7 +27,7 @@ final class ArrivalRouterOperator<IN> extends RouterOperator<IN> {
             definition.settings().time().latencyTargetMillis(), System::currentTimeMillis);
     super.open();
     // It never holds another router back, and reports only to hear from the shards.
-    lookout()
+    monitor()
         .post(
             new Report.OfRouter(
                 input,

@@ -40,7 +40,7 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
   @Override
   public void open() throws Exception {
     super.open();
-    lookout().post(report(), pacer().isWaiting());
+    monitor().post(report(), pacer().isWaiting());
     MetricGroup metrics = getMetricGroup().addGroup("tsp").addGroup("input", function());
     metrics.gauge("watermarkMissing", () -> pacer().watermark() == Long.MIN_VALUE ? 1 : 0);
     metrics.gauge("horizon", () -> pacer().horizon());
@@ -73,7 +73,7 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
   @Override
   public void endInput() throws Exception {
     pacer().onWatermark(Long.MAX_VALUE);
-    lookout().postNow(report());
+    monitor().postNow(report());
     super.endInput();
   }
 
@@ -84,9 +84,9 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
 
   @Override
   void tick() throws Exception {
-    pacer().tick(!isBackPressured(), lookout().view());
+    pacer().tick(!isBackPressured(), monitor().view());
     keepPace();
-    lookout().post(report(), pacer().isWaiting());
+    monitor().post(report(), pacer().isWaiting());
     if (pacer().watermark() == Long.MIN_VALUE
         && ++ticksWithoutWatermark * tickMillis() >= definition.settings().warnAfterMillis()) {
       ticksWithoutWatermark = 0;

@@ -29,7 +29,7 @@ final class Monitor implements AutoCloseable {
   private final GlobalAggregateManager board;
   private final List<Activity> activities;
   private final long urgentMillis;
-  private final Thread thread = new Thread(this::watch, "tsp-lookout");
+  private final Thread thread = new Thread(this::watch, "tsp-monitor");
 
   private volatile @Nullable Report report;
   private volatile boolean waiting;

@@ -26,7 +26,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link Router} beside one subtask of an input. A subclass supplies its time. */
+/** Runs a {@link Router} beside one subtask of an input. A subclass provides its time. */
 abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addressed<ShardInput>>
     implements OneInputStreamOperator<IN, Addressed<ShardInput>>, BoundedOneInput
     permits EventTimeRouterOperator, ArrivalRouterOperator {
@@ -36,7 +36,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
   final int input;
 
   private transient @Nullable Router router;
-  private transient @Nullable Monitor lookout;
+  private transient @Nullable Monitor monitor;
 
   /** Null if the shard is chained to this router. */
   private transient @Nullable Edge edge;
@@ -66,13 +66,13 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
             () -> TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()),
             dispatcher());
     router.open();
-    lookout =
+    monitor =
         new Monitor(
             definition,
             getRuntimeContext().getGlobalAggregateManager(),
             List.of(router.activity()),
             tickMillis());
-    lookout.start();
+    monitor.start();
     scheduleTick();
   }
 
@@ -89,7 +89,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(lookout, router, super::close);
+    IOUtils.closeAll(monitor, router, super::close);
   }
 
   /** Sends a watermark, after all events so far, unless one as high has been sent. */
@@ -118,8 +118,8 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
     return requireNonNull(router);
   }
 
-  final Monitor lookout() {
-    return requireNonNull(lookout);
+  final Monitor monitor() {
+    return requireNonNull(monitor);
   }
 
   /** Each tick sets the next: a periodic timer would queue up ticks while the task is blocked. */
@@ -147,7 +147,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
     return new Dispatcher(
         new Placement(new FlinkKeyGroups(edge.receiverKeyGroups()), edge.receivers()),
         Anchoring.around(
-            new ContentionPolicy(edge.receivers(), () -> lookout().view().transactionNanos()),
+            new ContentionPolicy(edge.receivers(), () -> monitor().view().transactionNanos()),
             new Flows(definition),
             input),
         post);

@@ -27,23 +27,25 @@ final class ShardMetrics {
   }
 
   void showWork(Shard shard, Engine engine) {
-    ShardStatistics tally = shard.tally();
+    ShardStatistics statistics = shard.tally();
     for (int i = 0; i < definition.functions().size(); i++) {
       int input = i;
       MetricGroup outcomes = group.addGroup("input", definition.functions().get(input).name());
       for (Outcome.Status status : Outcome.Status.values()) {
         count(
-            outcomes, status.name().toLowerCase(Locale.ROOT), () -> tally.outcomes(input, status));
+            outcomes,
+            status.name().toLowerCase(Locale.ROOT),
+            () -> statistics.outcomes(input, status));
       }
     }
     showSchedule(engine.logbook());
-    count(group, "waves", tally::waves);
-    group.gauge("waveSize", tally::recentWaveSize);
-    group.gauge("waveMicros", tally::recentWaveMicros);
+    count(group, "waves", statistics::waves);
+    group.gauge("waveSize", statistics::recentWaveSize);
+    group.gauge("waveMicros", statistics::recentWaveMicros);
     group.gauge("workers", engine::workers);
     group.gauge(
         "workerUse",
-        new Share(() -> (tally.waveNanos() + engine.helperNanos()) / engine.workers()));
+        new Share(() -> (statistics.waveNanos() + engine.helperNanos()) / engine.workers()));
     for (int table = 0; table < definition.tables().size(); table++) {
       TableStore cache = shard.table(table);
       MetricGroup rows = group.addGroup("table", definition.tables().get(table).name());
@@ -52,28 +54,28 @@ final class ShardMetrics {
     }
   }
 
-  private void showSchedule(ScheduleStatistics logbook) {
+  private void showSchedule(ScheduleStatistics statistics) {
     MetricGroup schedule = group.addGroup("schedule");
-    schedule.gauge("choice", logbook::choice);
-    count(schedule, "choiceChanges", logbook::changes);
-    count(schedule, "graphAccesses", logbook::work);
-    count(schedule, "criticalAccesses", logbook::criticalPaths);
-    count(schedule, "splitTransactions", logbook::splitTransactions);
-    count(schedule, "redoneOperations", logbook::redoneOperations);
-    count(schedule, "usefulNanos", logbook::usefulNanos);
-    count(schedule, "constructNanos", logbook::constructNanos);
-    count(schedule, "exploreNanos", logbook::exploreNanos);
-    count(schedule, "syncNanos", logbook::syncNanos);
-    count(schedule, "abortNanos", logbook::abortNanos);
+    schedule.gauge("choice", statistics::choice);
+    count(schedule, "choiceChanges", statistics::changes);
+    count(schedule, "graphAccesses", statistics::work);
+    count(schedule, "criticalAccesses", statistics::criticalPaths);
+    count(schedule, "splitTransactions", statistics::splitTransactions);
+    count(schedule, "redoneOperations", statistics::redoneOperations);
+    count(schedule, "usefulNanos", statistics::usefulNanos);
+    count(schedule, "constructNanos", statistics::constructNanos);
+    count(schedule, "exploreNanos", statistics::exploreNanos);
+    count(schedule, "syncNanos", statistics::syncNanos);
+    count(schedule, "abortNanos", statistics::abortNanos);
   }
 
-  void showTime(Backlog backlog, Monitor lookout) {
+  void showTime(Backlog backlog, Monitor monitor) {
     group.gauge("frontier", backlog::frontier);
     group.gauge("frontierLagMillis", () -> lagOf(backlog.frontier()));
     group.gauge(
         "slowestInput",
         () -> {
-          int input = lookout.view().slowestInput();
+          int input = monitor.view().slowestInput();
           return input < 0 ? "" : definition.functions().get(input).name();
         });
     group.gauge("unreleased", backlog::size);

@@ -36,7 +36,7 @@ final class AdaptiveSchedule implements Schedule {
           && payoff.favoursGraph(nanos)
           && to < wave.size() - 1
           && nanos * (double) stepsLeft > GraphSchedule.MIN_SHARED_NANOS) {
-        logbook().countSerial(now - start, false);
+        statistics().countSerial(now - start, false);
         graphs.run(
             wave,
             to,
@@ -46,13 +46,13 @@ final class AdaptiveSchedule implements Schedule {
       }
       earlierNanos = stretchNanos;
     }
-    logbook().countSerial(now - start, true);
+    statistics().countSerial(now - start, true);
     payoff.countSerialWave();
   }
 
   @Override
-  public ScheduleStatistics logbook() {
-    return graphs.logbook();
+  public ScheduleStatistics statistics() {
+    return graphs.statistics();
   }
 
   @Override

@@ -7,8 +7,8 @@ import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.schedule.graph.Dag;
 import io.flinktsp.internal.schedule.graph.GraphRun;
+import io.flinktsp.internal.schedule.graph.Participants;
 import io.flinktsp.internal.schedule.graph.Pass;
-import io.flinktsp.internal.schedule.graph.Seats;
 import io.flinktsp.internal.schedule.graph.Units;
 import io.flinktsp.internal.txn.SplitTransaction;
 import io.flinktsp.internal.txn.Worker;
@@ -31,7 +31,7 @@ final class GraphSchedule implements Schedule {
   private final DecisionModel contendedModel;
   private final DecisionModel restModel;
   private final KpaGrouping sorting;
-  private final ScheduleStatistics logbook = new ScheduleStatistics();
+  private final ScheduleStatistics statistics = new ScheduleStatistics();
 
   /** How long it last took to split a transaction. */
   private long splitNanos;
@@ -53,8 +53,8 @@ final class GraphSchedule implements Schedule {
   }
 
   @Override
-  public ScheduleStatistics logbook() {
-    return logbook;
+  public ScheduleStatistics statistics() {
+    return statistics;
   }
 
   @Override
@@ -79,30 +79,31 @@ final class GraphSchedule implements Schedule {
     for (TransactionGroup group : groups) {
       plans.add(modelOf(group).choose(group.shape, work, sampledNanos));
     }
-    WaveGraph graph = new WaveGraph(chains, workers, logbook, split(wave, groups, plans));
-    Seats seats = seats(chains::hashOf);
+    WaveGraph graph = new WaveGraph(chains, workers, statistics, split(wave, groups, plans));
+    Participants participants = participants(chains::hashOf);
     List<List<Pass>> routes = new ArrayList<>(groups.size());
     int[] paths = new int[groups.size()];
     for (int i = 0; i < groups.size(); i++) {
       Strategy plan = plans.get(i);
       List<Dag> dags = graph.link(groups.get(i), plan.aborts);
       paths[i] = plan.splits() ? graph.criticalPathOf(dags) : groups.get(i).shape.criticalPath();
-      routes.add(dags.stream().map(dag -> plan.passOver(dag, chains.count(), seats)).toList());
+      routes.add(
+          dags.stream().map(dag -> plan.passOver(dag, chains.count(), participants)).toList());
     }
-    GraphRun expedition = new GraphRun(seats, routes, graph::run);
+    GraphRun graphRun = new GraphRun(participants, routes, graph::run);
     long constructNanos = System.nanoTime() - start;
-    long redoneBefore = logbook.redoneOperations();
+    long redoneBefore = statistics.redoneOperations();
 
-    expedition.run(coprocessor);
+    graphRun.run(coprocessor);
 
-    accessNanos = (double) expedition.taskNanos() / work;
-    long redone = logbook.redoneOperations() - redoneBefore;
+    accessNanos = (double) graphRun.taskNanos() / work;
+    long redone = statistics.redoneOperations() - redoneBefore;
     for (int i = 0; i < groups.size(); i++) {
       TransactionGroup group = groups.get(i);
       modelOf(group).learn(group.shape, group.abortRatio(), paths[i] + redone);
     }
-    logbook.countGraph(
-        plans, work, Math.max(paths[0], paths[paths.length - 1]), constructNanos, expedition);
+    statistics.countGraph(
+        plans, work, Math.max(paths[0], paths[paths.length - 1]), constructNanos, graphRun);
   }
 
   private DecisionModel modelOf(TransactionGroup group) {
@@ -126,19 +127,20 @@ final class GraphSchedule implements Schedule {
       tasks.add(first, tasks.size());
     }
     GraphRun.Task task =
-        (seat, first) -> {
+        (worker, first) -> {
           int end = Math.min(positions.length, first + TRANSACTIONS_PER_SPLITTING_TASK);
           for (int at = first; at < end; at++) {
-            splits[positions[at]] = workers.get(seat).split(wave, positions[at]);
+            splits[positions[at]] = workers.get(worker).split(wave, positions[at]);
           }
         };
     long start = System.nanoTime();
     if (splitNanos * positions.length > MIN_SHARED_NANOS) {
-      Seats seats = seats(RowKey::hash);
-      Pass pass = new Pass(Units.single(tasks), TspOptions.Exploration.NON_STRUCTURED, seats);
-      GraphRun expedition = new GraphRun(seats, List.of(List.of(pass)), task);
-      expedition.run(coprocessor);
-      splitNanos = expedition.taskNanos() / positions.length;
+      Participants participants = participants(RowKey::hash);
+      Pass pass =
+          new Pass(Units.single(tasks), TspOptions.Exploration.NON_STRUCTURED, participants);
+      GraphRun graphRun = new GraphRun(participants, List.of(List.of(pass)), task);
+      graphRun.run(coprocessor);
+      splitNanos = graphRun.taskNanos() / positions.length;
     } else {
       for (int vertex = 0; vertex < tasks.size(); vertex++) {
         task.run(0, tasks.task(vertex));
@@ -148,7 +150,7 @@ final class GraphSchedule implements Schedule {
     return splits;
   }
 
-  private Seats seats(IntUnaryOperator hashOfChain) {
-    return new Seats(workers.size(), coprocessor.seating(workers.size()), hashOfChain);
+  private Participants participants(IntUnaryOperator hashOfChain) {
+    return new Participants(workers.size(), coprocessor.placement(workers.size()), hashOfChain);
   }
 }

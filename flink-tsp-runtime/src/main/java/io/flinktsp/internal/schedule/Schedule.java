@@ -12,7 +12,7 @@ public interface Schedule extends AutoCloseable {
   void run(Wave wave) throws Exception;
 
   /** Returns what the schedule has done so far, if it keeps count. */
-  default ScheduleStatistics logbook() {
+  default ScheduleStatistics statistics() {
     return new ScheduleStatistics();
   }
 

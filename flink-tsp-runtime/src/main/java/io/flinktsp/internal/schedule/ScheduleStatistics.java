@@ -88,18 +88,14 @@ public final class ScheduleStatistics {
   }
 
   void countGraph(
-      List<Strategy> chosen,
-      int graphWork,
-      int criticalPath,
-      long buildNanos,
-      GraphRun expedition) {
+      List<Strategy> chosen, int graphWork, int criticalPath, long buildNanos, GraphRun graphRun) {
     note(chosen.size() == 2 && chosen.get(0) == chosen.get(1) ? List.of(chosen.get(0)) : chosen);
     work += graphWork;
     criticalPaths += criticalPath;
-    taskNanos += expedition.taskNanos();
+    taskNanos += graphRun.taskNanos();
     constructNanos += buildNanos;
-    exploreNanos += expedition.exploringNanos();
-    syncNanos += expedition.idleNanos();
+    exploreNanos += graphRun.exploringNanos();
+    syncNanos += graphRun.idleNanos();
   }
 
   void countTurn(int redone, long nanos) {

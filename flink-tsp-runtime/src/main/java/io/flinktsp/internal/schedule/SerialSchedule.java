@@ -6,7 +6,7 @@ import io.flinktsp.internal.txn.Worker;
 /** One transaction after another, on the calling thread. */
 final class SerialSchedule implements Schedule {
   private final Worker worker;
-  private final ScheduleStatistics logbook = new ScheduleStatistics();
+  private final ScheduleStatistics statistics = new ScheduleStatistics();
 
   SerialSchedule(Worker worker) {
     this.worker = worker;
@@ -16,11 +16,11 @@ final class SerialSchedule implements Schedule {
   public void run(Wave wave) throws Exception {
     long start = System.nanoTime();
     worker.runAll(wave, 0, wave.size());
-    logbook.countSerial(System.nanoTime() - start, true);
+    statistics.countSerial(System.nanoTime() - start, true);
   }
 
   @Override
-  public ScheduleStatistics logbook() {
-    return logbook;
+  public ScheduleStatistics statistics() {
+    return statistics;
   }
 }

@@ -2,8 +2,8 @@ package io.flinktsp.internal.schedule;
 
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.schedule.graph.Dag;
+import io.flinktsp.internal.schedule.graph.Participants;
 import io.flinktsp.internal.schedule.graph.Pass;
-import io.flinktsp.internal.schedule.graph.Seats;
 import io.flinktsp.internal.schedule.graph.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,12 +64,12 @@ final class Strategy {
   }
 
   /** Cuts a graph into this plan's units, and prepares their exploration. */
-  Pass passOver(Dag dag, int chains, Seats seats) {
+  Pass passOver(Dag dag, int chains, Participants participants) {
     Units units =
         this == SERIAL
             ? Units.whole(dag)
             : unit == TspOptions.Unit.CHAIN ? Units.chains(dag, chains) : Units.single(dag);
-    return new Pass(units, exploration, seats);
+    return new Pass(units, exploration, participants);
   }
 
   @Override

@@ -91,7 +91,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public ScheduleStatistics logbook() {
-    return schedule.logbook();
+    return schedule.statistics();
   }
 
   public List<Activity> activities() {

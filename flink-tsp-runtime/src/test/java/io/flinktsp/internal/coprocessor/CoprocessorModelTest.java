@@ -19,22 +19,22 @@ class CoprocessorModelTest {
       new CpuLayout(Machine.local(), Pinning.NONE, LinuxAffinity::new);
 
   @Test
-  void aDismissedCrewHasNobodyAtWorkAndLosesNoFailure() {
+  void aDismissedHelperGroupHasNobodyAtWorkAndLosesNoFailure() {
     check(
         100,
         () -> {
           AtomicInteger steps = new AtomicInteger();
-          Crew crew =
-              new Crew(
-                  (seat, failed) -> {
+          HelperGroup group =
+              new HelperGroup(
+                  (worker, failed) -> {
                     steps.incrementAndGet();
                     throw new IOException();
                   });
-          Thread helper = start(() -> crew.help(1));
-          crew.dismiss(true);
-          crew.awaitLeaving();
+          Thread helper = start(() -> group.help(1));
+          group.dismiss(true);
+          group.awaitLeaving();
           int stepsAtTheEnd = steps.get();
-          boolean threw = throwsIoException(crew::rethrowFailure);
+          boolean threw = throwsIoException(group::rethrowFailure);
           helper.join();
 
           require(steps.get() == stepsAtTheEnd, "a helper worked after the end");
@@ -51,7 +51,7 @@ class CoprocessorModelTest {
           Thread other = start(leaving::close);
           try (Coprocessor joining = acquire()) {
             other.join();
-            joining.run(1, (seat, failed) -> {});
+            joining.run(1, (worker, failed) -> {});
           }
         });
   }
@@ -63,7 +63,7 @@ class CoprocessorModelTest {
         () -> {
           Thread helper;
           try (Coprocessor coprocessor = acquire()) {
-            coprocessor.run(2, (seat, failed) -> {});
+            coprocessor.run(2, (worker, failed) -> {});
             helper = awaitHelper(coprocessor);
           }
           require(!helper.isAlive(), "a helper outlived its pool");
@@ -78,8 +78,8 @@ class CoprocessorModelTest {
           try (Coprocessor failing = acquire();
               Coprocessor healthy = acquire()) {
             Coprocessor.Work fails =
-                (seat, failed) -> {
-                  if (seat == 0) {
+                (worker, failed) -> {
+                  if (worker == 0) {
                     throw new IOException();
                   }
                 };
@@ -95,9 +95,9 @@ class CoprocessorModelTest {
     Thread[] helper = new Thread[1];
     coprocessor.run(
         2,
-        (seat, failed) -> {
+        (worker, failed) -> {
           synchronized (helper) {
-            if (seat == 1) {
+            if (worker == 1) {
               helper[0] = Thread.currentThread();
               helper.notifyAll();
             }

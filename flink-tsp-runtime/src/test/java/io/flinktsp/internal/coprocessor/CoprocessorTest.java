@@ -53,30 +53,30 @@ class CoprocessorTest {
   @Test
   void aUserDoesNotWaitForHelpersThatAnotherKeepsBusy() throws Exception {
     CyclicBarrier meeting = new CyclicBarrier(2);
-    Set<Integer> seats = ConcurrentHashMap.newKeySet();
+    Set<Integer> workers = ConcurrentHashMap.newKeySet();
     try (Coprocessor first = Coprocessor.acquire("job", 1, loader);
         Coprocessor second = Coprocessor.acquire("job", 1, loader)) {
       first.run(
           2,
-          (seat, failed) -> {
+          (worker, failed) -> {
             meeting.await(60, SECONDS);
-            if (seat == 0) {
-              second.run(2, (innerSeat, innerFailed) -> seats.add(innerSeat));
+            if (worker == 0) {
+              second.run(2, (innerWorker, innerFailed) -> workers.add(innerWorker));
             }
             meeting.await(60, SECONDS);
           });
       helpersOf(second, 2);
     }
 
-    assertThat(seats).containsExactly(0);
+    assertThat(workers).containsExactly(0);
   }
 
   @Test
   void aHelpersFailureStopsTheCallerAndThePoolLivesOn() throws Exception {
     try (Coprocessor coprocessor = Coprocessor.acquire("job", 1, loader)) {
       Coprocessor.Work work =
-          (seat, failed) -> {
-            if (seat == 1) {
+          (worker, failed) -> {
+            if (worker == 1) {
               throw new IOException("helper");
             }
             while (!failed.getAsBoolean()) {
@@ -95,9 +95,9 @@ class CoprocessorTest {
     AtomicBoolean helperLeft = new AtomicBoolean();
     try (Coprocessor coprocessor = Coprocessor.acquire("job", 1, loader)) {
       Coprocessor.Work work =
-          (seat, failed) -> {
+          (worker, failed) -> {
             meeting.await(60, SECONDS);
-            if (seat == 0) {
+            if (worker == 0) {
               throw new IOException("caller");
             }
             try {
@@ -129,16 +129,16 @@ class CoprocessorTest {
     Coprocessor coprocessor = Coprocessor.acquire("job", 1, loader);
     coprocessor.close();
 
-    assertThatThrownBy(() -> coprocessor.run(2, (seat, failed) -> {}))
+    assertThatThrownBy(() -> coprocessor.run(2, (worker, failed) -> {}))
         .hasMessageContaining("closed");
   }
 
   @Test
-  void eachSeatHasTheSameThreadFromWaveToWave() throws Exception {
+  void eachWorkerHasTheSameThreadFromWaveToWave() throws Exception {
     try (Coprocessor coprocessor = Coprocessor.acquire("job", 3, loader)) {
       List<Thread> threads = Helpers.ask(coprocessor, 4, Thread::currentThread);
       for (int wave = 0; wave < 200; wave++) {
-        coprocessor.run(4, (seat, failed) -> {});
+        coprocessor.run(4, (worker, failed) -> {});
         assertThat(Helpers.ask(coprocessor, 4, Thread::currentThread)).isEqualTo(threads);
       }
     }
@@ -162,10 +162,10 @@ class CoprocessorTest {
     }
   }
 
-  /** Makes all seats work at once, and returns the threads of all but the first. */
-  private static Set<Thread> helpersOf(Coprocessor coprocessor, int seats) throws Exception {
-    List<Thread> threads = Helpers.ask(coprocessor, seats, Thread::currentThread);
+  /** Makes all workers work at once, and returns the threads of all but the first. */
+  private static Set<Thread> helpersOf(Coprocessor coprocessor, int workers) throws Exception {
+    List<Thread> threads = Helpers.ask(coprocessor, workers, Thread::currentThread);
     assertThat(threads.get(0)).isSameAs(Thread.currentThread());
-    return Set.copyOf(threads.subList(1, seats));
+    return Set.copyOf(threads.subList(1, workers));
   }
 }

@@ -9,19 +9,19 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 
-/** Looks at the threads that take a coprocessor's seats. */
+/** Looks at the threads that act as a coprocessor's workers. */
 public final class Helpers {
   private Helpers() {}
 
-  /** Makes all seats work at once, and returns what each of them answers, by seat. */
-  public static <T> List<T> ask(Coprocessor coprocessor, int seats, Callable<T> question)
+  /** Makes all workers work at once, and returns what each of them answers, by worker. */
+  public static <T> List<T> ask(Coprocessor coprocessor, int workers, Callable<T> question)
       throws Exception {
     Map<Integer, T> answers = new ConcurrentSkipListMap<>();
-    CyclicBarrier meeting = new CyclicBarrier(seats);
+    CyclicBarrier meeting = new CyclicBarrier(workers);
     coprocessor.run(
-        seats,
-        (seat, failed) -> {
-          answers.put(seat, question.call());
+        workers,
+        (worker, failed) -> {
+          answers.put(worker, question.call());
           meeting.await(60, TimeUnit.SECONDS);
         });
     return List.copyOf(answers.values());

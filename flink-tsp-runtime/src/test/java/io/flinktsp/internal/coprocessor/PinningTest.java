@@ -61,20 +61,20 @@ class PinningTest {
     @Override
     public List<String> call() throws Exception {
       NumaPolicy numa = new NumaPolicy(Sharing.SHARED_NOTHING, Pinning.CORE);
-      return cpusOfSeats(Coprocessor.acquire("job", 2, numa, getClass().getClassLoader()));
+      return cpusOfWorkers(Coprocessor.acquire("job", 2, numa, getClass().getClassLoader()));
     }
   }
 
   public static final class ByDefault implements Callable<List<String>> {
     @Override
     public List<String> call() throws Exception {
-      return cpusOfSeats(Coprocessor.acquire("job", 2, getClass().getClassLoader()));
+      return cpusOfWorkers(Coprocessor.acquire("job", 2, getClass().getClassLoader()));
     }
   }
 
-  private static List<String> cpusOfSeats(Coprocessor coprocessor) throws Exception {
+  private static List<String> cpusOfWorkers(Coprocessor coprocessor) throws Exception {
     try (coprocessor) {
-      coprocessor.seating(3);
+      coprocessor.placement(3);
       return Helpers.ask(coprocessor, 3, Helpers::allowedCpus);
     }
   }

@@ -14,10 +14,13 @@ import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.memory.MemoryStore;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.route.Router;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -36,6 +39,8 @@ class OverlapTest implements ShardHost {
       Table.of("sum", Types.LONG, Types.LONG).withDefault(0L);
   private static final Semaphore ENTERED = new Semaphore(0);
   private static final Semaphore GATE = new Semaphore(0);
+
+  private static final Set<String> TIMER_THREADS = ConcurrentHashMap.newKeySet();
 
   private final Thread taskThread = Thread.currentThread();
   private final Semaphore wakes = new Semaphore(0);
@@ -173,6 +178,51 @@ class OverlapTest implements ShardHost {
         .noneMatch(thread -> thread.getName().equals("tsp-runner"));
   }
 
+  @Test
+  void timersRunOnTheRunner() throws Exception {
+    openWithTimers(Long.MAX_VALUE);
+    send(2, 1);
+    advance(11);
+    finish();
+
+    assertThat(emitted).containsExactly("2 at 1", "1 at 11", "2 at 11", "watermark 11");
+    assertThat(TIMER_THREADS).containsExactly("tsp-runner");
+  }
+
+  @Test
+  void followUpsOverTheBudgetAreSpilledByTheTaskWhichRunsTheRest() throws Exception {
+    openWithTimers(2_000);
+    send(100, 1);
+    driver.advance(11);
+    awaitRunner();
+
+    assertThat(driver.backlog().size()).isEqualTo(100);
+    assertThat(driver.backlog().storedSize()).isZero();
+
+    while (driver.backlog().storedSize() == 0) {
+      assertThat(driver.step()).isTrue();
+    }
+    finish();
+
+    assertThat(emitted).hasSize(102).endsWith("100 at 11", "watermark 11");
+    assertThat(TIMER_THREADS).containsExactly(taskThread.getName());
+  }
+
+  @Test
+  void theRunnerGivesBackAWatermarkThatFollowUpsMakeLong() throws Exception {
+    openWithTimers(Long.MAX_VALUE);
+    send(70_000, 1);
+    driver.advance(11);
+    awaitRunner();
+
+    assertThat(driver.backlog().size()).isBetween(4_000L, 5_000L);
+
+    finish();
+
+    assertThat(emitted).hasSize(70_002).endsWith("70000 at 11", "watermark 11");
+    assertThat(TIMER_THREADS).containsExactlyInAnyOrder("tsp-runner", taskThread.getName());
+  }
+
   @Override
   public void emit(int input, Object record, long timestamp) {
     assertThat(Thread.currentThread()).isSameAs(taskThread);
@@ -188,6 +238,35 @@ class OverlapTest implements ShardHost {
   @Override
   public void wake() {
     wakes.release();
+  }
+
+  /** Each event then sets as many timers as it says. */
+  private void openWithTimers(long backlogBytes) throws Exception {
+    Duration delay = Duration.ofMillis(10);
+    var timer =
+        TransactionFunction.named("timer", Long.class)
+            .preProcess((n, keys) -> {})
+            .procedure(
+                Types.LONG,
+                (n, tx) -> {
+                  TIMER_THREADS.add(Thread.currentThread().getName());
+                  return n;
+                });
+    var set =
+        TransactionFunction.named("set", Long.class)
+            .preProcess((n, keys) -> {})
+            .schedules(timer, delay)
+            .procedure(
+                Types.LONG,
+                (count, tx) -> {
+                  for (long n = 1; n <= count; n++) {
+                    tx.schedule(timer, n, delay);
+                  }
+                  return count;
+                });
+    TIMER_THREADS.clear();
+    driver.close();
+    open(set, backlogBytes);
   }
 
   private void open(TransactionFunction<?, ?> function, long backlogBytes) throws Exception {

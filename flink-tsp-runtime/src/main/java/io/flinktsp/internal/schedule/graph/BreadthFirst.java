@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class BreadthFirst implements Exploration {
   private final Dag dag;
-  private final Seats seats;
+  private final Participants participants;
   private final Buckets strata;
   private final WorkQueues ready;
   private final AtomicInteger unfinished = new AtomicInteger();
@@ -15,21 +15,21 @@ final class BreadthFirst implements Exploration {
   /** Belongs to whoever has just counted {@link #unfinished} down to 0. */
   private int nextStratum;
 
-  BreadthFirst(Dag dag, Seats seats) {
+  BreadthFirst(Dag dag, Participants participants) {
     this.dag = dag;
-    this.seats = seats;
+    this.participants = participants;
     strata = dag.strata();
-    ready = new WorkQueues(seats, dag.size());
+    ready = new WorkQueues(participants, dag.size());
     openNext();
   }
 
   @Override
-  public int take(int seat) {
-    return ready.take(seat);
+  public int take(int worker) {
+    return ready.take(worker);
   }
 
   @Override
-  public boolean finish(int seat, int vertex) {
+  public boolean finish(int worker, int vertex) {
     return unfinished.decrementAndGet() == 0 && openNext();
   }
 
@@ -41,7 +41,7 @@ final class BreadthFirst implements Exploration {
     unfinished.set(strata.end(stratum) - strata.first(stratum));
     for (int at = strata.end(stratum) - 1; at >= strata.first(stratum); at--) {
       int vertex = strata.member(at);
-      ready.add(seats.homeOf(dag.chain(vertex)), vertex);
+      ready.add(participants.homeOf(dag.chain(vertex)), vertex);
     }
     return true;
   }

@@ -5,42 +5,42 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Each seat goes down its own share of the strata, as far as what its next vertex needs has
- * finished. There is no barrier and no message; a seat looks for itself.
+ * Each worker goes down its own share of the strata, as far as what its next vertex needs has
+ * finished. There is no barrier and no message; a worker looks for itself.
  *
  * <p>Of the vertices not taken, one in the lowest stratum leads its share, and all it needs is
  * taken. So somebody can always go on.
  */
 final class DepthFirst implements Exploration {
   private final Dag dag;
-  private final Seats seats;
+  private final Participants participants;
   private final Buckets strata;
 
-  /** Places in the strata, by seat. */
+  /** Places in the strata, by worker. */
   private final Buckets shares;
 
   private final Counters taken;
   private final AtomicIntegerArray finished;
   private final IntUnaryOperator takeNext = this::takeNext;
 
-  DepthFirst(Dag dag, Seats seats) {
+  DepthFirst(Dag dag, Participants participants) {
     this.dag = dag;
-    this.seats = seats;
+    this.participants = participants;
     strata = dag.strata();
     int[] homes = new int[dag.size()];
-    Arrays.setAll(homes, at -> seats.homeOf(dag.chain(strata.member(at))));
-    shares = new Buckets(homes, homes.length, seats.count());
-    taken = new Counters(seats.count(), 0);
+    Arrays.setAll(homes, at -> participants.homeOf(dag.chain(strata.member(at))));
+    shares = new Buckets(homes, homes.length, participants.count());
+    taken = new Counters(participants.count(), 0);
     finished = new AtomicIntegerArray(dag.size());
   }
 
   @Override
-  public int take(int seat) {
-    return seats.search(seat, takeNext);
+  public int take(int worker) {
+    return participants.search(worker, takeNext);
   }
 
   @Override
-  public boolean finish(int seat, int vertex) {
+  public boolean finish(int worker, int vertex) {
     finished.set(vertex, 1);
     return true;
   }

@@ -7,20 +7,20 @@ import io.flinktsp.api.TspOptions;
  * vertex is blocked until then, and ready until it is taken. What one worker wrote before {@link
  * #finish} is seen by whoever takes a vertex that needs it.
  *
- * <p>Each seat is one thread. No call blocks.
+ * <p>Each worker is one thread. No call blocks.
  */
 public sealed interface Exploration permits BreadthFirst, DepthFirst, NonStructured {
-  /** Returns a ready vertex, or {@link Dag#NONE} if this seat can have none just now. */
-  int take(int seat);
+  /** Returns a ready vertex, or {@link Dag#NONE} if this worker can have none just now. */
+  int take(int worker);
 
-  /** Returns whether another seat may have something to take because of this. */
-  boolean finish(int seat, int vertex);
+  /** Returns whether another worker may have something to take because of this. */
+  boolean finish(int worker, int vertex);
 
-  static Exploration of(TspOptions.Exploration kind, Dag dag, Seats seats) {
+  static Exploration of(TspOptions.Exploration kind, Dag dag, Participants participants) {
     return switch (kind) {
-      case BREADTH_FIRST -> new BreadthFirst(dag, seats);
-      case DEPTH_FIRST -> new DepthFirst(dag, seats);
-      case NON_STRUCTURED -> new NonStructured(dag, seats);
+      case BREADTH_FIRST -> new BreadthFirst(dag, participants);
+      case DEPTH_FIRST -> new DepthFirst(dag, participants);
+      case NON_STRUCTURED -> new NonStructured(dag, participants);
     };
   }
 }

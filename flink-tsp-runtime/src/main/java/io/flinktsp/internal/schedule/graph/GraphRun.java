@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the workers through independent routes, each of which is a list of passes that follow one
- * another. A seat stays with a route while it has work there, and then tries them from the first.
+ * another. A worker stays with a route while it has work there, and then tries them from the first.
  */
 public final class GraphRun {
   private static final int SPINS_BEFORE_SLEEP = 2_000;
@@ -17,28 +17,28 @@ public final class GraphRun {
   /** Reading the clock for each unit would cost as much as exploring does. */
   private static final int UNITS_PER_TIMING = 16;
 
-  private final Seats seats;
+  private final Participants participants;
   private final List<List<Pass>> routes;
   private final Task task;
-  private final IdleWait lull;
+  private final IdleWait idleWait;
   private final LongAdder presentNanos = new LongAdder();
   private final LongAdder idleNanos = new LongAdder();
   private final LongAdder exploringNanos = new LongAdder();
   private volatile boolean abandoned;
 
-  public GraphRun(Seats seats, List<List<Pass>> routes, Task task) {
-    this.seats = seats;
+  public GraphRun(Participants participants, List<List<Pass>> routes, Task task) {
+    this.participants = participants;
     this.routes = routes;
     this.task = task;
-    lull = new IdleWait(seats.count());
+    idleWait = new IdleWait(participants.count());
   }
 
   /** Returns when every task has run, or throws what one threw. */
   public void run(Coprocessor coprocessor) throws Exception {
-    coprocessor.run(seats.count(), (seat, failed) -> new Member(seat).work());
+    coprocessor.run(participants.count(), (worker, failed) -> new Member(worker).work());
   }
 
-  /** Returns how long all seats together spent in tasks. */
+  /** Returns how long all workers together spent in tasks. */
   public long taskNanos() {
     return Math.max(0, presentNanos.sum() - idleNanos() - exploringNanos());
   }
@@ -56,12 +56,12 @@ public final class GraphRun {
   /** Runs a vertex. */
   @FunctionalInterface
   public interface Task {
-    void run(int seat, int task) throws Exception;
+    void run(int worker, int task) throws Exception;
   }
 
-  /** One seat's part. */
+  /** One worker's part. */
   private final class Member {
-    private final int seat;
+    private final int worker;
 
     // What was last found.
     private @Nullable Pass pass;
@@ -69,20 +69,20 @@ public final class GraphRun {
 
     private int unitsRun;
 
-    Member(int seat) {
-      this.seat = seat;
+    Member(int worker) {
+      this.worker = worker;
     }
 
     void work() throws Exception {
       long start = System.nanoTime();
-      seats.arrive(seat);
+      participants.arrive(worker);
       try {
         while (awaitUnit()) {
           runWhileThereAreUnits(requireNonNull(pass));
         }
       } catch (Throwable e) {
         abandoned = true;
-        lull.wakeAll();
+        idleWait.wakeAll();
         throw e;
       }
       presentNanos.add(System.nanoTime() - start);
@@ -92,19 +92,19 @@ public final class GraphRun {
     private void runWhileThereAreUnits(Pass current) throws Exception {
       int finished = 0;
       for (; unit != Dag.NONE && !abandoned; finished++) {
-        current.units.run(seat, unit, task);
+        current.units.run(worker, unit, task);
         boolean timed = ++unitsRun % UNITS_PER_TIMING == 0;
         long start = timed ? System.nanoTime() : 0;
-        if (current.exploration.finish(seat, unit)) {
-          lull.wakeAll();
+        if (current.exploration.finish(worker, unit)) {
+          idleWait.wakeAll();
         }
-        unit = current.exploration.take(seat);
+        unit = current.exploration.take(worker);
         if (timed) {
           exploringNanos.add(UNITS_PER_TIMING * (System.nanoTime() - start));
         }
       }
       if (current.unfinished.addAndGet(-finished) == 0) {
-        lull.wakeAll();
+        idleWait.wakeAll();
       }
     }
 
@@ -114,7 +114,7 @@ public final class GraphRun {
         long start = System.nanoTime();
         for (int spins = 1; !look(); spins++) {
           if (spins % SPINS_BEFORE_SLEEP == 0) {
-            lull.sleepUnless(seat, this::look);
+            idleWait.sleepUnless(worker, this::look);
           } else {
             Thread.onSpinWait();
           }
@@ -124,14 +124,14 @@ public final class GraphRun {
       return unit != Dag.NONE && !abandoned;
     }
 
-    /** Tells whether the seat has a unit now, or all is over. */
+    /** Tells whether the worker has a unit now, or all is over. */
     private boolean look() {
       boolean over = true;
       for (int route = 0; route < routes.size() && unit == Dag.NONE; route++) {
         pass = currentOf(routes.get(route));
         if (pass != null) {
           over = false;
-          unit = pass.exploration.take(seat);
+          unit = pass.exploration.take(worker);
         }
       }
       return over || unit != Dag.NONE || abandoned;

@@ -6,31 +6,31 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where seats that have nothing to do sleep, using no CPU.
+ * Where workers that have nothing to do sleep, using no CPU.
  *
- * <p>A seat says that it sleeps and then looks for work once more; whoever makes work does so and
+ * <p>A worker says that it sleeps and then looks for work once more; whoever makes work does so and
  * then looks for sleepers. One of the two must see the other, so no wake-up is lost.
  */
 public final class IdleWait {
   private final AtomicReferenceArray<@Nullable Thread> sleepers;
 
-  /** Is set after a seat lies down, and cleared only by one who then goes round all seats. */
+  /** Is set after a worker lies down, and cleared only by one who then goes round all workers. */
   private volatile boolean mayHaveSleepers;
 
-  public IdleWait(int seats) {
-    sleepers = new AtomicReferenceArray<>(seats);
+  public IdleWait(int workers) {
+    sleepers = new AtomicReferenceArray<>(workers);
   }
 
   /** Sleeps until {@link #wakeAll}, or less long, unless a last look finds a reason not to. */
-  public void sleepUnless(int seat, BooleanSupplier lastLook) throws InterruptedException {
-    sleepers.set(seat, Thread.currentThread());
+  public void sleepUnless(int worker, BooleanSupplier lastLook) throws InterruptedException {
+    sleepers.set(worker, Thread.currentThread());
     mayHaveSleepers = true;
     if (!lastLook.getAsBoolean()) {
-      while (sleepers.get(seat) != null && !Thread.currentThread().isInterrupted()) {
+      while (sleepers.get(worker) != null && !Thread.currentThread().isInterrupted()) {
         LockSupport.park(this);
       }
     }
-    sleepers.set(seat, null);
+    sleepers.set(worker, null);
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
@@ -40,8 +40,8 @@ public final class IdleWait {
   public void wakeAll() {
     if (mayHaveSleepers) {
       mayHaveSleepers = false;
-      for (int seat = 0; seat < sleepers.length(); seat++) {
-        Thread sleeper = sleepers.getAndSet(seat, null);
+      for (int worker = 0; worker < sleepers.length(); worker++) {
+        Thread sleeper = sleepers.getAndSet(worker, null);
         if (sleeper != null) {
           LockSupport.unpark(sleeper);
         }

@@ -9,9 +9,9 @@ public final class Pass {
   final Exploration exploration;
   final AtomicInteger unfinished;
 
-  public Pass(Units units, TspOptions.Exploration kind, Seats seats) {
+  public Pass(Units units, TspOptions.Exploration kind, Participants participants) {
     this.units = units;
-    exploration = Exploration.of(kind, units.dag(), seats);
+    exploration = Exploration.of(kind, units.dag(), participants);
     unfinished = new AtomicInteger(units.dag().size());
   }
 }

@@ -45,13 +45,13 @@ public final class Units {
   }
 
   /** Passes on the task of each of the unit's vertices. */
-  void run(int seat, int unit, GraphRun.Task task) throws Exception {
+  void run(int worker, int unit, GraphRun.Task task) throws Exception {
     if (members == null) {
-      task.run(seat, vertices.task(unit));
+      task.run(worker, vertices.task(unit));
       return;
     }
     for (int at = members.first(unit); at < members.end(unit); at++) {
-      task.run(seat, vertices.task(members.member(at)));
+      task.run(worker, vertices.task(members.member(at)));
     }
   }
 

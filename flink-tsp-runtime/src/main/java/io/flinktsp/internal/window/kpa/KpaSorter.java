@@ -11,40 +11,42 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts and merges KPAs by signed key, and keeps its scratch memory from call to call. Equal keys
- * keep their order. Large KPAs are cut into a chunk for each seat of the coprocessor, and all seats
- * then share each round of merges. For one thread at a time.
+ * keep their order. Large KPAs are cut into a chunk for each worker of the coprocessor, and all
+ * workers then share each round of merges. For one thread at a time.
  */
 public final class KpaSorter implements AutoCloseable {
-  /** Fewer pairs than this take a seat less time than it takes to wake it and merge its chunk. */
-  private static final int PAIRS_PER_SEAT = 1 << 16;
+  /** Fewer pairs than this take a worker less time than it takes to wake it and merge its chunk. */
+  private static final int PAIRS_PER_WORKER = 1 << 16;
 
   private final Kpa scratch;
   private final @Nullable Coprocessor coprocessor;
   private final Kernel[] kernels;
-  private final int pairsPerSeat;
+  private final int pairsPerWorker;
 
   /** Makes a sorter that works on the calling thread alone. */
   public KpaSorter(Allocator allocator) {
     this(allocator, KernelChoice.FASTEST, null, 1);
   }
 
-  /** Makes a sorter that uses up to so many seats of the coprocessor, which stays the caller's. */
+  /**
+   * Makes a sorter that uses up to so many workers of the coprocessor, which stays the caller's.
+   */
   public KpaSorter(
-      Allocator allocator, KernelChoice choice, @Nullable Coprocessor coprocessor, int seats) {
-    this(allocator, choice, coprocessor, seats, PAIRS_PER_SEAT);
+      Allocator allocator, KernelChoice choice, @Nullable Coprocessor coprocessor, int workers) {
+    this(allocator, choice, coprocessor, workers, PAIRS_PER_WORKER);
   }
 
   KpaSorter(
       Allocator allocator,
       KernelChoice choice,
       @Nullable Coprocessor coprocessor,
-      int seats,
-      int pairsPerSeat) {
+      int workers,
+      int pairsPerWorker) {
     this.coprocessor = coprocessor;
-    this.pairsPerSeat = pairsPerSeat;
+    this.pairsPerWorker = pairsPerWorker;
     scratch = new Kpa(allocator, Impact.URGENT);
-    kernels = new Kernel[seats];
-    Arrays.setAll(kernels, seat -> choice.create());
+    kernels = new Kernel[workers];
+    Arrays.setAll(kernels, worker -> choice.create());
   }
 
   /** Sort: orders the KPA's pairs in place. */
@@ -52,7 +54,7 @@ public final class KpaSorter implements AutoCloseable {
     int size = kpa.size();
     long pairs = kpa.address();
     long spare = scratchFor(size);
-    int chunks = seatsFor(size);
+    int chunks = workersFor(size);
     if (chunks == 1) {
       kernels[0].sort(pairs, spare, size);
     } else {
@@ -60,8 +62,8 @@ public final class KpaSorter implements AutoCloseable {
       Arrays.setAll(bounds, chunk -> share(size, chunk, chunks));
       runAll(
           chunks,
-          (seat, chunk) ->
-              kernels[seat].sort(
+          (worker, chunk) ->
+              kernels[worker].sort(
                   Pairs.at(pairs, bounds[chunk]),
                   Pairs.at(spare, bounds[chunk]),
                   bounds[chunk + 1] - bounds[chunk]));
@@ -107,7 +109,7 @@ public final class KpaSorter implements AutoCloseable {
   private int mergeRuns(long pairs, long spare, int[] bounds) {
     int runs = bounds.length - 1;
     int size = bounds[runs];
-    int seats = seatsFor(size);
+    int workers = workersFor(size);
     int rounds = 0;
     long from = pairs;
     for (int width = 1; width < runs; width *= 2, rounds++) {
@@ -119,10 +121,11 @@ public final class KpaSorter implements AutoCloseable {
         merges.add(Merge.ofNeighbours(from, bounds[run], middle, end, to));
       }
       runAll(
-          seats,
-          (seat, part) -> {
+          workers,
+          (worker, part) -> {
             for (Merge merge : merges) {
-              merge.write(share(merge.size(), part, seats), share(merge.size(), part + 1, seats));
+              merge.write(
+                  share(merge.size(), part, workers), share(merge.size(), part + 1, workers));
             }
           });
       from = to;
@@ -131,7 +134,7 @@ public final class KpaSorter implements AutoCloseable {
     return rounds;
   }
 
-  /** Runs each part once, on whichever seat gets to it. */
+  /** Runs each part once, on whichever worker gets to it. */
   private void runAll(int parts, Part work) {
     if (coprocessor == null || parts == 1) {
       for (int part = 0; part < parts; part++) {
@@ -144,15 +147,15 @@ public final class KpaSorter implements AutoCloseable {
     try {
       coprocessor.run(
           parts,
-          (seat, failed) -> {
+          (worker, failed) -> {
             for (int part = next.getAndIncrement(); part < parts; part = next.getAndIncrement()) {
               try {
-                work.run(seat, part);
+                work.run(worker, part);
               } finally {
                 done.countDown();
               }
             }
-            if (seat == 0) {
+            if (worker == 0) {
               done.await();
             }
           });
@@ -169,8 +172,8 @@ public final class KpaSorter implements AutoCloseable {
     return scratch.address();
   }
 
-  private int seatsFor(int size) {
-    return Math.max(1, Math.min(kernels.length, size / pairsPerSeat));
+  private int workersFor(int size) {
+    return Math.max(1, Math.min(kernels.length, size / pairsPerWorker));
   }
 
   private static int share(int size, int part, int parts) {
@@ -178,6 +181,6 @@ public final class KpaSorter implements AutoCloseable {
   }
 
   private interface Part {
-    void run(int seat, int part);
+    void run(int worker, int part);
   }
 }

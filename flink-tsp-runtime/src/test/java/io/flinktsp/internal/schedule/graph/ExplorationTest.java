@@ -22,7 +22,7 @@ class ExplorationTest {
   void breadthFirstWaitsForAWholeStratumAndTheOthersDoNot() {
     for (TspOptions.Exploration kind : TspOptions.Exploration.values()) {
       Exploration exploration =
-          Exploration.of(kind, Dags.of("a", "b", "a 0"), new Ring(2, true).toSeats());
+          Exploration.of(kind, Dags.of("a", "b", "a 0"), new Ring(2, true).toParticipants());
       assertThat(exploration.take(0)).isEqualTo(0);
       assertThat(exploration.take(1)).isEqualTo(1);
       exploration.finish(0, 0);
@@ -37,7 +37,7 @@ class ExplorationTest {
     for (TspOptions.Exploration kind :
         List.of(TspOptions.Exploration.DEPTH_FIRST, TspOptions.Exploration.NON_STRUCTURED)) {
       Exploration exploration =
-          Exploration.of(kind, Dags.of("b", "a", "a 0", "a 1"), new Ring(2, true).toSeats());
+          Exploration.of(kind, Dags.of("b", "a", "a 0", "a 1"), new Ring(2, true).toParticipants());
       assertThat(exploration.take(1)).isEqualTo(0);
       exploration.finish(0, exploration.take(0));
 
@@ -48,9 +48,9 @@ class ExplorationTest {
 
   @ParameterizedTest
   @EnumSource
-  void aSeatTakesItsOwnWorkFirstThenItsNeighboursInTheirOrder(TspOptions.Exploration kind) {
+  void aWorkerTakesItsOwnWorkFirstThenItsNeighboursInTheirOrder(TspOptions.Exploration kind) {
     Exploration exploration =
-        Exploration.of(kind, Dags.of("a", "b", "c"), new Ring(3, true).toSeats());
+        Exploration.of(kind, Dags.of("a", "b", "c"), new Ring(3, true).toParticipants());
 
     assertThat(IntStream.range(0, 4).map(i -> exploration.take(1)))
         .containsExactly(1, 2, 0, Dag.NONE);
@@ -58,10 +58,10 @@ class ExplorationTest {
 
   @ParameterizedTest
   @EnumSource
-  void withNothingSharedOnlyTheWorkOfAnAbsentSeatIsTaken(TspOptions.Exploration kind) {
-    Seats seats = new Ring(3, false).toSeats();
-    Exploration exploration = Exploration.of(kind, Dags.of("a", "b", "c"), seats);
-    seats.arrive(1);
+  void withNothingSharedOnlyTheWorkOfAnAbsentWorkerIsTaken(TspOptions.Exploration kind) {
+    Participants participants = new Ring(3, false).toParticipants();
+    Exploration exploration = Exploration.of(kind, Dags.of("a", "b", "c"), participants);
+    participants.arrive(1);
 
     assertThat(IntStream.range(0, 3).map(i -> exploration.take(0))).containsExactly(0, 2, Dag.NONE);
   }
@@ -74,15 +74,16 @@ class ExplorationTest {
         SplittableRandom random = new SplittableRandom(seed);
         int chains = random.nextInt(1, 200);
         Dag dag = Dags.random(random, random.nextInt(300), chains);
-        // More seats than the pool has threads, so that some never come.
-        Seats seats = new Ring(random.nextInt(1, 9), random.nextBoolean()).toSeats();
+        // More workers than the pool has threads, so that some never come.
+        Participants participants =
+            new Ring(random.nextInt(1, 9), random.nextBoolean()).toParticipants();
         Units units = random.nextBoolean() ? Units.single(dag) : Units.chains(dag, chains);
         int[] runs = new int[dag.size()];
 
         new GraphRun(
-                seats,
-                List.of(List.of(new Pass(units, kind, seats))),
-                (seat, vertex) -> {
+                participants,
+                List.of(List.of(new Pass(units, kind, participants))),
+                (worker, vertex) -> {
                   for (int edge = dag.firstEdge(vertex); edge < dag.endEdge(vertex); edge++) {
                     assertThat(runs[dag.needed(edge)]).isOne();
                   }
@@ -96,24 +97,25 @@ class ExplorationTest {
   }
 
   @Test
-  void aSeatWithNothingToDoSleepsWithNoTimer() throws Exception {
-    Seats seats = new Ring(2, true).toSeats();
+  void aWorkerWithNothingToDoSleepsWithNoTimer() throws Exception {
+    Participants participants = new Ring(2, true).toParticipants();
     Pass pass =
-        new Pass(Units.single(Dags.of("a", "b")), TspOptions.Exploration.NON_STRUCTURED, seats);
+        new Pass(
+            Units.single(Dags.of("a", "b")), TspOptions.Exploration.NON_STRUCTURED, participants);
     CyclicBarrier both = new CyclicBarrier(2);
     AtomicReference<Thread> helper = new AtomicReference<>();
     AtomicReference<Thread.State> state = new AtomicReference<>();
 
     try (Coprocessor coprocessor = Coprocessor.acquire("sleep", 1, getClass().getClassLoader())) {
       new GraphRun(
-              seats,
+              participants,
               List.of(List.of(pass)),
-              (seat, vertex) -> {
-                if (seat == 1) {
+              (worker, vertex) -> {
+                if (worker == 1) {
                   helper.set(Thread.currentThread());
                 }
                 both.await();
-                while (seat == 0 && state.get() != Thread.State.WAITING) {
+                while (worker == 0 && state.get() != Thread.State.WAITING) {
                   Thread.sleep(1);
                   state.set(
                       LockSupport.getBlocker(helper.get()) instanceof IdleWait

@@ -17,13 +17,13 @@ class InterleavingsTest {
     Lincheck.runConcurrentTest(
         INTERLEAVINGS,
         () -> {
-          WorkQueues queues = new WorkQueues(new Ring(2, true).toSeats(), 4);
+          WorkQueues queues = new WorkQueues(new Ring(2, true).toParticipants(), 4);
           int[] taken = new int[4];
           inTwoThreads(
-              seat -> {
-                for (int unit = 2 * seat; unit < 2 * seat + 2; unit++) {
+              worker -> {
+                for (int unit = 2 * worker; unit < 2 * worker + 2; unit++) {
                   queues.add(0, unit);
-                  int got = queues.take(seat);
+                  int got = queues.take(worker);
                   check(got != Dag.NONE && ++taken[got] == 1);
                 }
               });
@@ -38,24 +38,24 @@ class InterleavingsTest {
     Lincheck.runConcurrentTest(
         INTERLEAVINGS,
         () -> {
-          Seats seats = new Ring(2, false).toSeats();
-          seats.arrive(0);
-          seats.arrive(1);
-          Exploration exploration = Exploration.of(kind, diamond, seats);
-          IdleWait lull = new IdleWait(2);
+          Participants participants = new Ring(2, false).toParticipants();
+          participants.arrive(0);
+          participants.arrive(1);
+          Exploration exploration = Exploration.of(kind, diamond, participants);
+          IdleWait idleWait = new IdleWait(2);
           int[] runs = new int[4];
           inTwoThreads(
-              seat -> {
+              worker -> {
                 for (int own = 0; own < 2; own++) {
-                  int vertex = await(exploration, lull, seat);
+                  int vertex = await(exploration, idleWait, worker);
                   for (int edge = diamond.firstEdge(vertex);
                       edge < diamond.endEdge(vertex);
                       edge++) {
                     check(runs[diamond.needed(edge)] == 1);
                   }
                   check(++runs[vertex] == 1);
-                  if (exploration.finish(seat, vertex)) {
-                    lull.wakeAll();
+                  if (exploration.finish(worker, vertex)) {
+                    idleWait.wakeAll();
                   }
                 }
               });
@@ -68,13 +68,13 @@ class InterleavingsTest {
     ModelChecking.check(
         INTERLEAVINGS,
         () -> {
-          IdleWait lull = new IdleWait(2);
-          Thread other = ModelChecking.start(() -> lull.sleepUnless(0, () -> true));
+          IdleWait idleWait = new IdleWait(2);
+          Thread other = ModelChecking.start(() -> idleWait.sleepUnless(0, () -> true));
           for (int nap = 0; nap < 2; nap++) {
-            lull.sleepUnless(
+            idleWait.sleepUnless(
                 1,
                 () -> {
-                  lull.wakeAll();
+                  idleWait.wakeAll();
                   return false;
                 });
           }
@@ -82,14 +82,14 @@ class InterleavingsTest {
         });
   }
 
-  private static int await(Exploration exploration, IdleWait lull, int seat) {
+  private static int await(Exploration exploration, IdleWait idleWait, int worker) {
     int[] found = {Dag.NONE};
     try {
       while (found[0] == Dag.NONE) {
-        lull.sleepUnless(
-            seat,
+        idleWait.sleepUnless(
+            worker,
             () -> {
-              found[0] = exploration.take(seat);
+              found[0] = exploration.take(worker);
               return found[0] != Dag.NONE;
             });
       }

@@ -1,26 +1,26 @@
 package io.flinktsp.internal.schedule.graph;
 
-import io.flinktsp.internal.coprocessor.Seating;
+import io.flinktsp.internal.coprocessor.WorkerPlacement;
 import java.util.stream.IntStream;
 
-/** Seats whose neighbours are those that follow. A chain's home is its number. */
-record Ring(int seats, boolean sharing) implements Seating {
-  Seats toSeats() {
-    return new Seats(seats, this, chain -> chain);
+/** Workers whose neighbours are those that follow. A chain's home is its number. */
+record Ring(int workers, boolean sharing) implements WorkerPlacement {
+  Participants toParticipants() {
+    return new Participants(workers, this, chain -> chain);
   }
 
   @Override
   public int homeOf(int rowHash) {
-    return rowHash % seats;
+    return rowHash % workers;
   }
 
   @Override
-  public int[] neighboursOf(int seat) {
-    return IntStream.range(1, seats).map(step -> (seat + step) % seats).toArray();
+  public int[] neighboursOf(int worker) {
+    return IntStream.range(1, workers).map(step -> (worker + step) % workers).toArray();
   }
 
   @Override
-  public boolean mayHelp(int seat, int home) {
+  public boolean mayHelp(int worker, int home) {
     return sharing;
   }
 }

@@ -30,7 +30,7 @@ class UnitsTest {
     List<List<Integer>> all = new ArrayList<>();
     for (int unit = 0; unit < units.dag().size(); unit++) {
       List<Integer> tasks = new ArrayList<>();
-      units.run(0, unit, (seat, task) -> tasks.add(task));
+      units.run(0, unit, (worker, task) -> tasks.add(task));
       all.add(tasks);
     }
     return all;

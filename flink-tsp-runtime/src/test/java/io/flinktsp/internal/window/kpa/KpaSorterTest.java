@@ -63,9 +63,9 @@ class KpaSorterTest {
 
   @ParameterizedTest
   @EnumSource
-  void sortsAlikeOnAnyNumberOfSeats(KernelChoice choice) {
-    for (int seats : new int[] {2, 3, 5, 8}) {
-      try (KpaSorter sorter = new KpaSorter(allocator, choice, coprocessor, seats, 16)) {
+  void sortsAlikeOnAnyNumberOfWorkers(KernelChoice choice) {
+    for (int workers : new int[] {2, 3, 5, 8}) {
+      try (KpaSorter sorter = new KpaSorter(allocator, choice, coprocessor, workers, 16)) {
         for (ToLongFunction<Random> keys : Samples.KEYS) {
           for (int size : new int[] {0, 31, 32, 33, 129, 3001}) {
             checkSort(sorter, Samples.pairs(random, keys, size));

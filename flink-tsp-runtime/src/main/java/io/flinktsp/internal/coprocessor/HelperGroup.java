@@ -3,7 +3,7 @@ package io.flinktsp.internal.coprocessor;
 import org.jspecify.annotations.Nullable;
 
 /** The helpers that take part in one piece of work. Its monitor orders their writes before ours. */
-final class Crew {
+final class HelperGroup {
   private final Coprocessor.Work work;
   private volatile boolean failed;
 
@@ -12,11 +12,11 @@ final class Crew {
   private boolean dismissed;
   private @Nullable Throwable failure;
 
-  Crew(Coprocessor.Work work) {
+  HelperGroup(Coprocessor.Work work) {
     this.work = work;
   }
 
-  void help(int seat) {
+  void help(int worker) {
     synchronized (this) {
       if (dismissed) {
         return;
@@ -25,7 +25,7 @@ final class Crew {
     }
     Throwable thrown = null;
     try {
-      work.run(seat, this::hasFailed);
+      work.run(worker, this::hasFailed);
     } catch (Throwable t) {
       thrown = t;
     }

@@ -10,24 +10,24 @@ import java.util.List;
  * Carries reports to the real board and views back. Each way takes any time, so a router may act on
  * a view that is long out of date, or on reports from before a crash.
  */
-final class Lookouts implements Task {
+final class Monitors implements Task {
   private final Dice dice;
   private final Board board;
-  private final List<Lookout> all = new ArrayList<>();
-  private final List<Lookout> due = new ArrayList<>();
+  private final List<Monitor> all = new ArrayList<>();
+  private final List<Monitor> due = new ArrayList<>();
   private View current;
 
-  Lookouts(Dice dice, Board board) {
+  Monitors(Dice dice, Board board) {
     this.dice = dice;
     this.board = board;
     current = board.view();
   }
 
-  /** Adds a lookout. That of a shard only reports. */
-  Lookout add(boolean watching) {
-    Lookout lookout = new Lookout(watching);
-    all.add(lookout);
-    return lookout;
+  /** Adds a monitor. That of a shard only reports. */
+  Monitor add(boolean watching) {
+    Monitor monitor = new Monitor(watching);
+    all.add(monitor);
+    return monitor;
   }
 
   @Override
@@ -37,9 +37,9 @@ final class Lookouts implements Task {
 
   @Override
   public void act() {
-    Lookout lookout = dice.among(due);
-    if (dice.oneIn(lookout.slowness)) {
-      lookout.proceed();
+    Monitor monitor = dice.among(due);
+    if (dice.oneIn(monitor.slowness)) {
+      monitor.proceed();
     }
   }
 
@@ -49,7 +49,7 @@ final class Lookouts implements Task {
   }
 
   /** The line of one router or shard to the board. */
-  final class Lookout {
+  final class Monitor {
     private final int slowness = dice.among(1, 1, 1, 6);
     private boolean watching;
     private boolean isDue;
@@ -58,7 +58,7 @@ final class Lookouts implements Task {
     private View answer;
     private View view = View.EMPTY;
 
-    private Lookout(boolean watching) {
+    private Monitor(boolean watching) {
       this.watching = watching;
     }
 
@@ -93,7 +93,7 @@ final class Lookouts implements Task {
         current = board.view();
         answer = watching ? current : null;
       }
-      all.forEach(Lookout::review);
+      all.forEach(Monitor::review);
     }
 
     private void review() {

@@ -25,16 +25,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Seats on made-up machines, whose pinning is only noted. */
+/** Workers on made-up machines, whose pinning is only noted. */
 @Timeout(120)
-class SeatingTest {
+class WorkerPlacementTest {
   private static final int ROWS = 24_000;
 
   private final FakeSystem system;
   private final FakeAffinity affinity = new FakeAffinity();
 
   /** Two sockets of two nodes of two CPUs. Node 3 is nearer to node 0 than node 2 is. */
-  SeatingTest(@TempDir Path root) {
+  WorkerPlacementTest(@TempDir Path root) {
     system =
         new FakeSystem(root)
             .nodes("0-1", "2-3", "4-5", "6-7")
@@ -70,26 +70,26 @@ class SeatingTest {
   }
 
   @Test
-  void aSeatStealsOnItsNodeThenOnItsSocketThenByDistance() {
+  void aWorkerStealsOnItsNodeThenOnItsSocketThenByDistance() {
     try (Coprocessor coprocessor = acquire(8, Pinning.AUTO, Sharing.SHARED_EVERYTHING)) {
-      // By seat, the nodes are 0 0 1 1 3 3 2 2.
-      assertThat(coprocessor.seating(8).neighboursOf(1)).containsExactly(0, 2, 3, 4, 5, 6, 7);
-      assertThat(coprocessor.seating(8).neighboursOf(6)).containsExactly(7, 4, 5, 2, 3, 0, 1);
+      // By worker, the nodes are 0 0 1 1 3 3 2 2.
+      assertThat(coprocessor.placement(8).neighboursOf(1)).containsExactly(0, 2, 3, 4, 5, 6, 7);
+      assertThat(coprocessor.placement(8).neighboursOf(6)).containsExactly(7, 4, 5, 2, 3, 0, 1);
 
       affinity.cpu = 4;
-      assertThat(coprocessor.seating(8).neighboursOf(6)).containsExactly(7, 0, 4, 5, 2, 3, 1);
+      assertThat(coprocessor.placement(8).neighboursOf(6)).containsExactly(7, 0, 4, 5, 2, 3, 1);
     }
   }
 
   @ParameterizedTest
   @CsvSource({"SHARED_NOTHING, 5", "SHARED_PER_SOCKET, 4567", "SHARED_EVERYTHING, 01234567"})
-  void sharingSaysWhomASeatMayHelp(Sharing sharing, String homes) {
+  void sharingSaysWhomAWorkerMayHelp(Sharing sharing, String homes) {
     try (Coprocessor coprocessor = acquire(8, Pinning.AUTO, sharing)) {
-      Seating seating = coprocessor.seating(8);
+      WorkerPlacement placement = coprocessor.placement(8);
 
       assertThat(
               IntStream.range(0, 8)
-                  .filter(home -> seating.mayHelp(5, home))
+                  .filter(home -> placement.mayHelp(5, home))
                   .mapToObj(String::valueOf)
                   .collect(Collectors.joining()))
           .isEqualTo(homes);
@@ -97,16 +97,20 @@ class SeatingTest {
   }
 
   @Test
-  void aRowKeepsItsNodeWhereverTheCallerIsAndWhileItsNodeHasASeat() {
-    int[] nodeOfSeat = {0, 0, 1, 1, 3, 3, 2, 2};
+  void aRowKeepsItsNodeWhereverTheCallerIsAndWhileItsNodeHasAWorker() {
+    int[] nodeOfWorker = {0, 0, 1, 1, 3, 3, 2, 2};
     try (Coprocessor coprocessor = acquire(8, Pinning.AUTO, Sharing.SHARED_EVERYTHING)) {
-      int[] nodes = homes(coprocessor.seating(8)).map(seat -> nodeOfSeat[seat]).toArray();
+      int[] nodes =
+          homes(coprocessor.placement(8)).map(workerIndex -> nodeOfWorker[workerIndex]).toArray();
 
       for (int cpu = 0; cpu < 8; cpu++) {
         affinity.cpu = cpu;
-        nodeOfSeat[0] = cpu / 2;
-        for (int seats : List.of(7, 8)) {
-          assertThat(homes(coprocessor.seating(seats)).map(seat -> nodeOfSeat[seat]).toArray())
+        nodeOfWorker[0] = cpu / 2;
+        for (int participants : List.of(7, 8)) {
+          assertThat(
+                  homes(coprocessor.placement(participants))
+                      .map(workerIndex -> nodeOfWorker[workerIndex])
+                      .toArray())
               .isEqualTo(nodes);
         }
       }
@@ -115,13 +119,14 @@ class SeatingTest {
 
   @ParameterizedTest
   @CsvSource({"AUTO, 8, 8", "AUTO, 3, 3", "AUTO, 11, 11", "AUTO, 8, 1", "NONE, 8, 8", "NONE, 8, 3"})
-  void rowsAreSpreadEvenlyThoughTheirHashesAreSmall(Pinning pinning, int workers, int seats) {
+  void rowsAreSpreadEvenlyThoughTheirHashesAreSmall(
+      Pinning pinning, int workers, int participants) {
     try (Coprocessor coprocessor = acquire(workers, pinning, Sharing.SHARED_NOTHING)) {
-      int[] rows = new int[seats];
-      homes(coprocessor.seating(seats)).forEach(seat -> rows[seat]++);
+      int[] rows = new int[participants];
+      homes(coprocessor.placement(participants)).forEach(workerIndex -> rows[workerIndex]++);
 
       for (int count : rows) {
-        assertThat(count).isCloseTo(ROWS / seats, withinPercentage(2));
+        assertThat(count).isCloseTo(ROWS / participants, withinPercentage(2));
       }
     }
   }
@@ -129,24 +134,24 @@ class SeatingTest {
   @Test
   void aCallerOnANodeWithoutHelpersOwnsNoRowAndMayHelpAnyone() {
     try (Coprocessor coprocessor = acquire(2, Pinning.AUTO, Sharing.SHARED_NOTHING)) {
-      assertThat(coprocessor.seating(2).mayHelp(0, 1)).isFalse();
+      assertThat(coprocessor.placement(2).mayHelp(0, 1)).isFalse();
 
       affinity.cpu = 7;
-      assertThat(homes(coprocessor.seating(2)).distinct()).containsExactly(1);
-      assertThat(coprocessor.seating(2).mayHelp(0, 1)).isTrue();
+      assertThat(homes(coprocessor.placement(2)).distinct()).containsExactly(1);
+      assertThat(coprocessor.placement(2).mayHelp(0, 1)).isTrue();
     }
   }
 
   @Test
-  void aSeatWhoseHelperIsBusyGoesToAnotherOnItsNodeOnly() throws Exception {
+  void aWorkerWhoseHelperIsBusyGoesToAnotherOnItsNodeOnly() throws Exception {
     system.nodes("0-2", "3-7");
     CyclicBarrier meeting = new CyclicBarrier(2);
     try (Coprocessor first = acquire(8, Pinning.CORE, Sharing.SHARED_EVERYTHING);
         Coprocessor second = acquire(8, Pinning.CORE, Sharing.SHARED_EVERYTHING)) {
       first.run(
           2,
-          (seat, failed) -> {
-            if (seat == 0) {
+          (workerIndex, failed) -> {
+            if (workerIndex == 0) {
               assertThat(Helpers.ask(second, 2, affinity.mask::get)).containsExactly("any", "{2}");
             }
             meeting.await(60, TimeUnit.SECONDS);
@@ -156,9 +161,9 @@ class SeatingTest {
       CyclicBarrier three = new CyclicBarrier(3);
       first.run(
           3,
-          (seat, failed) -> {
-            if (seat == 0) {
-              assertThat(seatsThatComeBefore(second, 7)).doesNotContain(1, 2);
+          (workerIndex, failed) -> {
+            if (workerIndex == 0) {
+              assertThat(workersThatComeBefore(second, 7)).doesNotContain(1, 2);
             }
             three.await(60, TimeUnit.SECONDS);
           });
@@ -172,7 +177,7 @@ class SeatingTest {
     system.cpuset(cpuset, "0-3");
     try (Coprocessor coprocessor = acquire(4, pinning, Sharing.SHARED_PER_SOCKET)) {
       assertThat(Helpers.ask(coprocessor, 4, affinity.mask::get)).containsOnly("any");
-      assertThat(coprocessor.seating(4).mayHelp(1, 3)).isTrue();
+      assertThat(coprocessor.placement(4).mayHelp(1, 3)).isTrue();
       assertThat(affinity.loaded).isFalse();
     }
   }
@@ -185,36 +190,36 @@ class SeatingTest {
       assertThat(Helpers.ask(coprocessor, 8, affinity.mask::get)).containsOnly("any");
 
       assertThat(warnings.lines()).singleElement().asString().contains("unpinned", "not permitted");
-      assertThat(coprocessor.seating(8).mayHelp(1, 7)).isTrue();
+      assertThat(coprocessor.placement(8).mayHelp(1, 7)).isTrue();
     }
   }
 
-  /** Runs seats up to the last, each of which stays until the last has come. */
-  private static Set<Integer> seatsThatComeBefore(Coprocessor coprocessor, int last)
+  /** Runs workers up to the last, each of which stays until the last has come. */
+  private static Set<Integer> workersThatComeBefore(Coprocessor coprocessor, int last)
       throws Exception {
-    Set<Integer> seats = ConcurrentHashMap.newKeySet();
+    Set<Integer> participants = ConcurrentHashMap.newKeySet();
     CountDownLatch lastCame = new CountDownLatch(1);
     coprocessor.run(
         last + 1,
-        (seat, failed) -> {
-          seats.add(seat);
-          if (seat == last) {
+        (workerIndex, failed) -> {
+          participants.add(workerIndex);
+          if (workerIndex == last) {
             lastCame.countDown();
           }
-          if (seat == 0 || seat > 2) {
+          if (workerIndex == 0 || workerIndex > 2) {
             lastCame.await();
           }
         });
-    return seats;
+    return participants;
   }
 
-  private static IntStream homes(Seating seating) {
-    return IntStream.range(0, ROWS).map(seating::homeOf);
+  private static IntStream homes(WorkerPlacement placement) {
+    return IntStream.range(0, ROWS).map(placement::homeOf);
   }
 
   private Coprocessor acquire(int workers, Pinning pinning, Sharing sharing) {
     return Coprocessor.acquire(
-        "seating",
+        "placement",
         workers - 1,
         sharing,
         () ->
