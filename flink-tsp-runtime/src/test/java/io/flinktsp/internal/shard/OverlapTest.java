@@ -9,6 +9,7 @@ import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.memory.MemoryStore;
@@ -272,7 +273,8 @@ class OverlapTest implements ShardHost {
   private void open(TransactionFunction<?, ?> function, long backlogBytes) throws Exception {
     Configuration options = new Configuration().set(TspOptions.WORKERS, 1);
     Definition definition =
-        Definition.checked("test", List.of(SUM), List.of(function), Settings.of(options, options));
+        Flows.complete(
+            new Definition("test", List.of(SUM), List.of(function), Settings.of(options, options)));
     SerializerConfig config = new ExecutionConfig().getSerializerConfig();
     Serializers serializers = new Serializers(definition, config);
     MemoryStore store = new MemoryStore(definition, serializers);
