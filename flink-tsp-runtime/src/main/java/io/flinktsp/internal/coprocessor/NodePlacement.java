@@ -17,7 +17,7 @@ final class NodePlacement implements WorkerPlacement {
   /** The hashes of one shard's rows need not be spread over all bits. */
   private static final int SPREAD = 0x9E3779B9;
 
-  private final List<NumaNode> participants;
+  private final List<NumaNode> workers;
   private final Sharing sharing;
   private final int[][] workersOfShare;
   private final int[][] neighbours;
@@ -27,12 +27,12 @@ final class NodePlacement implements WorkerPlacement {
    * @param workers the node of each worker
    * @param shares the node of each equal share of the rows
    */
-  NodePlacement(List<NumaNode> participants, List<NumaNode> shares, Sharing sharing) {
-    this.participants = participants;
+  NodePlacement(List<NumaNode> workers, List<NumaNode> shares, Sharing sharing) {
+    this.workers = workers;
     this.sharing = sharing;
     workersOfShare = shares.stream().map(this::workersNearest).toArray(int[][]::new);
     neighbours =
-        IntStream.range(0, participants.size()).mapToObj(this::rankOthers).toArray(int[][]::new);
+        IntStream.range(0, workers.size()).mapToObj(this::rankOthers).toArray(int[][]::new);
     callerOwnsRows = Arrays.stream(workersOfShare).anyMatch(owners -> owners[0] == 0);
   }
 
@@ -56,26 +56,23 @@ final class NodePlacement implements WorkerPlacement {
     }
     return switch (sharing) {
       case SHARED_NOTHING -> false;
-      case SHARED_PER_SOCKET ->
-          participants.get(worker).socket() == participants.get(home).socket();
+      case SHARED_PER_SOCKET -> workers.get(worker).socket() == workers.get(home).socket();
       case SHARED_EVERYTHING -> true;
     };
   }
 
   private int[] workersNearest(NumaNode node) {
-    int nearest = Collections.min(participants, node.nearestFirst()).id();
-    return IntStream.range(0, participants.size())
-        .filter(s -> participants.get(s).id() == nearest)
-        .toArray();
+    int nearest = Collections.min(workers, node.nearestFirst()).id();
+    return IntStream.range(0, workers.size()).filter(s -> workers.get(s).id() == nearest).toArray();
   }
 
   /**
    * Among equals each worker begins with the next, so that thieves do not all meet at one victim.
    */
   private int[] rankOthers(int worker) {
-    return IntStream.range(1, participants.size())
-        .mapToObj(step -> (worker + step) % participants.size())
-        .sorted(Comparator.comparing(participants::get, participants.get(worker).nearestFirst()))
+    return IntStream.range(1, workers.size())
+        .mapToObj(step -> (worker + step) % workers.size())
+        .sorted(Comparator.comparing(workers::get, workers.get(worker).nearestFirst()))
         .mapToInt(Integer::intValue)
         .toArray();
   }

@@ -106,9 +106,9 @@ class WorkerPlacementTest {
       for (int cpu = 0; cpu < 8; cpu++) {
         affinity.cpu = cpu;
         nodeOfWorker[0] = cpu / 2;
-        for (int participants : List.of(7, 8)) {
+        for (int workerCount : List.of(7, 8)) {
           assertThat(
-                  homes(coprocessor.placement(participants))
+                  homes(coprocessor.placement(workerCount))
                       .map(workerIndex -> nodeOfWorker[workerIndex])
                       .toArray())
               .isEqualTo(nodes);
@@ -119,14 +119,13 @@ class WorkerPlacementTest {
 
   @ParameterizedTest
   @CsvSource({"AUTO, 8, 8", "AUTO, 3, 3", "AUTO, 11, 11", "AUTO, 8, 1", "NONE, 8, 8", "NONE, 8, 3"})
-  void rowsAreSpreadEvenlyThoughTheirHashesAreSmall(
-      Pinning pinning, int workers, int participants) {
+  void rowsAreSpreadEvenlyThoughTheirHashesAreSmall(Pinning pinning, int workers, int workerCount) {
     try (Coprocessor coprocessor = acquire(workers, pinning, Sharing.SHARED_NOTHING)) {
-      int[] rows = new int[participants];
-      homes(coprocessor.placement(participants)).forEach(workerIndex -> rows[workerIndex]++);
+      int[] rows = new int[workerCount];
+      homes(coprocessor.placement(workerCount)).forEach(workerIndex -> rows[workerIndex]++);
 
       for (int count : rows) {
-        assertThat(count).isCloseTo(ROWS / participants, withinPercentage(2));
+        assertThat(count).isCloseTo(ROWS / workerCount, withinPercentage(2));
       }
     }
   }
@@ -197,12 +196,12 @@ class WorkerPlacementTest {
   /** Runs workers up to the last, each of which stays until the last has come. */
   private static Set<Integer> workersThatComeBefore(Coprocessor coprocessor, int last)
       throws Exception {
-    Set<Integer> participants = ConcurrentHashMap.newKeySet();
+    Set<Integer> workerCount = ConcurrentHashMap.newKeySet();
     CountDownLatch lastCame = new CountDownLatch(1);
     coprocessor.run(
         last + 1,
         (workerIndex, failed) -> {
-          participants.add(workerIndex);
+          workerCount.add(workerIndex);
           if (workerIndex == last) {
             lastCame.countDown();
           }
@@ -210,7 +209,7 @@ class WorkerPlacementTest {
             lastCame.await();
           }
         });
-    return participants;
+    return workerCount;
   }
 
   private static IntStream homes(WorkerPlacement placement) {
