@@ -63,7 +63,9 @@ final class NodePlacement implements WorkerPlacement {
 
   private int[] workersNearest(NumaNode node) {
     int nearest = Collections.min(workers, node.nearestFirst()).id();
-    return IntStream.range(0, workers.size()).filter(s -> workers.get(s).id() == nearest).toArray();
+    return IntStream.range(0, workers.size())
+        .filter(worker -> workers.get(worker).id() == nearest)
+        .toArray();
   }
 
   /**

@@ -196,12 +196,12 @@ class WorkerPlacementTest {
   /** Runs workers up to the last, each of which stays until the last has come. */
   private static Set<Integer> workersThatComeBefore(Coprocessor coprocessor, int last)
       throws Exception {
-    Set<Integer> workerCount = ConcurrentHashMap.newKeySet();
+    Set<Integer> indexes = ConcurrentHashMap.newKeySet();
     CountDownLatch lastCame = new CountDownLatch(1);
     coprocessor.run(
         last + 1,
         (workerIndex, failed) -> {
-          workerCount.add(workerIndex);
+          indexes.add(workerIndex);
           if (workerIndex == last) {
             lastCame.countDown();
           }
@@ -209,7 +209,7 @@ class WorkerPlacementTest {
             lastCame.await();
           }
         });
-    return workerCount;
+    return indexes;
   }
 
   private static IntStream homes(WorkerPlacement placement) {

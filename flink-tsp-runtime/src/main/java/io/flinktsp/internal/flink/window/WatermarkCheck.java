@@ -38,7 +38,7 @@ final class WatermarkCheck {
       return manager.updateGlobalAggregate(
           "tsp/window/" + name + "/" + probe.sender(),
           new long[] {probe.token(), from, to},
-          new Tally());
+          new Counting());
     } catch (IOException e) {
       LOG.debug("'{}' could not reach the JobManager, and will try again", name, e);
       return 0;
@@ -51,7 +51,7 @@ final class WatermarkCheck {
   }
 
   /** Takes arrays, because Flink's RPC cannot load the job's classes. */
-  private static final class Tally implements AggregateFunction<long[], Cleared, Integer> {
+  private static final class Counting implements AggregateFunction<long[], Cleared, Integer> {
     private static final long serialVersionUID = 1L;
 
     @Override
