@@ -1,7 +1,5 @@
 package io.flinktsp.benchmarks.partitions;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
@@ -11,7 +9,6 @@ import io.flinktsp.benchmarks.trial.SplitlessReader;
 import java.math.BigDecimal;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongFunction;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -36,13 +33,11 @@ public final class Statements {
       Table.of("entries", EntryKey.class, Entry.class).partitionedBy("account");
 
   /** Completes with the number of requests in the next phase. */
-  private static final AtomicReference<CompletableFuture<Long>> NEXT =
-      new AtomicReference<>(new CompletableFuture<>());
+  private static volatile CompletableFuture<Long> nextPhase = new CompletableFuture<>();
 
-  private static final AtomicReference<LongFunction<Request>> REQUESTS = new AtomicReference<>();
+  private static volatile LongFunction<Request> requests = index -> new Request(0, 0, 0);
   private static final AtomicLong UNANSWERED = new AtomicLong();
-  private static final AtomicReference<CompletableFuture<Void>> ANSWERED =
-      new AtomicReference<>(new CompletableFuture<>());
+  private static volatile CompletableFuture<Void> answered = new CompletableFuture<>();
 
   private Statements() {}
 
@@ -62,12 +57,11 @@ public final class Statements {
   public record Request(int account, long number, int writes) {}
 
   /** Has the job run so many requests, and returns what completes when it has. */
-  static CompletableFuture<Void> submit(long count, LongFunction<Request> requests) {
-    CompletableFuture<Void> answered = new CompletableFuture<>();
-    ANSWERED.set(answered);
+  static CompletableFuture<Void> submit(long count, LongFunction<Request> byIndex) {
+    answered = new CompletableFuture<>();
     UNANSWERED.set(count);
-    REQUESTS.set(requests);
-    NEXT.get().complete(count);
+    requests = byIndex;
+    nextPhase.complete(count);
     return answered;
   }
 
@@ -82,14 +76,12 @@ public final class Statements {
         .tables(ENTRIES)
         .input(
             env.fromSource(new Ticks(), WatermarkStrategy.noWatermarks(), "requests")
-                .map(index -> requireNonNull(REQUESTS.get()).apply(index), function.eventType()),
+                .map(index -> requests.apply(index), function.eventType()),
             function)
         .set(TspOptions.FAIL_JOB_ON_EXCEPTION, true)
         .build()
         .outcomes(function)
-        .map(
-            outcome -> UNANSWERED.decrementAndGet() == 0 && ANSWERED.get().complete(null),
-            Types.BOOLEAN)
+        .map(outcome -> UNANSWERED.decrementAndGet() == 0 && answered.complete(null), Types.BOOLEAN)
         .sinkTo(new DiscardingSink<>());
     return env.getStreamGraph().getJobGraph();
   }
@@ -110,7 +102,7 @@ public final class Statements {
       for (int at = 0; at < PAGE; at++) {
         long number = request.number() - 1 - at;
         if (page.get(at).getKey().number() != number
-            || !page.get(at).getValue().amount().equals(BigDecimal.valueOf(number, 2))) {
+            || page.get(at).getValue().amount().unscaledValue().longValue() != number) {
           throw new IllegalStateException("The page for " + request + " is " + page);
         }
       }
@@ -143,16 +135,16 @@ public final class Statements {
 
     @Override
     public InputStatus pollNext(ReaderOutput<Long> output) {
-      if (!NEXT.get().isDone()) {
+      if (!nextPhase.isDone()) {
         return InputStatus.NOTHING_AVAILABLE;
       }
-      long count = NEXT.get().join();
+      long count = nextPhase.join();
       for (long end = Math.min(count, index + REQUESTS_PER_WATERMARK); index < end; index++) {
         output.collect(index, ++timestamp);
       }
       if (index == count) {
         index = 0;
-        NEXT.set(new CompletableFuture<>());
+        nextPhase = new CompletableFuture<>();
       }
       output.emitWatermark(new Watermark(timestamp));
       return InputStatus.MORE_AVAILABLE;
@@ -160,7 +152,7 @@ public final class Statements {
 
     @Override
     public CompletableFuture<Void> isAvailable() {
-      return NEXT.get().thenRun(() -> {});
+      return nextPhase.thenRun(() -> {});
     }
   }
 }

@@ -34,7 +34,7 @@ final class WaveGraph {
   private final Chains chains;
   private final Wave wave;
   private final List<Worker> workers;
-  private final ScheduleStatistics logbook;
+  private final ScheduleStatistics statistics;
   private final @Nullable SplitTransaction[] splits;
   private final @Nullable Versions versions;
 
@@ -51,11 +51,11 @@ final class WaveGraph {
   WaveGraph(
       Chains chains,
       List<Worker> workers,
-      ScheduleStatistics logbook,
+      ScheduleStatistics statistics,
       @Nullable SplitTransaction @Nullable [] splits) {
     this.chains = chains;
     this.workers = workers;
-    this.logbook = logbook;
+    this.statistics = statistics;
     wave = chains.wave();
     this.splits = splits != null ? splits : new SplitTransaction[wave.size()];
     versions = splits != null ? new Versions(wave, chains.count()) : null;
@@ -107,23 +107,23 @@ final class WaveGraph {
     return partOf(task) > 0 && split.operationOf(partOf(task) - 1).row != Dag.NONE ? 1 : 0;
   }
 
-  void run(int seat, int task) throws Exception {
+  void run(int workerIndex, int task) throws Exception {
     int position = positionOf(task);
     int part = partOf(task);
     SplitTransaction split = splits[position];
     if (part > 0) {
-      guess(workers.get(seat), position, requireNonNull(split), part - 1);
+      guess(workers.get(workerIndex), position, requireNonNull(split), part - 1);
       return;
     }
     if (split == null) {
-      workers.get(seat).run(wave, position);
+      workers.get(workerIndex).run(wave, position);
     } else {
       long start = System.nanoTime();
-      workers.get(seat).run(wave, position, split.list);
-      logbook.countTurn(split.redone(), System.nanoTime() - start);
+      workers.get(workerIndex).run(wave, position, split.list);
+      statistics.countTurn(split.redone(), System.nanoTime() - start);
     }
     if (eager[position]) {
-      publishCommitted(workers.get(seat), position);
+      publishCommitted(workers.get(workerIndex), position);
     }
   }
 

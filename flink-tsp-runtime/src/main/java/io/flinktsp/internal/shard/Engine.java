@@ -62,7 +62,7 @@ public final class Engine implements AutoCloseable {
     for (int table = 0; table < tables.length; table++) {
       tables[table] = store.openTable(table);
     }
-    for (int seat = definition.settings().workersHere(); seat > 0; seat--) {
+    for (int worker = definition.settings().workersHere(); worker > 0; worker--) {
       Definition copy = definition.copy(classLoader);
       workers.add(new Worker(copy, new Serializers(copy, config), tables));
     }
@@ -96,8 +96,8 @@ public final class Engine implements AutoCloseable {
     return coprocessor.helperNanos();
   }
 
-  public ScheduleStatistics logbook() {
-    return schedule.logbook();
+  public ScheduleStatistics statistics() {
+    return schedule.statistics();
   }
 
   public List<Activity> activities() {

@@ -27,7 +27,7 @@ public sealed interface WaveSource permits LocalWaves, DistributedWaves {
   boolean hasRunAllTaken();
 
   /**
-   * Does the next piece of work of a supply that is not settled, which may be to pass a wave to the
+   * Does the next piece of work of a source that is not settled, which may be to pass a wave to the
    * runner. Returns false if there is none until another shard sends something.
    */
   boolean step(WaveRunner runner) throws Exception;
