@@ -87,7 +87,8 @@ public final class Population implements Serializable {
   }
 
   void fill(Database db, Part part) {
-    Dice dice = dice(part, part.from());
+    // A site takes the number 0, as the first shelves of its warehouse have the 1.
+    Dice dice = dice(part, part.kind() == Kind.SITE ? 0 : part.from());
     IntStream numbers = IntStream.rangeClosed(part.from(), part.to());
     int w = part.warehouse();
     switch (part.kind()) {
@@ -118,7 +119,7 @@ public final class Population implements Serializable {
   /** Gives each part a stream of its own. These are negative, as the requests have the others. */
   private Dice dice(Part part, int number) {
     long place = (long) part.warehouse() << 32 | (long) part.district() << 24 | number;
-    return new Dice(parameters.seed(), ~(place << 2 | part.kind().ordinal()));
+    return new Dice(parameters.seed(), ~place);
   }
 
   private static Item item(Dice dice) {
