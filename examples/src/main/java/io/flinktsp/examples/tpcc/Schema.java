@@ -12,9 +12,23 @@ public final class Schema {
 
   private Schema() {}
 
+  /**
+   * Spreads the keys of the large tables over the plain loop's hash maps. A record's own hash
+   * multiplies by only 31, so runs of small numbers collide. Tables need no such help.
+   */
+  private static int hash(int a, int b, int c, int d) {
+    int odd = 0x9e3779b1;
+    return ((a * odd + b) * odd + c) * odd + d;
+  }
+
   public record DistrictKey(int warehouse, int district) {}
 
-  public record CustomerKey(int warehouse, int district, int customer) {}
+  public record CustomerKey(int warehouse, int district, int customer) {
+    @Override
+    public int hashCode() {
+      return hash(warehouse, district, customer, 0);
+    }
+  }
 
   /** Sorts the customers who share a last name by their first. */
   public record CustomerNameKey(
@@ -24,13 +38,33 @@ public final class Schema {
   public record CustomerOrderKey(int warehouse, int district, int customer, int order) {}
 
   /** The specification gives history no key. This one numbers each customer's payments from 1. */
-  public record HistoryKey(int warehouse, int district, int customer, int payment) {}
+  public record HistoryKey(int warehouse, int district, int customer, int payment) {
+    @Override
+    public int hashCode() {
+      return hash(warehouse, district, customer, payment);
+    }
+  }
 
-  public record OrderKey(int warehouse, int district, int order) {}
+  public record OrderKey(int warehouse, int district, int order) {
+    @Override
+    public int hashCode() {
+      return hash(warehouse, district, order, 0);
+    }
+  }
 
-  public record OrderLineKey(int warehouse, int district, int order, int number) {}
+  public record OrderLineKey(int warehouse, int district, int order, int number) {
+    @Override
+    public int hashCode() {
+      return hash(warehouse, district, order, number);
+    }
+  }
 
-  public record StockKey(int warehouse, int item) {}
+  public record StockKey(int warehouse, int item) {
+    @Override
+    public int hashCode() {
+      return hash(warehouse, item, 0, 0);
+    }
+  }
 
   public record Address(String street1, String street2, String city, String state, String zip) {}
 

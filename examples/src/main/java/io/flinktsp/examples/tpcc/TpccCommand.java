@@ -46,6 +46,7 @@ import picocli.CommandLine.Spec;
     description = "Runs a wholesale supplier derived from TPC-C, and checks its consistency.",
     sortOptions = false)
 public final class TpccCommand implements Callable<Integer> {
+  private static final int STEPS_PER_WATERMARK = 1_024;
   private static final List<Table<?, ?>> CHECKED =
       List.of(WAREHOUSES, DISTRICTS, CUSTOMERS, HISTORY, ORDERS, NEW_ORDERS, ORDER_LINES);
 
@@ -163,7 +164,8 @@ public final class TpccCommand implements Callable<Integer> {
       StreamExecutionEnvironment env, TpccJob job) {
     ConsistentRead<Row> dump = Dump.of(CHECKED);
     TransactionalOperator operator =
-        job.build(env.fromSequence(0, job.steps() - 1).setParallelism(1), dump);
+        job.build(
+            env.fromSequence(0, job.steps() - 1).setParallelism(1), STEPS_PER_WATERMARK, dump);
     DataStream<Either<String, Reading<Row>>> output =
         operator.readings(dump).map(Either::Right, OUTPUT);
     for (var function : TpccJob.FUNCTIONS) {

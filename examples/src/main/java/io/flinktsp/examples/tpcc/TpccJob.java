@@ -6,6 +6,9 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import java.util.List;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -48,7 +51,8 @@ final class TpccJob {
   }
 
   /** Takes the steps from 0 on, in order and from one subtask, and the read to end with. */
-  TransactionalOperator build(DataStream<Long> steps, ConsistentRead<?> read) {
+  TransactionalOperator build(
+      DataStream<Long> steps, int stepsPerWatermark, ConsistentRead<?> read) {
     // The lambdas are serialized, so they capture these and not the job.
     List<Population.Part> parts = this.parts;
     long end = transactions;
@@ -59,7 +63,7 @@ final class TpccJob {
             .map(step -> first + step, Types.LONG)
             .setParallelism(1)
             .assignTimestampsAndWatermarks(
-                WatermarkStrategy.<Long>forMonotonousTimestamps()
+                WatermarkStrategy.<Long>forGenerator(context -> new Punctuator(stepsPerWatermark))
                     .withTimestampAssigner(
                         (id, previous) -> id < 0 ? id - first : Terminals.timestamp(id)));
 
@@ -106,5 +110,19 @@ final class TpccJob {
 
   private static String failLoad(Outcome<Population.Part, Void> outcome) {
     throw new IllegalStateException("A part of the population was not loaded: " + outcome);
+  }
+
+  /** Counts steps and not time, so that a wave has the same size however fast the source is. */
+  private record Punctuator(int stepsPerWatermark) implements WatermarkGenerator<Long> {
+    @Override
+    public void onEvent(Long id, long timestamp, WatermarkOutput output) {
+      if (id % stepsPerWatermark == 0) {
+        // The next request may have this timestamp too.
+        output.emitWatermark(new Watermark(timestamp - 1));
+      }
+    }
+
+    @Override
+    public void onPeriodicEmit(WatermarkOutput output) {}
   }
 }

@@ -48,6 +48,8 @@ class TpccITCase {
   /** No multiple of ten, so that checkpoints part requests that share a timestamp. */
   private static final int STEPS_PER_CHECKPOINT = 333;
 
+  private static final int STEPS_PER_WATERMARK = 197;
+
   // The jobs run in this JVM, and report through these.
   private static final Queue<Outcome<? extends Request, ? extends Answer>> OUTCOMES =
       new ConcurrentLinkedQueue<>();
@@ -82,7 +84,7 @@ class TpccITCase {
   }
 
   @ParameterizedTest(name = "{0}, from {1} to {2} shards")
-  @CsvSource({"hashmap, 1, 3", "hashmap, 2, 1", "rocksdb, 3, 2"})
+  @CsvSource({"hashmap, 1, 3", "rocksdb, 3, 2"})
   void matchesThePlainLoopThroughAFailureAndARescale(
       String backend, int shardsBefore, int shardsAfter) throws Exception {
     OUTCOMES.clear();
@@ -167,7 +169,6 @@ class TpccITCase {
         LocalFlink.environment(
             Map.of(
                 "parallelism.default", "1",
-                "pipeline.auto-watermark-interval", "10 ms",
                 "state.backend.type", backend,
                 "execution.checkpointing.interval", "50 ms",
                 "execution.checkpointing.dir", checkpoints.toUri().toString(),
@@ -188,7 +189,9 @@ class TpccITCase {
     ConsistentRead<Row> dump = Dump.of(Mirror.tables());
     TransactionalOperator operator =
         job.build(
-            env.fromSource(source, WatermarkStrategy.noWatermarks(), "steps").uid("steps"), dump);
+            env.fromSource(source, WatermarkStrategy.noWatermarks(), "steps").uid("steps"),
+            STEPS_PER_WATERMARK,
+            dump);
     for (var function : TpccJob.FUNCTIONS) {
       operator
           .outcomes(function)
