@@ -36,6 +36,10 @@ public record Settings(
     int hotKeys,
     long warnAfterMillis)
     implements Serializable {
+  // For the messages of code that imports nothing from Flink.
+  public static final String TRANSACTION_ROWS_KEY = TspOptions.MAX_TRANSACTION_ROWS.key();
+  public static final String TRANSACTION_SIZE_KEY = TspOptions.MAX_TRANSACTION_SIZE.key();
+
   private static final int MAX_SHARDS = 1024;
   private static final int MAX_WORKERS = 1024;
   private static final int MAX_CACHE_ROWS = 1 << 28;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A shard's state as bytes in memory. */
 public final class MemoryStore implements ShardStore {
-  private static final KeyGroups ONE_GROUP = new FlinkKeyGroups(1);
 
   private final Definition definition;
   private final Serializers serializers;
@@ -50,7 +48,7 @@ public final class MemoryStore implements ShardStore {
         serializers.slotContent(table),
         entries.get(table),
         pages.get(table),
-        ONE_GROUP,
+        new OneGroup(),
         StoredValues.of(serializers, table),
         definition.settings().cacheRows());
   }
@@ -107,6 +105,23 @@ public final class MemoryStore implements ShardStore {
   private StoredBundle read(Stored stored) throws IOException {
     StoredBundleSerializer serializer = bundleSerializers.get(stored.input);
     return serializer.bundleIn(Wire.read(serializer, stored.bytes));
+  }
+
+  private static final class OneGroup implements KeyGroups {
+    @Override
+    public int count() {
+      return 1;
+    }
+
+    @Override
+    public int groupOf(long code) {
+      return 0;
+    }
+
+    @Override
+    public int shardOf(int group, int shards) {
+      return 0;
+    }
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.txn;
 
-import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.store.BoundTable;
 
@@ -27,10 +26,7 @@ final class Allowance {
   void takeRow(BoundTable table) {
     if (++rows > settings.maxTransactionRows()) {
       throw exceeded(
-          "uses more rows",
-          TspOptions.MAX_TRANSACTION_ROWS.key(),
-          settings.maxTransactionRows(),
-          table);
+          "uses more rows", Settings.TRANSACTION_ROWS_KEY, settings.maxTransactionRows(), table);
     }
   }
 
@@ -44,7 +40,7 @@ final class Allowance {
     if (bytes > settings.maxTransactionBytes()) {
       throw exceeded(
           "writes more bytes",
-          TspOptions.MAX_TRANSACTION_SIZE.key(),
+          Settings.TRANSACTION_SIZE_KEY,
           settings.maxTransactionBytes(),
           table);
     }

@@ -17,12 +17,15 @@ import org.apache.flink.util.Collector;
 
 /**
  * Gives a table's rows with their deadlines, in whichever layout they are stored. It also gives the
- * headers, so that the format's version can be checked.
+ * headers, so that the format's version can be checked, and an empty one for a key that has
+ * nothing.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
 final class RowReader<K, V, R>
     extends KeyedStateReaderFunction<RowKey, Either<Tuple2<R, Long>, byte[]>> {
   private static final long serialVersionUID = 1L;
+
+  private static final byte[] NO_HEADER = {};
 
   private final Table<K, V> table;
   private final Settings settings;
@@ -32,6 +35,7 @@ final class RowReader<K, V, R>
   private transient TableCodec<K, V> codec;
   private transient ValueState<byte[]> headers;
   private transient TableStates states;
+  private transient long rows;
 
   RowReader(
       Table<K, V> table,
@@ -54,17 +58,24 @@ final class RowReader<K, V, R>
   @Override
   public void readKey(RowKey key, Context context, Collector<Either<Tuple2<R, Long>, byte[]>> out)
       throws Exception {
-
-    byte[] header = headers.value();
-    if (header != null) {
-      out.collect(Either.Right(header));
-    }
+    long before = rows;
     for (TableStates.Part part : states.parts()) {
       Object held = part.state().value();
       if (held != null) {
         part.reader()
-            .read(key, held, (found, stored) -> out.collect(Either.Left(decode(found, stored))));
+            .read(
+                key,
+                held,
+                (found, stored) -> {
+                  rows++;
+                  out.collect(Either.Left(decode(found, stored)));
+                });
       }
+    }
+    byte[] header = headers.value();
+    // Flink fails on a key that gives no record, as a page that is no leaf would.
+    if (header != null || rows == before) {
+      out.collect(Either.Right(header != null ? header : NO_HEADER));
     }
   }
 

@@ -79,7 +79,7 @@ public final class TableReader<K, V, R> {
             (found, out) -> {
               if (found.isLeft()) {
                 out.collect(found.left());
-              } else {
+              } else if (found.right().length > 0) {
                 Header.fromBytes(found.right());
               }
             },
