@@ -101,8 +101,9 @@ public final class TestDriver implements AutoCloseable {
   }
 
   /**
-   * Sets a row outside any transaction, such as an opening balance. That makes no change. If the
-   * table has expiry, the row counts as written at the last watermark, or at 0 before the first.
+   * Sets a row outside any transaction, such as an opening balance. That makes no change and no
+   * history, and is refused if a unique index has its value. If the table has expiry, the row
+   * counts as written at the last watermark, or at 0 before the first.
    */
   public <K, V> void put(Table<K, V> table, K key, V value) {
     requireNonNull(value, "value");

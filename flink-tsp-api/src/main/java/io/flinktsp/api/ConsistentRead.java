@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -53,11 +54,24 @@ public final class ConsistentRead<R> implements Serializable {
     return new ConsistentRead<>(name, resultType, null, List.of(), null);
   }
 
+  /** The same, for a result class that has no type parameters. */
+  @PublicEvolving
+  public static <R> ConsistentRead<R> scan(String name, Class<R> resultClass) {
+    return scan(name, TypeInformation.of(resultClass));
+  }
+
   /** Starts a read that combines all rows into one result. Its name is kept as a scan's is. */
   public static <R> ConsistentRead<R> fold(
       String name, TypeInformation<R> resultType, Combiner<R> combiner) {
     return new ConsistentRead<>(
         name, resultType, requireNonNull(combiner, "combiner"), List.of(), null);
+  }
+
+  /** The same, for a result class that has no type parameters. */
+  @PublicEvolving
+  public static <R> ConsistentRead<R> fold(
+      String name, Class<R> resultClass, Combiner<R> combiner) {
+    return fold(name, TypeInformation.of(resultClass), combiner);
   }
 
   /** Returns a read that also covers a table. Missing rows are left out, whatever its default. */

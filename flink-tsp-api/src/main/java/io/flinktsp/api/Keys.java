@@ -42,6 +42,15 @@ public interface Keys {
     throw new UnsupportedOperationException("writePartition");
   }
 
+  /**
+   * Declares an {@linkplain Table#withIndex index over all rows} for reading, but none of those
+   * rows. A transaction that may write the table has it already.
+   */
+  @PublicEvolving
+  default <V> Keys readIndex(Table<?, V> table, Index<V> index) {
+    throw new UnsupportedOperationException("readIndex");
+  }
+
   /** Returns the {@linkplain Transaction#timestamp timestamp} that the transaction will have. */
   @PublicEvolving
   default long timestamp() {

@@ -7,16 +7,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A function's place in a dataflow, as {@link TransactionFunction.Declared} was told it. Functions
- * are immutable and can name only those made before them, so a dataflow has no cycle.
+ * are immutable and can name only those made before them, so the only cycle is a function that
+ * schedules itself.
  *
  * @param interior whether the function runs on the rows that another has declared
  * @param triggered the functions that run after it, each as a transaction of its own
  * @param nested the functions that run as a part of its transaction
  * @param scheduled its follow-ups
  * @param windows the windows that it owns
+ * @param ownDelay the least delay with which it schedules itself, if it does
  */
 @Internal
 public record Links(
@@ -24,20 +27,21 @@ public record Links(
     List<TransactionFunction<?, ?>> triggered,
     List<TransactionFunction<?, ?>> nested,
     List<FollowUp> scheduled,
-    List<SlidingWindow<?>> windows)
+    List<SlidingWindow<?>> windows,
+    @Nullable Duration ownDelay)
     implements Serializable {
   static Links none(boolean interior) {
-    return new Links(interior, List.of(), List.of(), List.of(), List.of());
+    return new Links(interior, List.of(), List.of(), List.of(), List.of(), null);
   }
 
   Links triggering(TransactionFunction<?, ?> next) {
     return new Links(
-        interior, Lists.with(triggered, checked(next, true)), nested, scheduled, windows);
+        interior, Lists.with(triggered, checked(next, true)), nested, scheduled, windows, ownDelay);
   }
 
   Links nesting(TransactionFunction<?, ?> next) {
     return new Links(
-        interior, triggered, Lists.with(nested, checked(next, true)), scheduled, windows);
+        interior, triggered, Lists.with(nested, checked(next, true)), scheduled, windows, ownDelay);
   }
 
   Links scheduling(TransactionFunction<?, ?> next, Duration leastDelay) {
@@ -51,7 +55,12 @@ public record Links(
         triggered,
         nested,
         Lists.with(scheduled, new FollowUp(checked(next, false), leastDelay)),
-        windows);
+        windows,
+        ownDelay);
+  }
+
+  Links schedulingItself(Duration leastDelay) {
+    return new Links(interior, triggered, nested, scheduled, windows, leastDelay);
   }
 
   Links owning(SlidingWindow<?> window) {
@@ -60,7 +69,8 @@ public record Links(
         triggered,
         nested,
         scheduled,
-        Lists.with(windows, requireNonNull(window, "window")));
+        Lists.with(windows, requireNonNull(window, "window")),
+        ownDelay);
   }
 
   /** Returns all functions that this one leads to directly. */

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInfoFactory;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -25,6 +26,20 @@ public final class Outcome<IN, R> {
 
   /** The reason for rejecting an event that a {@link TimestampGuard} has set aside. */
   public static final String TOO_FAR_AHEAD = "set aside: the timestamp is too far ahead";
+
+  /** Begins an {@linkplain Index#rejection index's reason}, which goes on with its name. */
+  static final String TAKEN = "taken: another row has the value in the unique index '";
+
+  /** The reasons that the library itself has for a rejection. Later releases may add to them. */
+  @PublicEvolving
+  public enum Code {
+    /** The event has an earlier one's id but not its payload. */
+    CONFLICT,
+    /** A {@link TimestampGuard} has set the event aside. */
+    TOO_FAR_AHEAD,
+    /** Another row has a value in a {@linkplain Index#unique unique index}. */
+    VALUE_TAKEN
+  }
 
   /** The ways an event can end. Later releases may add to them. */
   public enum Status {
@@ -148,6 +163,23 @@ public final class Outcome<IN, R> {
       case REJECTED, FAILED -> String.valueOf(detail);
       case LATE -> "the event came at or below the watermark";
       case DUPLICATE -> "the id was used before";
+    };
+  }
+
+  /**
+   * Returns the code of a rejection whose reason is one of the library's own, and null for any
+   * other outcome.
+   */
+  @PublicEvolving
+  public @Nullable Code code() {
+    if (status != Status.REJECTED) {
+      return null;
+    }
+    String reason = String.valueOf(detail);
+    return switch (reason) {
+      case CONFLICT -> Code.CONFLICT;
+      case TOO_FAR_AHEAD -> Code.TOO_FAR_AHEAD;
+      default -> reason.startsWith(TAKEN) ? Code.VALUE_TAKEN : null;
     };
   }
 

@@ -7,8 +7,9 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some rows of a table, in the natural order of their keys. Immutable: each method returns a new
- * range. Valid only during the procedure that {@linkplain Transaction#range started} it.
+ * Some rows of a table, in the natural order of their keys or by an index. Immutable: each method
+ * returns a new range. Valid only during the procedure that {@linkplain Transaction#range started}
+ * it.
  *
  * <p>A bound is either the components that follow the range's prefix, as many as are needed, or one
  * whole key. Several bounds all hold.
@@ -48,4 +49,8 @@ public interface Range<K, V> {
    */
   @CheckReturnValue
   Stream<Map.Entry<K, V>> stream();
+
+  /** Returns the keys of the same rows. */
+  @CheckReturnValue
+  Stream<K> keys();
 }

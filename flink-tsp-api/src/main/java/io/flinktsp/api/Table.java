@@ -9,8 +9,8 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
@@ -39,60 +39,48 @@ public final class Table<K, V> implements Serializable {
   private final TypeInformation<K> keyType;
   private final TypeInformation<V> valueType;
 
-  /** Held as bytes, because a Flink type need be neither Serializable nor immutable. */
-  private final byte @Nullable [] defaultValue;
+  private final TableTraits<K, V> traits;
 
-  private final List<Rule<V>> rules;
-  private final @Nullable Duration expiry;
-
-  /**
-   * The components that make a partition. Null if each row is its own, and empty if all are one.
-   */
-  private final @Nullable List<String> partition;
-
-  private final List<Trigger<K, V>> triggers;
-  private final List<EarlierType<?, V>> earlierTypes;
+  // Each access to a row asks for these.
+  private final boolean ordered;
+  private final boolean reactsToWrites;
 
   private Table(
       String name,
       TypeInformation<K> keyType,
       TypeInformation<V> valueType,
-      byte @Nullable [] defaultValue,
-      List<Rule<V>> rules,
-      @Nullable Duration expiry,
-      @Nullable List<String> partition,
-      List<Trigger<K, V>> triggers,
-      List<EarlierType<?, V>> earlierTypes) {
-
+      TableTraits<K, V> traits) {
     this.name = name;
-    this.keyType = keyType;
-    this.valueType = valueType;
-    this.defaultValue = defaultValue;
-    this.rules = rules;
-    this.expiry = expiry;
-    this.partition = partition;
-    this.triggers = triggers;
-    this.earlierTypes = earlierTypes;
+    this.keyType = requireNonNull(keyType, "keyType");
+    this.valueType = requireNonNull(valueType, "valueType");
+    this.traits = traits;
+    ordered = traits.partition != null;
+    // Only the operator's own description is sure to have the action of an expiry.
+    reactsToWrites =
+        !traits.triggers.isEmpty()
+            || !traits.indexes.isEmpty()
+            || traits.history != null
+            || traits.expiry != null;
   }
 
   /** Describes a table with no default value and no invariant. */
   public static <K, V> Table<K, V> of(
       String name, TypeInformation<K> keyType, TypeInformation<V> valueType) {
-    return new Table<>(
-        Names.check("table", name),
-        requireNonNull(keyType, "keyType"),
-        requireNonNull(valueType, "valueType"),
-        null,
-        List.of(),
-        null,
-        null,
-        List.of(),
-        List.of());
+    return new Table<>(Names.check("table", name), keyType, valueType, new TableTraits<>());
   }
 
   /** Describes a table whose key and value classes have no type parameters. */
   public static <K, V> Table<K, V> of(String name, Class<K> keyClass, Class<V> valueClass) {
     return of(name, TypeInformation.of(keyClass), TypeInformation.of(valueClass));
+  }
+
+  /**
+   * Describes one of the library's own tables, whose name is made of others and so may be longer.
+   */
+  @Internal
+  public static <K, V> Table<K, V> hidden(
+      String name, TypeInformation<K> keyType, TypeInformation<V> valueType) {
+    return new Table<>(name, keyType, valueType, new TableTraits<>());
   }
 
   /**
@@ -106,9 +94,7 @@ public final class Table<K, V> implements Serializable {
     requireNonNull(value, () -> "The default value of table '" + name + "' must not be null");
     try {
       byte[] bytes = InstantiationUtil.serializeToByteArray(valueSerializer(), value);
-      return new Table<>(
-              name, keyType, valueType, bytes, rules, expiry, partition, triggers, earlierTypes)
-          .checkDefault();
+      return with(next -> next.defaultValue = bytes).checkDefault();
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "The default value of table '" + name + "' cannot be serialized", e);
@@ -122,19 +108,10 @@ public final class Table<K, V> implements Serializable {
    */
   @CheckReturnValue
   public Table<K, V> withInvariant(Invariant<V> invariant, String reason) {
-    Rule<V> rule =
-        new Rule<>(requireNonNull(invariant, "invariant"), requireNonNull(reason, "reason"));
-    return new Table<>(
-            name,
-            keyType,
-            valueType,
-            defaultValue,
-            Lists.with(rules, rule),
-            expiry,
-            partition,
-            triggers,
-            earlierTypes)
-        .checkDefault();
+    var rule =
+        new TableTraits.Rule<V>(
+            requireNonNull(invariant, "invariant"), requireNonNull(reason, "reason"));
+    return with(next -> next.rules = Lists.with(next.rules, rule)).checkDefault();
   }
 
   /**
@@ -149,16 +126,71 @@ public final class Table<K, V> implements Serializable {
    */
   @CheckReturnValue
   public Table<K, V> withExpiry(Duration expiry) {
-    return new Table<>(
-        name,
-        keyType,
-        valueType,
-        defaultValue,
-        rules,
-        Durations.check("expiry of table '" + name + "'", expiry),
-        partition,
-        triggers,
-        earlierTypes);
+    return with(next -> next.expiry = Durations.check("expiry of table '" + name + "'", expiry));
+  }
+
+  /**
+   * Returns a table that runs a function for each row that {@linkplain #withExpiry expires}. That
+   * is a transaction in the row's last millisecond, after the events of that timestamp and before
+   * its follow-ups. It declares its own keys, and its commit also deletes the row. If it does not
+   * commit, the row expires all the same.
+   *
+   * <p>The table is still {@linkplain #equals equal} to this one, so the function may use either.
+   *
+   * @param event makes the function's event. It runs when the row is written, and an exception
+   *     fails that transaction.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  public <E> Table<K, V> onExpiry(TransactionFunction<E, ?> function, RowMapper<K, V, E> event) {
+    if (function.links().interior() || function.batching().isPresent()) {
+      throw new IllegalArgumentException(
+          "Function '%s' is interior or batched, so it cannot run when a row of table '%s' expires"
+              .formatted(function, name));
+    }
+    long fingerprint =
+        Fingerprints.of(requireNonNull(event, "event"), "The expiry of table '" + name + "'");
+    return with(next -> next.expiryAction = new ExpiryAction<>(function, event, fingerprint));
+  }
+
+  /**
+   * Returns a table with an index over all its rows. The index is one partition, which each
+   * transaction that may write the table declares by that alone. So those run one at a time.
+   *
+   * <p>A restore builds an index that is new, and fails if a unique one would have a value twice.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  public Table<K, V> withIndex(Index<V> index) {
+    if (traits.indexes.stream().anyMatch(known -> known.name().equals(index.name()))) {
+      throw new IllegalArgumentException(
+          "Table '%s' has two indexes named '%s'. Give each its own name.".formatted(name, index));
+    }
+    return with(next -> next.indexes = Lists.with(next.indexes, index));
+  }
+
+  /**
+   * Returns a table with an index in each of its {@linkplain #partitionedBy partitions}, which
+   * comes with declaring the partition. A unique one lets a value be in each partition once.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  public Table<K, V> withLocalIndex(Index<V> index) {
+    return withIndex(index.asLocal());
+  }
+
+  /**
+   * Returns a table that keeps what its rows were, for {@link Transaction#findAsOf} and {@link
+   * Transaction#versions}.
+   *
+   * @param retention how far a transaction can look back from its own timestamp, at least a
+   *     millisecond
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  public Table<K, V> withHistory(Duration retention) {
+    return with(
+        next -> next.history = Durations.check("history of table '" + name + "'", retention));
   }
 
   /**
@@ -185,16 +217,7 @@ public final class Table<K, V> implements Serializable {
               + name
               + "' is partitioned by no component. Use unpartitioned() if that is meant.");
     }
-    return new Table<>(
-        name,
-        keyType,
-        valueType,
-        defaultValue,
-        rules,
-        expiry,
-        List.of(components),
-        triggers,
-        earlierTypes);
+    return with(next -> next.partition = List.of(components));
   }
 
   /**
@@ -203,8 +226,7 @@ public final class Table<K, V> implements Serializable {
    */
   @CheckReturnValue
   public Table<K, V> unpartitioned() {
-    return new Table<>(
-        name, keyType, valueType, defaultValue, rules, expiry, List.of(), triggers, earlierTypes);
+    return with(next -> next.partition = List.of());
   }
 
   /**
@@ -213,16 +235,8 @@ public final class Table<K, V> implements Serializable {
    */
   @CheckReturnValue
   public Table<K, V> withTrigger(Trigger<K, V> trigger) {
-    return new Table<>(
-        name,
-        keyType,
-        valueType,
-        defaultValue,
-        rules,
-        expiry,
-        partition,
-        Lists.with(triggers, requireNonNull(trigger, "trigger")),
-        earlierTypes);
+    return with(
+        next -> next.triggers = Lists.with(next.triggers, requireNonNull(trigger, "trigger")));
   }
 
   /**
@@ -244,16 +258,7 @@ public final class Table<K, V> implements Serializable {
     EarlierType<T, V> earlier =
         new EarlierType<>(
             requireNonNull(earlierType, "earlierType"), requireNonNull(migration, "migration"));
-    return new Table<>(
-        name,
-        keyType,
-        valueType,
-        defaultValue,
-        rules,
-        expiry,
-        partition,
-        triggers,
-        Lists.with(earlierTypes, earlier));
+    return with(next -> next.earlierTypes = Lists.with(next.earlierTypes, earlier));
   }
 
   /** The same, for an earlier class that has no type parameters. */
@@ -280,6 +285,7 @@ public final class Table<K, V> implements Serializable {
 
   /** Returns a new copy of the default value, if the table has one. */
   public Optional<V> defaultValue() {
+    byte[] defaultValue = traits.defaultValue;
     if (defaultValue == null) {
       return Optional.empty();
     }
@@ -295,55 +301,79 @@ public final class Table<K, V> implements Serializable {
   /** Tells whether a table that is {@linkplain #equals equal} also has the same default, if any. */
   @Internal
   public boolean hasDefaultOf(Table<?, ?> other) {
-    return Arrays.equals(defaultValue, other.defaultValue)
+    return Arrays.equals(traits.defaultValue, other.traits.defaultValue)
         || Likeness.holds(defaultValue(), other.defaultValue());
   }
 
   /** Returns how long a row lives after its last write, if rows expire. */
   public Optional<Duration> expiry() {
-    return Optional.ofNullable(expiry);
+    return Optional.ofNullable(traits.expiry);
   }
 
   /** Tells whether transactions declare the table as a whole. */
   public boolean isUnpartitioned() {
-    return partition != null && partition.isEmpty();
+    return traits.partition != null && traits.partition.isEmpty();
   }
 
   /** Returns the components that make a partition, or nothing if each row stands alone. */
   @Internal
   public Optional<List<String>> partition() {
-    return Optional.ofNullable(partition);
+    return Optional.ofNullable(traits.partition);
   }
 
   /** Tells whether the rows are kept in order, in one partition or many. */
   @Internal
   public boolean isOrdered() {
-    return partition != null;
+    return ordered;
+  }
+
+  /** Tells whether a write may lead to more than a new value in its row. */
+  @Internal
+  public boolean reactsToWrites() {
+    return reactsToWrites;
+  }
+
+  /** Returns the indexes. */
+  @Internal
+  public List<Index<V>> indexes() {
+    return traits.indexes;
+  }
+
+  /** Returns for how long past versions are kept, if they are. */
+  @Internal
+  public Optional<Duration> history() {
+    return Optional.ofNullable(traits.history);
+  }
+
+  /** Returns what runs when a row expires, if anything does. */
+  @Internal
+  public Optional<ExpiryAction<K, V, ?>> expiryAction() {
+    return Optional.ofNullable(traits.expiryAction);
   }
 
   /** Returns the triggers, in the order in which they run. */
   @Internal
   public List<Trigger<K, V>> triggers() {
-    return triggers;
+    return traits.triggers;
   }
 
   /** Returns the types that rows can be migrated from, in the order in which they were added. */
   @Internal
   public List<EarlierType<?, V>> earlierTypes() {
-    return earlierTypes;
+    return traits.earlierTypes;
   }
 
   /** Tells whether the table has any invariant. */
   @Internal
   public boolean hasInvariants() {
-    return !rules.isEmpty();
+    return !traits.rules.isEmpty();
   }
 
   /** Returns the reason of the first invariant that {@code value} breaks, if it breaks one. */
   @Internal
   public Optional<String> violation(V value) {
-    for (int i = 0; i < rules.size(); i++) {
-      Rule<V> rule = rules.get(i);
+    for (int i = 0; i < traits.rules.size(); i++) {
+      TableTraits.Rule<V> rule = traits.rules.get(i);
       if (!rule.invariant().holds(value)) {
         return Optional.of(rule.reason());
       }
@@ -352,8 +382,8 @@ public final class Table<K, V> implements Serializable {
   }
 
   /**
-   * Two descriptions are of one table if they agree in name, types, expiry, partitioning, having a
-   * default, the number of their triggers, and the reasons of their invariants.
+   * Two descriptions are of one table if they agree in name, types, expiry, partitioning, indexes,
+   * history, having a default, the number of their triggers, and the reasons of their invariants.
    */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -361,11 +391,7 @@ public final class Table<K, V> implements Serializable {
         && name.equals(that.name)
         && keyType.equals(that.keyType)
         && valueType.equals(that.valueType)
-        && Objects.equals(expiry, that.expiry)
-        && Objects.equals(partition, that.partition)
-        && triggers.size() == that.triggers.size()
-        && (defaultValue == null) == (that.defaultValue == null)
-        && reasons().equals(that.reasons());
+        && traits.agreeWith(that.traits);
   }
 
   @Override
@@ -378,8 +404,10 @@ public final class Table<K, V> implements Serializable {
     return name + "<" + keyType + ", " + valueType + ">";
   }
 
-  private List<String> reasons() {
-    return rules.stream().map(Rule::reason).toList();
+  private Table<K, V> with(Consumer<TableTraits<K, V>> change) {
+    TableTraits<K, V> next = traits.copy();
+    change.accept(next);
+    return new Table<>(name, keyType, valueType, next);
   }
 
   private TypeSerializer<V> valueSerializer() {
@@ -448,5 +476,17 @@ public final class Table<K, V> implements Serializable {
   public record EarlierType<T, V>(TypeInformation<T> type, Migration<T, V> migration)
       implements Serializable {}
 
-  private record Rule<V>(Invariant<V> invariant, String reason) implements Serializable {}
+  /**
+   * Makes an event from a row.
+   *
+   * @param <K> the type of the keys
+   * @param <V> the type of the values
+   * @param <E> the type of the events
+   */
+  @PublicEvolving
+  @FunctionalInterface
+  public interface RowMapper<K, V, E> extends Serializable {
+    /** Returns the event, which must not be null. It gets copies. */
+    E map(K key, V value);
+  }
 }

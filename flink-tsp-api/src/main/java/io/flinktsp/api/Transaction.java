@@ -51,6 +51,53 @@ public interface Transaction {
     throw new UnsupportedOperationException("range");
   }
 
+  /**
+   * Starts a read of the rows whose indexed values begin with the given components, in the order of
+   * those values and then of the keys. For a {@linkplain Table#withLocalIndex local} index, the
+   * partition's components come first. An indexed value may be given whole or as its components,
+   * and a bound may go on with a row's key.
+   *
+   * <p>Reading the range's {@linkplain Range#stream rows} needs them to be declared, and reading
+   * its {@linkplain Range#keys keys} does not.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  default <K, V> Range<K, V> rangeBy(
+      Table<K, V> table, Index<V> index, @Nullable Object... prefix) {
+    throw new UnsupportedOperationException("rangeBy");
+  }
+
+  /**
+   * Returns the first key of {@link #rangeBy}, which for a value of a unique index is the only one.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  default <K, V> Optional<K> lookup(Table<K, V> table, Index<V> index, @Nullable Object... value) {
+    return rangeBy(table, index, value).keys().findFirst();
+  }
+
+  /**
+   * Returns what a row of a table with {@linkplain Table#withHistory history} was after all earlier
+   * transactions up to a timestamp, or nothing if it was missing then. The transaction fails if the
+   * timestamp is later than its own, or before what the history has.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  default <K, V> Optional<V> findAsOf(Table<K, V> table, K key, long timestamp) {
+    throw new UnsupportedOperationException("findAsOf");
+  }
+
+  /**
+   * Returns what each earlier transaction with a timestamp from {@code from} up to, and without,
+   * {@code to} has written to a row of a table with {@linkplain Table#withHistory history}, oldest
+   * first. The transaction fails if the span begins before what the history has.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  default <K, V> Stream<Version<V>> versions(Table<K, V> table, K key, long from, long to) {
+    throw new UnsupportedOperationException("versions");
+  }
+
   /** Returns all rows of a table, as {@code range(table).stream()} does. */
   <K, V> Stream<Map.Entry<K, V>> scan(Table<K, V> table);
 
@@ -74,18 +121,43 @@ public interface Transaction {
    * If this transaction commits, runs a function that this one {@linkplain
    * TransactionFunction.Declared#schedules schedules} at the timestamp plus the delay.
    *
-   * <p>Such a follow-up declares its own keys. It runs after all events of the inputs that have its
-   * timestamp, and after the follow-ups that were scheduled for that timestamp before it. It cannot
-   * be cancelled, so let it check whether it is still needed.
+   * <p>Such a follow-up declares its own keys, when it is due. It runs after all events of the
+   * inputs that have its timestamp, and after the follow-ups that were scheduled for that timestamp
+   * before it. An event that cannot be serialized fails this transaction.
    */
   <E> void schedule(TransactionFunction<E, ?> followUp, E event, Duration delay);
+
+  /**
+   * Schedules a follow-up as a timer with a name, in place of any that is pending under that name.
+   * Each function has its own names.
+   */
+  @PublicEvolving
+  default <E> void schedule(
+      TransactionFunction<E, ?> followUp, String name, E event, Duration delay) {
+    throw new UnsupportedOperationException("schedule");
+  }
+
+  /** If this transaction commits, cancels a function's timer with the name, if one is pending. */
+  @PublicEvolving
+  default void cancel(TransactionFunction<?, ?> followUp, String name) {
+    throw new UnsupportedOperationException("cancel");
+  }
+
+  /**
+   * Returns the running function, for one that {@linkplain
+   * TransactionFunction.Declared#schedulesItself schedules itself}.
+   */
+  @PublicEvolving
+  default <E> TransactionFunction<E, ?> self() {
+    throw new UnsupportedOperationException("self");
+  }
 
   /**
    * Rejects the transaction. No write takes effect, before or after this call, and the first reason
    * stands whatever the procedure goes on to do or throw.
    *
    * <p>This does not throw, because rejections are common and unwinding a stack is slow. Write
-   * {@code return tx.abort("reason");}.
+   * {@code return tx.abort("reason");}, or in a helper method throw an {@link AbortException}.
    *
    * @return null, as whichever type the procedure returns
    */

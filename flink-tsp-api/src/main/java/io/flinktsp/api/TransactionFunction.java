@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import javax.annotation.CheckReturnValue;
@@ -70,6 +71,13 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
         resultType,
         Lists.with(postProcesses, requireNonNull(step, "step")),
         requireNonNull(type, "type"));
+  }
+
+  /** The same, for a class that has no type parameters. */
+  @PublicEvolving
+  @CheckReturnValue
+  public <T> TransactionFunction<IN, T> postProcess(Class<T> type, PostProcess<OUT, T> step) {
+    return postProcess(TypeInformation.of(type), step);
   }
 
   /** Returns the name of the function and its input. */
@@ -280,7 +288,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     }
 
     /**
-     * Lets this function {@linkplain Transaction#schedule schedule} another.
+     * Lets this function {@linkplain Transaction#schedule schedule} another, and cancel its timers.
      *
      * @param leastDelay the shortest delay that it will give, which may be zero. Only transactions
      *     within that span can run side by side, so give the true bound.
@@ -288,6 +296,36 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     @CheckReturnValue
     public Declared<IN> schedules(TransactionFunction<?, ?> followUp, Duration leastDelay) {
       return linked(links.scheduling(followUp, leastDelay));
+    }
+
+    /**
+     * Lets this function {@linkplain Transaction#cancel cancel} the timers of one that it does not
+     * schedule.
+     */
+    @PublicEvolving
+    @CheckReturnValue
+    public Declared<IN> cancels(TransactionFunction<?, ?> followUp) {
+      return schedules(followUp, ChronoUnit.FOREVER.getDuration());
+    }
+
+    /**
+     * Lets this function {@linkplain Transaction#schedule schedule} {@linkplain Transaction#self
+     * itself}. So that a drain or the end of the inputs can end, its timers then fire only as far
+     * as the last event or watermark before that. Later ones stay pending.
+     *
+     * @param leastDelay the shortest delay that it will give, at least a millisecond
+     */
+    @PublicEvolving
+    @CheckReturnValue
+    public Declared<IN> schedulesItself(Duration leastDelay) {
+      if (links.interior()) {
+        throw new IllegalArgumentException(
+            "Function '" + name + "' is interior, so it cannot be a follow-up, even of itself");
+      }
+      return linked(
+          links.schedulingItself(
+              Durations.check(
+                  "least delay with which function '" + name + "' schedules itself", leastDelay)));
     }
 
     /** Gives this function a window, which no other can use. */
@@ -309,11 +347,27 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
       return access(resultType, step);
     }
 
+    /** The same, for a result class that has no type parameters. */
+    @PublicEvolving
+    @CheckReturnValue
+    public <R> TransactionFunction<IN, Outcome<IN, R>> procedure(
+        Class<R> resultClass, Procedure<IN, R> step) {
+      return access(TypeInformation.of(resultClass), step);
+    }
+
     /** Accesses state with a list of operations. */
     @CheckReturnValue
     public <R> TransactionFunction<IN, Outcome<IN, R>> operations(
         TypeInformation<R> resultType, OperationPlan<IN, R> step) {
       return access(resultType, step);
+    }
+
+    /** The same, for a result class that has no type parameters. */
+    @PublicEvolving
+    @CheckReturnValue
+    public <R> TransactionFunction<IN, Outcome<IN, R>> operations(
+        Class<R> resultClass, OperationPlan<IN, R> step) {
+      return access(TypeInformation.of(resultClass), step);
     }
 
     private Declared<IN> linked(Links more) {

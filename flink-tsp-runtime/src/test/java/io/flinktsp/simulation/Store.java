@@ -258,7 +258,7 @@ final class Store implements ShardStore {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Unreleased(int input, byte[] bytes) {
     Bundle read(Wiring wiring) {
-      return open(wiring).restore(wiring.definition, input);
+      return open(wiring).restore(input);
     }
 
     StoredBundle open(Wiring wiring) {

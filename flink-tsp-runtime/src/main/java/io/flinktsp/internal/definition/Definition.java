@@ -9,6 +9,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.HiddenTables;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -58,7 +59,13 @@ public record Definition(
     checkNames(name, "table", tables.stream().map(Table::name).toList());
     for (Table<?, ?> table : tables) {
       checkTable(table);
-      checkTablesOf(table, "A trigger of table '" + table.name() + "'", tables);
+      checkTablesOf(
+          table,
+          (table.expiryAction().isPresent() ? "The expiry or a trigger" : "A trigger")
+              + " of table '"
+              + table.name()
+              + "'",
+          tables);
     }
     for (TransactionFunction<?, ?> function : functions) {
       if (function.links().interior()) {
@@ -81,6 +88,7 @@ public record Definition(
   /** Throws if no operator can have the table. */
   public static void checkTable(Table<?, ?> table) {
     var unused = new KeyComponents(table, KeyCodec.of(table));
+    var unusedDerived = HiddenTables.derivedFrom(table);
     Closures.tablesIn(table, "An invariant or trigger of table '" + table.name() + "'");
   }
 

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.definition;
 
+import io.flinktsp.api.AbortException;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TspOptions;
 
@@ -7,12 +8,15 @@ import io.flinktsp.api.TspOptions;
 public final class Failures {
   private Failures() {}
 
-  /** Returns the failed outcome, or throws if the job is to end. */
+  /** Returns the outcome, which is a rejection for an abort, or throws if the job is to end. */
   public static Outcome<Object, Object> outcomeOf(
       Definition definition, int input, Object event, long timestamp, Exception exception)
       throws Exception {
     if (exception instanceof InterruptedException) {
       throw exception; // The task is being cancelled; the transaction did nothing wrong.
+    }
+    if (exception instanceof AbortException abort) {
+      return Outcome.rejected(event, timestamp, abort.getMessage());
     }
     if (definition.settings().failJobOnException()) {
       throw new IllegalStateException(

@@ -1,10 +1,13 @@
 package io.flinktsp.internal.definition;
 
+import io.flinktsp.api.ExpiryAction;
 import io.flinktsp.api.Links;
 import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.store.HiddenTables;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,19 +33,26 @@ public final class Flows {
   private final List<String> tables;
   private final int[] ranks;
   private final boolean[] ordered;
+  private final List<Table<?, ?>> descriptions;
+
+  /** By table, whether its expiry runs a function. */
+  private final boolean[] acting;
 
   /** Takes a definition that is {@linkplain #complete complete}. */
   public Flows(Definition definition) {
     functions = definition.functions();
     names = functions.stream().map(TransactionFunction::name).toList();
     tables = definition.tableNames();
+    descriptions = definition.tables();
     ranks = new int[functions.size()];
     for (int function = 0; function < ranks.length; function++) {
       rank(function, 0);
     }
     ordered = new boolean[tables.size()];
+    acting = new boolean[tables.size()];
     for (int table = 0; table < ordered.length; table++) {
-      ordered[table] = definition.tables().get(table).isOrdered();
+      ordered[table] = descriptions.get(table).isOrdered();
+      acting[table] = descriptions.get(table).expiryAction().isPresent();
     }
   }
 
@@ -54,6 +64,17 @@ public final class Flows {
     List<TransactionFunction<?, ?>> all = new ArrayList<>(given.functions());
     List<Table<?, ?>> allTables = new ArrayList<>(given.tables());
     List<String> windows = new ArrayList<>();
+    for (Table<?, ?> table : given.tables()) {
+      allTables.addAll(HiddenTables.derivedFrom(table));
+      TransactionFunction<?, ?> action =
+          table.expiryAction().map(ExpiryAction::function).orElse(null);
+      if (action != null) {
+        all.add(ExpiryEvent.function(table, action));
+        if (!all.contains(action)) {
+          all.add(action);
+        }
+      }
+    }
     for (int index = 0; index < all.size(); index++) {
       TransactionFunction<?, ?> function = all.get(index);
       if (function.declaresNothing() && given.settings().shards() > 1) {
@@ -77,6 +98,7 @@ public final class Flows {
         allTables.add(WindowRow.table(window.name() + SHOWN, window));
       }
     }
+    allTables.addAll(timerTablesOf(all, given.tables()));
     if (!windows.isEmpty()) {
       Definition.checkNames(given.name(), "window", windows);
     }
@@ -89,6 +111,53 @@ public final class Flows {
         List.copyOf(all),
         given.settings(),
         given.observers());
+  }
+
+  private static List<Table<?, ?>> timerTablesOf(
+      List<TransactionFunction<?, ?>> functions, List<Table<?, ?>> tables) {
+    List<Table<?, ?>> found = new ArrayList<>();
+    for (TransactionFunction<?, ?> function : functions) {
+      if (function.links().ownDelay() != null
+          || functions.stream()
+              .flatMap(other -> other.links().scheduled().stream())
+              .anyMatch(followUp -> followUp.function().equals(function))) {
+        found.add(HiddenTables.timers(function));
+        found.add(HiddenTables.timerNames(function));
+      }
+    }
+    if (!found.isEmpty() || tables.stream().anyMatch(table -> table.expiryAction().isPresent())) {
+      found.add(HiddenTables.TIMER_COUNTERS);
+    }
+    return found;
+  }
+
+  /** Tells whether the table's expiry runs a function. */
+  public boolean actsOnExpiry(int table) {
+    return acting[table];
+  }
+
+  /** Returns the table whose expired rows are this function's events, or NONE. */
+  public int expiringTableOf(int function) {
+    return actingTables()
+        .filter(table -> names.get(function).equals(HiddenTables.expiryName(tables.get(table))))
+        .findAny()
+        .orElse(NONE);
+  }
+
+  /** Returns how soon after a write a function can run for the row's expiry. */
+  public long leastExpiry() {
+    return actingTables().mapToLong(this::expiryOf).min().orElse(ENDLESS);
+  }
+
+  /** Returns how long the rows of a table with expiry live. */
+  public long expiryOf(int table) {
+    return lookahead(descriptions.get(table).expiry().orElseThrow());
+  }
+
+  /** Tells whether timers could lead to more timers for ever. */
+  public boolean hasCycles() {
+    return leastExpiry() != ENDLESS
+        || functions.stream().anyMatch(function -> function.links().ownDelay() != null);
   }
 
   /** Tells whether the table's rows are in partitions. */
@@ -126,27 +195,35 @@ public final class Flows {
         : indexOf(names.get(function) + Batches.COLLECT);
   }
 
-  /** Returns the function whose batches are this one's events, or NONE. */
+  /**
+   * Returns the user's function that runs in the place of a hidden one, for a batch or an expired
+   * row, or else NONE.
+   */
   public int membersOf(int function) {
-    return batchedBehind(function, Batches.RUN);
+    int table = expiringTableOf(function);
+    return table == NONE
+        ? batchedBehind(function, Batches.RUN)
+        : indexOf(descriptions.get(table).expiryAction().orElseThrow().function().name());
   }
 
   /** Tells whether the function is one that the user has not written, and that has no outcomes. */
   public boolean isHidden(int function) {
-    return Stream.of(Batches.COLLECT, Batches.CLOSE, Batches.RUN)
-        .anyMatch(suffix -> batchedBehind(function, suffix) != NONE);
+    return expiringTableOf(function) != NONE
+        || Stream.of(Batches.COLLECT, Batches.CLOSE, Batches.RUN)
+            .anyMatch(suffix -> batchedBehind(function, suffix) != NONE);
   }
 
   /** Tells whether the table is one that the user has not declared. */
   public boolean isHiddenTable(int table) {
-    return IntStream.range(0, functions.size())
-        .anyMatch(
-            function ->
-                Arrays.stream(hiddenTablesOf(function)).anyMatch(hidden -> hidden == table)
-                    || (functions.get(function).idempotency().isPresent()
-                        && Receipts.tableOf(functions.get(function))
-                            .name()
-                            .equals(tables.get(table))));
+    return HiddenTables.isHidden(tables.get(table))
+        || IntStream.range(0, functions.size())
+            .anyMatch(
+                function ->
+                    Arrays.stream(hiddenTablesOf(function)).anyMatch(hidden -> hidden == table)
+                        || (functions.get(function).idempotency().isPresent()
+                            && Receipts.tableOf(functions.get(function))
+                                .name()
+                                .equals(tables.get(table))));
   }
 
   public int stagedOf(SlidingWindow<?> window) {
@@ -171,22 +248,39 @@ public final class Flows {
         .toArray();
   }
 
-  /** Returns how long after one of a function's transactions its first follow-up can be. */
+  /**
+   * Returns how long after one of a function's transactions its first follow-up can be, expiry
+   * apart.
+   */
   public long lookaheadOf(int function) {
     return inPlaceOf(function).stream()
-        .flatMap(links -> links.scheduled().stream())
-        .mapToLong(
-            followUp -> Math.min(ENDLESS - 1, TimeUnit.MILLISECONDS.convert(followUp.leastDelay())))
+        .flatMap(
+            links ->
+                Stream.concat(
+                    links.scheduled().stream().map(Links.FollowUp::leastDelay),
+                    Stream.ofNullable(links.ownDelay())))
+        .mapToLong(Flows::lookahead)
         .min()
         .orElse(ENDLESS);
   }
 
+  /** Returns the same for each function, any of which may also write a row that expires. */
   public long[] lookaheads() {
-    return IntStream.range(0, names.size()).mapToLong(this::lookaheadOf).toArray();
+    return IntStream.range(0, names.size())
+        .mapToLong(function -> Math.min(lookaheadOf(function), leastExpiry()))
+        .toArray();
   }
 
   public boolean hasFollowUps() {
-    return functions.stream().anyMatch(function -> !function.links().scheduled().isEmpty());
+    return tables.contains(HiddenTables.TIMER_COUNTERS.name());
+  }
+
+  private IntStream actingTables() {
+    return IntStream.range(0, acting.length).filter(this::actsOnExpiry);
+  }
+
+  private static long lookahead(Duration span) {
+    return Math.min(ENDLESS - 1, TimeUnit.MILLISECONDS.convert(span));
   }
 
   /**

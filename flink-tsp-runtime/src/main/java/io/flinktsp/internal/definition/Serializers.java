@@ -104,6 +104,11 @@ public final class Serializers {
     return copier.isNeedless() ? null : copier::copy;
   }
 
+  /** Returns what measures the input's events, and throws for one that cannot be serialized. */
+  public ValueSizes eventSizes(int input) {
+    return new ValueSizes(events(input), ValueSizes.VARIABLE, Long.MAX_VALUE);
+  }
+
   public List<UnaryOperator<Object>> eventCopiers() {
     return IntStream.range(0, definition.functions().size()).mapToObj(this::eventCopier).toList();
   }

@@ -1,5 +1,9 @@
 package io.flinktsp.internal.flink;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Table;
+import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
@@ -7,10 +11,13 @@ import io.flinktsp.internal.format.Header;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.format.StoredBytes;
+import io.flinktsp.internal.key.KeyBytes;
+import io.flinktsp.internal.key.KeyCodec;
+import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
-import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.HiddenTables;
 import io.flinktsp.internal.store.MovedRows;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.upgrade.EventUpgrade;
@@ -24,6 +31,7 @@ import java.util.Queue;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.java.tuple.Tuple2;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +43,7 @@ final class KeyedStore implements ShardStore {
   private final Definition definition;
   private final Serializers serializers;
   private final List<String> tableNames;
-  private final Catalog catalog;
+  private final RestoredTables tables;
   private final MovingRows moving;
   private final List<StoredBundleSerializer> bundleSerializers;
   private final Map<Integer, EventUpgrade> eventUpgrades = new HashMap<>();
@@ -44,6 +52,8 @@ final class KeyedStore implements ShardStore {
   private final Queue<Found> restored = new ArrayDeque<>();
   private final long[] bundleCounts;
   private List<ReadPoint> reads = List.of();
+  private List<String> waitingTimers = List.of();
+  private long restoredFrontier = Long.MIN_VALUE;
   private long nextNumber;
 
   KeyedStore(KeyedScope scope, Definition definition, Serializers serializers) throws Exception {
@@ -51,8 +61,8 @@ final class KeyedStore implements ShardStore {
     this.definition = definition;
     this.serializers = serializers;
     tableNames = definition.tableNames();
-    catalog = serializers.catalog();
     moving = new MovingRows(scope, serializers);
+    tables = new RestoredTables(scope, definition, serializers, moving);
     bundleSerializers = serializers.events().stream().map(StoredBundleSerializer::new).toList();
     bundleCounts = new long[definition.functions().size()];
     header = scope.state(ShardStates.header());
@@ -64,8 +74,13 @@ final class KeyedStore implements ShardStore {
 
   @Override
   public TableStore openTable(int table) throws Exception {
-    return new KeyedTables(scope, serializers, definition.settings().cacheRows())
-        .restore(table, catalog.get(table), new Flows(definition).isHiddenTable(table), moving);
+    return tables.open(table);
+  }
+
+  @Override
+  public void finishRestore(long frontier) throws Exception {
+    // In arrival order, the frontier has gone on to the last restored event by now.
+    tables.finish(restoredFrontier != Long.MIN_VALUE ? restoredFrontier : frontier);
   }
 
   @Override
@@ -75,7 +90,7 @@ final class KeyedStore implements ShardStore {
 
   @Override
   public long restoreFrontier() throws Exception {
-    long frontier = Long.MIN_VALUE;
+    List<String> withTimers = new ArrayList<>();
     for (int group : scope.ownGroups()) {
       scope.selectGroup(group);
       byte[] bytes = header.value();
@@ -88,16 +103,21 @@ final class KeyedStore implements ShardStore {
       if (reads.isEmpty()) {
         reads = stored.pendingReads().stream().filter(this::canRun).toList();
       }
-      frontier =
-          Math.max(frontier, stored.frontierAfter(definition.settings().time().frontierReset()));
+      withTimers.addAll(stored.waitingTimers());
+      restoredFrontier =
+          Math.max(
+              restoredFrontier, stored.frontierAfter(definition.settings().time().frontierReset()));
       for (int input = 0; input < unreleased.size(); input++) {
         for (long number : unreleased.get(input).keys()) {
-          restored.add(new Found(group, input, number));
+          restored.add(new Found(group, input, number, false));
           nextNumber = Math.max(nextNumber, number + 1);
         }
       }
     }
-    return frontier;
+    for (String function : withTimers) {
+      keepTimersOf(function);
+    }
+    return restoredFrontier;
   }
 
   @Override
@@ -107,10 +127,12 @@ final class KeyedStore implements ShardStore {
       return null;
     }
     scope.selectGroup(next.group);
-    StoredBytes stored = (StoredBytes) unreleased.get(next.input).get(next.number);
+    Object stored = unreleased.get(next.input).get(next.number);
     unreleased.get(next.input).remove(next.number);
-    return StoredBundle.read(eventUpgradeOf(next.input), stored.open())
-        .restore(definition, next.input);
+    return (next.isOurs
+            ? bundleSerializers.get(next.input).bundleIn(stored)
+            : StoredBundle.read(eventUpgradeOf(next.input), ((StoredBytes) stored).open()))
+        .restore(next.input);
   }
 
   @Override
@@ -140,7 +162,12 @@ final class KeyedStore implements ShardStore {
             .toList();
     scope.selectGroup(scope.ownGroups().getStartKeyGroup());
     header.update(
-        new Header(frontier, definition.settings().time().frontierReset(), waitingInputs, reads)
+        new Header(
+                frontier,
+                definition.settings().time().frontierReset(),
+                waitingInputs,
+                reads,
+                waitingTimers)
             .toBytes());
   }
 
@@ -152,6 +179,46 @@ final class KeyedStore implements ShardStore {
   @Override
   public void saveReads(List<ReadPoint> reads) {
     this.reads = reads;
+  }
+
+  @Override
+  public void saveTimers(List<String> functions) {
+    waitingTimers = functions;
+  }
+
+  /**
+   * A function that nobody schedules any more has no tables for timers. Its last ones become
+   * unreleased transactions.
+   */
+  private void keepTimersOf(String name) throws Exception {
+    int input = new Flows(definition).indexOf(name);
+    if (input == Flows.NONE) {
+      throw new IllegalStateException(
+          "The restored state has pending timers of function '%s', which '%s' no longer has. Keep schedules() or cancels() for it until they have run."
+              .formatted(name, definition.name()));
+    }
+    TransactionFunction<?, ?> function = definition.functions().get(input);
+    Table<?, ?> timers = HiddenTables.timers(function);
+    if (tableNames.contains(timers.name())) {
+      return;
+    }
+    KeyCodec places = KeyCodec.of(timers);
+    tables.discard(HiddenTables.timerNames(function).name());
+    tables.drain(
+        timers,
+        (key, timer) -> {
+          Tuple2<?, ?> place =
+              (Tuple2<?, ?>) places.decode(((KeyBytes) requireNonNull(key.body())).bytes());
+          Bundle bundle = new Bundle(input, 1, 0);
+          bundle.add(
+              (Long) place.f0,
+              Long.MAX_VALUE,
+              Arrival.ofFollowUps((Long) place.f1),
+              0,
+              ((Tuple2<?, ?>) timer).f1);
+          own(input).put(nextNumber, new StoredBundle(tableNames, bundle));
+          restored.add(new Found(scope.ownGroups().getStartKeyGroup(), input, nextNumber++, true));
+        });
   }
 
   /** A periodic read is nearly always pending, so refusing for it would let no job drop one. */
@@ -197,5 +264,6 @@ final class KeyedStore implements ShardStore {
     return definition.functions().get(input).name();
   }
 
-  private record Found(int group, int input, long number) {}
+  /** A restored bundle, which is ours if this job has written it. */
+  private record Found(int group, int input, long number, boolean isOurs) {}
 }

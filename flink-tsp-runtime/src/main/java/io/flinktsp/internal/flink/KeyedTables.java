@@ -52,9 +52,8 @@ public final class KeyedTables {
    * Returns a table with the restored rows that stay on this shard, and gives the others to {@code
    * moving}. What is put into the table counts as written, so the next snapshot has it again.
    */
-  TableStore restore(int table, BoundTable bound, boolean hidden, MovingRows moving)
+  TableStore restore(int table, BoundTable bound, TableStates states, MovingRows moving)
       throws Exception {
-    TableStates states = new TableStates(scope::state, serializers, table, bound, hidden);
     boolean staysHere = states.keepsOwners();
     TableStore store;
     if (scope.isOnHeap()) {
@@ -69,11 +68,16 @@ public final class KeyedTables {
       store = openEntries(table, "", states.rowSerializer());
     }
     RowSink sink = staysHere ? new DirectAccess(bound, store)::restore : moving.sinkFor(table);
+    drain(states, sink);
+    moving.flush(table);
+    return store;
+  }
+
+  /** Takes all restored rows out of the states. */
+  void drain(TableStates states, RowSink sink) throws Exception {
     for (TableStates.Part part : states.parts()) {
       drain(part, sink);
     }
-    moving.flush(table);
-    return store;
   }
 
   private void drain(TableStates.Part part, RowSink sink) throws Exception {

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.flink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.StoredValues;
@@ -7,7 +9,9 @@ import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.MovedRows;
 import io.flinktsp.internal.store.RowSink;
 import io.flinktsp.internal.store.Rows;
+import io.flinktsp.internal.store.TableStore;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -16,9 +20,9 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the restored rows whose keys have new bytes, until they go to their new owners. They must
- * all have left their table first, or a row that arrives could meet an old one with its bytes. They
- * wait in keyed state, which is on disk if the table was.
+ * Holds the restored rows whose keys have new bytes, and the entries of new indexes, until they go
+ * to their new owners. They must all have left their table first, or a row that arrives could meet
+ * an old one with its bytes. They wait in keyed state, which is on disk if the table was.
  */
 final class MovingRows {
   private static final int BATCH_BYTES = 256 * 1024;
@@ -63,8 +67,25 @@ final class MovingRows {
     if (table == null) {
       return null;
     }
-    DataInputDeserializer in = new DataInputDeserializer(batches().get(taken));
+    MovedRows moved = read(table, taken);
     batches().remove(taken++);
+    return moved;
+  }
+
+  /** Shows the visitor a table's rows, and leaves them here. It may add rows of another table. */
+  void visit(int table, TableStore.Visitor visitor) throws Exception {
+    long number = taken;
+    for (int owner : List.copyOf(tables)) {
+      Rows rows = owner == table ? read(table, number).rows() : new Rows(false, 0);
+      for (int slot = 0; slot < rows.size(); slot++) {
+        visitor.visit(rows.key(slot), requireNonNull(rows.value(slot)));
+      }
+      number++;
+    }
+  }
+
+  private MovedRows read(int table, long number) throws Exception {
+    DataInputDeserializer in = new DataInputDeserializer(batches().get(number));
     TypeSerializer<Object> values = StoredValues.of(serializers, table);
     Rows rows = new Rows(false, 0);
     while (in.available() > 0) {

@@ -98,6 +98,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
     ShardMetrics metrics = new ShardMetrics(definition, operator.getMetricGroup());
     metrics.showWork(driver.shard(), driver.engine());
     metrics.showTime(driver.backlog(), monitor);
+    metrics.showTimers(driver.engine()::pendingTimers);
     metrics.showLoans(driver::loans);
     if (settings.hotKeys() > 0) {
       metrics.showHotKeys(driver.shard().hotKeys(), new Serializers(definition, config).catalog());

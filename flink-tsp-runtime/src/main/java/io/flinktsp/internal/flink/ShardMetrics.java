@@ -83,6 +83,10 @@ final class ShardMetrics {
     group.gauge("unreleasedSpilled", backlog::storedSize);
   }
 
+  void showTimers(LongSupplier pending) {
+    group.gauge("pendingTimers", pending::getAsLong);
+  }
+
   void showLoans(LongSupplier loans) {
     count(group, "loans", loans);
   }

@@ -12,6 +12,8 @@ import io.flinktsp.internal.store.RowSink;
 import io.flinktsp.internal.upgrade.TableUpgrade;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * savepoint may come from either kind of backend, and from format 1.
  */
 public final class TableStates {
+  private static final EntryReader DISCARD = (key, held, sink) -> {};
+
   private final Table<?, ?> table;
   private final ValueState<Object> blocks;
 
@@ -31,10 +35,15 @@ public final class TableStates {
   private final List<Part> entries = new ArrayList<>();
 
   /** Null if the table is new. */
+  private final @Nullable TableFormat stored;
+
+  /** Null if it is new, or starts afresh. */
   private final @Nullable TableUpgrade upgrade;
 
   /** What the next snapshot says that the values were written with. */
   private TypeSerializer<Object> valueSerializer;
+
+  private Supplier<TableFormat.Derived> derived = () -> TableFormat.Derived.NONE;
 
   /** Gives a state of the backend. */
   public interface Registry {
@@ -49,9 +58,18 @@ public final class TableStates {
     void read(RowKey key, Object held, RowSink sink) throws Exception;
   }
 
-  /** Throws if the table cannot take over what is stored under its name. */
+  /**
+   * Throws if the table cannot take over what is stored under its name.
+   *
+   * @param keeps tells whether the stored rows are wanted. If not, the parts give none.
+   */
   public TableStates(
-      Registry registry, Serializers serializers, int index, BoundTable bound, boolean hidden)
+      Registry registry,
+      Serializers serializers,
+      int index,
+      BoundTable bound,
+      boolean hidden,
+      Predicate<TableFormat> keeps)
       throws Exception {
     table = bound.table();
     valueSerializer = serializers.values(index);
@@ -59,9 +77,18 @@ public final class TableStates {
         new BlockSerializer(StoredValues.of(serializers, index), this::format);
     blocks = registry.state(ShardStates.blocks(table.name(), blockSerializer));
 
-    TableFormat stored = blockSerializer.restoredFormat();
+    stored = blockSerializer.restoredFormat();
     if (stored == null) {
       upgrade = null;
+      return;
+    }
+    if (!keeps.test(stored)) {
+      upgrade = null;
+      parts.add(new Part(ShardStates.blocksName(table.name()), blocks, DISCARD));
+      for (var descriptor :
+          List.of(ShardStates.values(table.name()), ShardStates.pages(table.name()))) {
+        parts.add(new Part(descriptor.getName(), registry.state(descriptor), DISCARD));
+      }
       return;
     }
     TableUpgrade found = new TableUpgrade(stored, bound, hidden, serializers.config());
@@ -104,6 +131,21 @@ public final class TableStates {
     return inPlace != null || entries.isEmpty();
   }
 
+  /** Returns the format that the table had, or null if it is new. */
+  @Nullable TableFormat stored() {
+    return stored;
+  }
+
+  /** Tells whether the table goes on with stored rows. */
+  boolean isRestored() {
+    return upgrade != null;
+  }
+
+  /** Sets what each snapshot says of the table's hidden ones. */
+  void describeDerivedBy(Supplier<TableFormat.Derived> description) {
+    derived = description;
+  }
+
   boolean keepsOwners() {
     return upgrade == null || upgrade.keepsOwners();
   }
@@ -127,6 +169,6 @@ public final class TableStates {
   }
 
   private TableFormat format() {
-    return TableFormat.of(table, valueSerializer);
+    return TableFormat.of(table, valueSerializer, derived.get());
   }
 }

@@ -17,25 +17,27 @@ import org.jspecify.annotations.Nullable;
  *     state of an input that is gone without a word.
  * @param pendingReads the consistent reads that the frontier has not reached. All shards have the
  *     same.
+ * @param waitingTimers the functions that have pending timers, for the same reason as the inputs
  */
 public record Header(
     long frontier,
     @Nullable Long frontierReset,
     List<String> waitingInputs,
-    List<ReadPoint> pendingReads) {
+    List<ReadPoint> pendingReads,
+    List<String> waitingTimers) {
   /** The header of a shard that has never run. */
-  public static final Header NONE = new Header(Long.MIN_VALUE, null, List.of());
+  public static final Header NONE =
+      new Header(Long.MIN_VALUE, null, List.of(), List.of(), List.of());
 
   /** The version of everything stored: state names, keys, hashes and the formats here. */
   private static final int FORMAT_VERSION = 2;
 
-  /** Makes a header with no pending reads. */
-  public Header(long frontier, @Nullable Long frontierReset, List<String> waitingInputs) {
-    this(frontier, frontierReset, waitingInputs, List.of());
+  public Header withoutReads() {
+    return new Header(frontier, frontierReset, waitingInputs, List.of(), waitingTimers);
   }
 
   public Header withFrontier(long other) {
-    return new Header(other, frontierReset, waitingInputs, pendingReads);
+    return new Header(other, frontierReset, waitingInputs, pendingReads, waitingTimers);
   }
 
   /** Returns the frontier to go on from. A reset acts once, and not again at each fail-over. */
@@ -51,11 +53,9 @@ public record Header(
     if (frontierReset != null) {
       out.writeLong(frontierReset);
     }
-    out.writeInt(waitingInputs.size());
-    for (String input : waitingInputs) {
-      out.writeUTF(input);
-    }
+    writeNames(waitingInputs, out);
     ReadPoints.writeAll(pendingReads, out);
+    writeNames(waitingTimers, out);
     return out.getCopyOfBuffer();
   }
 
@@ -69,10 +69,26 @@ public record Header(
     }
     long frontier = in.readLong();
     Long reset = in.readBoolean() ? in.readLong() : null;
-    List<String> inputs = new ArrayList<>();
-    for (int count = in.readInt(); count > 0; count--) {
-      inputs.add(in.readUTF());
+    return new Header(
+        frontier,
+        reset,
+        readNames(in),
+        ReadPoints.readAll(in),
+        version == 1 ? List.of() : readNames(in));
+  }
+
+  private static void writeNames(List<String> names, DataOutputSerializer out) throws IOException {
+    out.writeInt(names.size());
+    for (String name : names) {
+      out.writeUTF(name);
     }
-    return new Header(frontier, reset, inputs, ReadPoints.readAll(in));
+  }
+
+  private static List<String> readNames(DataInputDeserializer in) throws IOException {
+    List<String> names = new ArrayList<>();
+    for (int count = in.readInt(); count > 0; count--) {
+      names.add(in.readUTF());
+    }
+    return names;
   }
 }

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.type.VarInts;
@@ -22,18 +21,9 @@ import org.apache.flink.core.memory.DataOutputView;
 public record StoredBundle(List<String> tables, Bundle bundle) {
   /**
    * Returns the transactions as the given input of a restored job: without stubs, older by a
-   * restore, and with no keys, which that job has to declare. Throws if it lacks one of their
-   * tables.
+   * restore, and with no keys, which that job has to declare.
    */
-  public Bundle restore(Definition definition, int input) {
-    for (String table : declaredTables()) {
-      if (!definition.tableNames().contains(table)) {
-        throw new IllegalStateException(
-            ("The restored state has unreleased transactions on table '%s', which '%s' no longer"
-                    + " has. Keep the table until they have run.")
-                .formatted(table, definition.name()));
-      }
-    }
+  public Bundle restore(int input) {
     Bundle restored = new Bundle(input, bundle.size(), 0);
     for (int index = 0; index < bundle.size(); index++) {
       if (!(bundle.event(index) instanceof Stub)) {

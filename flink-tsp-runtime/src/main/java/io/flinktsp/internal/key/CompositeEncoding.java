@@ -1,5 +1,7 @@
 package io.flinktsp.internal.key;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.type.Structure;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,6 +50,15 @@ final class CompositeEncoding extends Encoding {
     this.width = width;
     this.components = components.toArray(Component[]::new);
     this.maker = maker;
+  }
+
+  /** Returns the encoding itself if it has components, or else one whose only component it is. */
+  static CompositeEncoding around(Encoding encoding) {
+    return encoding instanceof CompositeEncoding composite
+        ? composite
+        : new CompositeEncoding(
+            List.of(new Component("key", 0, encoding, key -> key)),
+            values -> requireNonNull(values[0]));
   }
 
   List<Component> components() {

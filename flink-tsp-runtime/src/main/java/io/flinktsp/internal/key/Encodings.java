@@ -42,6 +42,9 @@ final class Encodings {
     if (byClass != null) {
       return byClass;
     }
+    if (type instanceof DerivedKeyType derived) {
+      return derived.encoding(path);
+    }
     // By name, since a job that uses neither Avro nor SQL need not have their classes.
     if (type.getClass().getName().startsWith("org.apache.flink.formats.avro.")) {
       return AvroEncoding.of(type, path);

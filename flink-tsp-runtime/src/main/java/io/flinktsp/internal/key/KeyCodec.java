@@ -36,6 +36,20 @@ public final class KeyCodec {
     return keyClass != Long.class && keyClass != Integer.class && keyClass != String.class;
   }
 
+  /** Returns the body of a key's {@link RowKey}. */
+  public @Nullable Object bodyOf(Object key) {
+    if (key instanceof Long || key instanceof Integer) {
+      return null;
+    }
+    return key instanceof String ? key : new KeyBytes(encode(key));
+  }
+
+  /** Returns what identifies the row with a user's key. */
+  public RowKey rowKeyOf(Object key) {
+    Object body = bodyOf(key);
+    return new RowKey(RowKey.codeOf(key, body), body);
+  }
+
   public byte[] encode(Object key) {
     write(key);
     out.writeScales();

@@ -1,48 +1,45 @@
 package io.flinktsp.internal.key;
 
 import io.flinktsp.api.Table;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeutils.CompositeType;
-import org.apache.flink.api.java.typeutils.PojoTypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The components of a table's keys, of which the leading ones name a partition or a range. A key
- * that is no record, POJO, tuple or row is its own only component. For one thread.
+ * The components of a table's keys, of which the leading ones name a partition or a range. Those of
+ * a derived table are named as the row's. For one thread.
  *
  * <p>A partition has a {@link RowKey} of its own, which is that of a plain table's row with the
  * same components. So equal partitions of all tables, and such rows, are in one key group.
  */
-public final class KeyComponents {
+public final class KeyComponents implements KeyRanges {
   /** The partition of an unpartitioned table. It falls in key group 0, and so on shard 0. */
   public static final RowKey SINGLE_PARTITION = new RowKey(0xC71DDA1200000000L, null);
 
-  private static final Set<String> INTEGERS = Set.of("Byte", "Short", "Integer", "Long");
-
   private final Table<?, ?> table;
   private final KeyCodec codec;
-  private final List<Component> components;
+  private final List<KeyComponent> components;
   private final int partitionSize;
-  private final KeyWriter out = new KeyWriter();
+  private final String subject;
 
-  private record Component(
-      String name, Class<?> type, Encoding encoding, boolean isInteger, boolean isText) {
-    static Component of(String name, Class<?> type, Encoding encoding) {
-      String kind = encoding.structure().kind();
-      return new Component(name, type, encoding, INTEGERS.contains(kind), kind.equals("String"));
-    }
-  }
+  /** Null unless each partition goes with one row of another table, whose keys this encodes. */
+  private final @Nullable KeyCodec rows;
+
+  private final KeyWriter out = new KeyWriter();
 
   /** Throws unless the table is partitioned by leading components of its key, if by any. */
   public KeyComponents(Table<?, ?> table, KeyCodec codec) {
     this.table = table;
     this.codec = codec;
-    components = componentsOf(table.keyType(), codec.encoding());
+    subject = "the keys of table '" + table.name() + "'";
+    TypeInformation<?> leading =
+        table.keyType() instanceof DerivedKeyType derived ? derived.rowType : null;
+    KeyCodec leadingCodec = leading == null ? codec : KeyCodec.of(leading, subject);
+    components =
+        KeyComponent.allOf(leading == null ? table.keyType() : leading, leadingCodec.encoding());
+    rows = DerivedKeyType.isPartitionedByRow(table) ? leadingCodec : null;
     List<String> partition = table.partition().orElse(List.of());
     partitionSize = partition.size();
     if (partitionSize > 0 && !(codec.encoding() instanceof CompositeEncoding)) {
@@ -69,7 +66,9 @@ public final class KeyComponents {
 
   /** Returns the partition of an encoded key. */
   public RowKey partitionOfKey(byte[] key) {
-    return partitionIn(key, /* isWholeKey= */ true);
+    return rows != null
+        ? rows.rowKeyOf(((DerivedKey) codec.decode(key)).row())
+        : partitionIn(key, /* isWholeKey= */ true);
   }
 
   /** Returns the partition that these very components name, or throws. */
@@ -83,29 +82,32 @@ public final class KeyComponents {
     return partitionIn(encode(values), /* isWholeKey= */ false);
   }
 
-  /** Returns the keys that begin with the components, or throws if no key could. */
+  @Override
   public KeyRange rangeOf(@Nullable Object[] leading) {
     return KeyRange.withPrefix(encode(leading));
   }
 
-  /**
-   * Returns the keys that lie at a bound, which is a whole key or the components after a prefix.
-   */
+  /** The bound may also be a whole key. */
+  @Override
   public KeyRange rangeAt(@Nullable Object[] prefix, @Nullable Object[] bound) {
     Object first = bound.length == 1 ? bound[0] : null;
     if (first != null
         && table.keyType().getTypeClass().isInstance(first)
         && !(prefix.length < components.size()
-            && components.get(prefix.length).type.isInstance(first))) {
+            && components.get(prefix.length).type().isInstance(first))) {
       return KeyRange.only(codec.encode(first));
     }
-    @Nullable Object[] all = Arrays.copyOf(prefix, prefix.length + bound.length, Object[].class);
-    System.arraycopy(bound, 0, all, prefix.length, bound.length);
-    return rangeOf(all);
+    return KeyRanges.super.rangeAt(prefix, bound);
   }
 
   /** Returns the text of a partition's components. */
   public String textOf(RowKey partition) {
+    if (rows != null) {
+      return String.valueOf(
+          partition.body() instanceof KeyBytes key
+              ? rows.decode(key.bytes())
+              : partition.body() == null ? partition.code() : partition.body());
+    }
     if (partitionSize == 0) {
       return "*";
     }
@@ -115,7 +117,7 @@ public final class KeyComponents {
     KeyReader in = KeyReader.withoutScales(prefix.bytes());
     return components.stream()
         .limit(partitionSize)
-        .map(component -> String.valueOf(component.encoding.readNullable(in)))
+        .map(component -> String.valueOf(component.encoding().readNullable(in)))
         .collect(Collectors.joining(", "));
   }
 
@@ -125,15 +127,15 @@ public final class KeyComponents {
     }
     KeyReader in = new KeyReader(bytes, 0, bytes.length);
     if (partitionSize == 1 && bytes[0] != KeyWriter.NULL) {
-      if (components.get(0).isInteger) {
+      if (components.get(0).isInteger()) {
         return new RowKey(in.readNumber(), null);
       }
-      if (components.get(0).isText) {
+      if (components.get(0).isText()) {
         return RowKey.withBody(in.readText());
       }
     }
     for (int index = 0; isWholeKey && index < partitionSize; index++) {
-      components.get(index).encoding.readNullable(in);
+      components.get(index).encoding().readNullable(in);
     }
     return RowKey.withBody(new KeyBytes(isWholeKey ? Arrays.copyOf(bytes, in.position()) : bytes));
   }
@@ -146,58 +148,12 @@ public final class KeyComponents {
     }
     out.clear();
     for (int index = 0; index < values.length; index++) {
-      write(components.get(index), values[index]);
+      components.get(index).write(values[index], out, subject);
     }
     return out.toBytes();
   }
 
-  /** Any integer serves for any other, so that a literal needs no suffix. */
-  private void write(Component component, @Nullable Object value) {
-    if (component.isInteger
-        && (value instanceof Long
-            || value instanceof Integer
-            || value instanceof Short
-            || value instanceof Byte)) {
-      out.writeNumber(((Number) value).longValue());
-    } else if (value == null || component.type.isInstance(value)) {
-      component.encoding.writeNullable(value, out);
-    } else {
-      throw new IllegalArgumentException(
-          "The component '%s' of the keys of table '%s' is of the type %s, but was given the %s %s"
-              .formatted(
-                  component.name,
-                  table.name(),
-                  component.type.getSimpleName(),
-                  value.getClass().getSimpleName(),
-                  value));
-    }
-  }
-
   private List<String> names() {
-    return components.stream().map(Component::name).toList();
-  }
-
-  private static List<Component> componentsOf(TypeInformation<?> type, Encoding encoding) {
-    if (!(encoding instanceof CompositeEncoding composite)) {
-      return List.of(Component.of("key", type.getTypeClass(), encoding));
-    }
-    List<Component> found = new ArrayList<>();
-    for (CompositeEncoding.Component part : composite.components()) {
-      if (part.name().equals(SubclassEncoding.NAME)) {
-        continue;
-      }
-      if (type instanceof CompositeType<?> fields) {
-        int index =
-            type instanceof PojoTypeInfo ? fields.getFieldIndex(part.name()) : part.position();
-        found.add(
-            Component.of(
-                fields.getFieldNames()[index],
-                fields.getTypeAt(index).getTypeClass(),
-                part.encoding()));
-      } else {
-        found.add(Component.of(part.name(), Object.class, part.encoding()));
-      }
-    }
-    return found;
+    return components.stream().map(KeyComponent::name).toList();
   }
 }

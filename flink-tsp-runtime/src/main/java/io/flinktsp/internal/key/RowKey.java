@@ -1,6 +1,5 @@
 package io.flinktsp.internal.key;
 
-import io.flinktsp.internal.store.BoundTable;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,7 @@ public record RowKey(long code, @Nullable Object body) {
     return new RowKey(codeOf(body), body);
   }
 
-  /** Returns the code of a user's key, given what {@link BoundTable#bodyOf} made of it. */
+  /** Returns the code of a user's key, given what {@link KeyCodec#bodyOf} made of it. */
   public static long codeOf(Object key, @Nullable Object body) {
     if (body != null) {
       return codeOf(body);

@@ -121,7 +121,7 @@ public final class LocalJob implements AutoCloseable {
           "%s breaks an invariant of table '%s': %s".formatted(value, table.name(), violation));
     }
     Object held = bound.toStore(bound.copy(value), watermark == Long.MIN_VALUE ? 0 : watermark);
-    new DirectAccess(bound, shard().table(index)).put(bound.rowKeyOf(key), requireNonNull(held));
+    shard().seed(index, key, requireNonNull(held));
   }
 
   public @Nullable Object find(Table<?, ?> table, Object key) throws Exception {

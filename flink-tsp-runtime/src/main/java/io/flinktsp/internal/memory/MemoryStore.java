@@ -66,7 +66,7 @@ public final class MemoryStore implements ShardStore {
       return null;
     }
     Stored stored = next.getValue();
-    return read(stored).restore(definition, stored.input);
+    return read(stored).restore(stored.input);
   }
 
   @Override
@@ -89,7 +89,9 @@ public final class MemoryStore implements ShardStore {
 
   @Override
   public void saveFrontier(long frontier) {
-    header = new Header(frontier, definition.settings().time().frontierReset(), List.of(), reads);
+    header =
+        new Header(
+            frontier, definition.settings().time().frontierReset(), List.of(), reads, List.of());
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.flinktsp.internal.window.grouping.KpaGrouping;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * into a sorted run of small bundles in the store. Each of those is read back only when its first
  * transaction is next, so a drain holds one per run, however the timestamps were mixed.
  *
- * <p>A pending read holds back what comes after it, until it is {@linkplain #takeRead taken}.
+ * <p>A pending read holds back what comes after it, until it is {@linkplain #takeRead taken}. So
+ * does the next timer, until it is added.
  */
 public final class Backlog {
   private static final int SHORT_RUN = 4;
@@ -49,6 +51,9 @@ public final class Backlog {
   /** By input, how soon a transaction's follow-up can be. Null if this shard schedules none. */
   private long @Nullable [] lookaheads;
 
+  private boolean hasTimer;
+  private long nextTimer = Long.MAX_VALUE;
+  private long latest = Long.MIN_VALUE;
   private long highestRestored = Long.MIN_VALUE;
   private long size;
   private long memoryBytes;
@@ -90,6 +95,44 @@ public final class Backlog {
     return lastReleased;
   }
 
+  /**
+   * Returns how far time has got short of its end: the highest timestamp of any event, request or
+   * other watermark.
+   */
+  public long latest() {
+    return latest;
+  }
+
+  /** Takes in a time that was reached before a restore. */
+  public void noteTime(long timestamp) {
+    latest = Math.max(latest, timestamp);
+  }
+
+  /**
+   * Releases nothing after the timestamp of the next timer that is yet to be added, if there is
+   * one.
+   */
+  public void holdAt(OptionalLong timer) {
+    hasTimer = timer.isPresent();
+    nextTimer = timer.orElse(Long.MAX_VALUE);
+  }
+
+  /**
+   * Tells whether all that precedes the next timer has been released, and that timer would be too.
+   */
+  public boolean isTimerNext() {
+    return isTimerDue() && !hasReleased();
+  }
+
+  /** Tells whether nothing is left up to the frontier or the next read, not even a timer. */
+  public boolean isDrained() {
+    return !hasReleased() && !isTimerDue();
+  }
+
+  private boolean isTimerDue() {
+    return hasTimer && nextTimer <= releasedUpTo();
+  }
+
   public void sortBy(KpaGrouping chosen) {
     sorting = chosen;
   }
@@ -105,6 +148,9 @@ public final class Backlog {
 
   public void advance(long watermark) {
     frontier = Math.max(frontier, watermark);
+    if (watermark < Long.MAX_VALUE) {
+      noteTime(watermark);
+    }
   }
 
   /** Has the frontier follow the events that are restored, so that all of them run. */
@@ -134,14 +180,17 @@ public final class Backlog {
     add(bundle, 0);
   }
 
-  /** Follow-ups do not count: time must not be hurried on to meet a timer. */
   private void noteRestored(Bundle bundle) {
+    highestRestored = Math.max(highestRestored, lastEventIn(bundle));
+  }
+
+  /** Follow-ups do not count: time must not be hurried on to meet a timer. */
+  private static long lastEventIn(Bundle bundle) {
     int last = bundle.size() - 1;
     while (last >= 0 && bundle.arrival(last).isFollowUp()) {
       last--;
     }
-    highestRestored =
-        last < 0 ? highestRestored : Math.max(highestRestored, bundle.timestamp(last));
+    return last < 0 ? Long.MIN_VALUE : bundle.timestamp(last);
   }
 
   /** Adds a bundle's transactions from {@code from} on. */
@@ -185,6 +234,9 @@ public final class Backlog {
   }
 
   public void addRead(ReadPoint point) {
+    if (!point.isPeriodic()) {
+      noteTime(point.timestamp());
+    }
     reads.add(point);
   }
 
@@ -238,10 +290,10 @@ public final class Backlog {
   }
 
   private long limit() {
-    return Math.min(cleared, releasedUpTo());
+    return Math.min(Math.min(cleared, nextTimer), releasedUpTo());
   }
 
-  private boolean hasUpTo(long timestamp) {
+  public boolean hasUpTo(long timestamp) {
     Cursor first = cursors.peek();
     return first != null && first.timestamp() <= timestamp;
   }
@@ -320,6 +372,7 @@ public final class Backlog {
   }
 
   private void hold(Bundle bundle, int from, long bytes) {
+    noteTime(lastEventIn(bundle));
     cursors.add(Cursor.inMemory(bundle, from, bytes));
     memoryBytes += bytes;
   }

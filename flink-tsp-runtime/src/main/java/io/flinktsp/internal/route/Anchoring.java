@@ -6,9 +6,9 @@ import io.flinktsp.internal.order.DeclaredKeys;
 
 /**
  * Fixes the home of the transactions that belong on one shard, and leaves the rest to another
- * policy. A transaction that can schedule has to run on shard 0, which numbers all follow-ups. One
- * that opens a partition should run at its owner, or each range would have to be fetched from
- * there.
+ * policy. A transaction that can schedule, or write a row whose expiry acts, has to run on shard 0,
+ * which keeps all timers. One that opens a partition should run at its owner, or each range would
+ * have to be fetched from there.
  */
 public final class Anchoring implements HomePolicy {
   private static final int NONE = -1;
@@ -17,10 +17,17 @@ public final class Anchoring implements HomePolicy {
   private final Flows flows;
   private final boolean schedules;
 
+  /**
+   * Whether shard 0 has to see each bundle's latest event, to know where timers that could go on
+   * for ever stop.
+   */
+  private final boolean tellsTime;
+
   private Anchoring(HomePolicy others, Flows flows, boolean schedules) {
     this.others = others;
     this.flows = flows;
     this.schedules = schedules;
+    tellsTime = flows.hasCycles();
   }
 
   /** Returns the policy for the transactions of an input. */
@@ -37,9 +44,23 @@ public final class Anchoring implements HomePolicy {
     int[] homes = others.homesOf(bundle, owners);
     for (int index = 0; index < homes.length; index++) {
       int anchor = anchorOf(bundle, index);
-      homes[index] = anchor == NONE ? homes[index] : owners[anchor];
+      homes[index] =
+          setsDeadlines(bundle, index) ? 0 : anchor == NONE ? homes[index] : owners[anchor];
+    }
+    if (tellsTime && homes.length > 0) {
+      homes[homes.length - 1] = 0;
     }
     return homes;
+  }
+
+  private boolean setsDeadlines(Bundle bundle, int index) {
+    DeclaredKeys keys = bundle.keys();
+    for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
+      if (flows.actsOnExpiry(keys.table(key)) && keys.isWrite(key)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns the first partition that is opened for writing, or else the first for reading. */

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.route;
 
+import io.flinktsp.api.Index;
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TspOptions;
@@ -8,8 +9,10 @@ import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.order.KeyIndex;
+import io.flinktsp.internal.store.BoundIndex;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.DerivedTables;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +88,17 @@ final class Declaration implements Keys {
   }
 
   @Override
+  public <V> Keys readIndex(Table<?, V> table, Index<V> index) {
+    BoundIndex bound = catalog.find(indexOf(table), index);
+    if (bound.index().isLocal() && !table.isUnpartitioned()) {
+      throw new IllegalArgumentException(
+          "The %s is local, so it comes with declaring a partition".formatted(bound));
+    }
+    declare(bound.table(), KeyComponents.SINGLE_PARTITION.code(), null, false);
+    return this;
+  }
+
+  @Override
   public long timestamp() {
     return timestamp;
   }
@@ -103,9 +117,32 @@ final class Declaration implements Keys {
   /** Adds the row that remembers the event's id, after all of the user's keys. */
   void addId(int table, String id) {
     catalog.get(table).checkLength(id);
-    long code = RowKey.codeOf(id, id);
-    if (find(table, code, id) < 0) {
-      keys.add(table, code, id, true);
+    addHidden(table, RowKey.codeOf(id, id), id, true);
+  }
+
+  /**
+   * Adds the partitions of indexes and history that go with the user's keys. They do not count
+   * toward the limit.
+   */
+  void addDerived() {
+    for (int key = firstKey, end = keys.size(); key < end; key++) {
+      DerivedTables derived = catalog.derivedFrom(keys.table(key));
+      if (derived == null) {
+        continue;
+      }
+      boolean write = keys.isWrite(key);
+      for (BoundIndex index : derived.indexes()) {
+        if (index.index().isLocal() || catalog.get(keys.table(key)).table().isUnpartitioned()) {
+          if (write || keys.opensAll(key)) {
+            addHidden(index.table(), keys.code(key), keys.body(key), write);
+          }
+        } else if (write) {
+          addHidden(index.table(), KeyComponents.SINGLE_PARTITION.code(), null, true);
+        }
+      }
+      if (derived.history() != null) {
+        addHidden(derived.history().table(), keys.code(key), keys.body(key), write);
+      }
     }
   }
 
@@ -132,17 +169,24 @@ final class Declaration implements Keys {
     index = null;
   }
 
-  /** Kept tiny, so that it is inlined and a {@code Long} key is never boxed. */
+  /** Kept tiny, and unboxes first, so that it is inlined and a {@code Long} key is never boxed. */
   private Keys declare(Table<?, ?> table, Object key, boolean write) {
-    if (table.isOrdered()) {
+    if (key instanceof Long number) {
+      declareNumber(number, table, write);
+    } else if (table.isOrdered()) {
       declareInPartition(table, key, write);
-    } else if (key instanceof Long number) {
-      long code = number;
-      declare(indexOf(table), code, null, write);
     } else {
       declareObject(indexOf(table), key, write);
     }
     return this;
+  }
+
+  private void declareNumber(long key, Table<?, ?> table, boolean write) {
+    if (table.isOrdered()) {
+      declareInPartition(table, key, write);
+    } else {
+      declare(indexOf(table), key, null, write);
+    }
   }
 
   private Keys declareAll(Table<?, ?> table, boolean write) {
@@ -234,6 +278,15 @@ final class Declaration implements Keys {
       keys.allowWrite(known);
     }
     return known;
+  }
+
+  private void addHidden(int table, long code, @Nullable Object body, boolean write) {
+    int known = find(table, code, body);
+    if (known < 0) {
+      keys.add(table, code, body, write);
+    } else if (write) {
+      keys.allowWrite(known);
+    }
   }
 
   private void checkRoom() {

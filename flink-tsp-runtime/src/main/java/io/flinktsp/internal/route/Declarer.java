@@ -2,8 +2,10 @@ package io.flinktsp.internal.route;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.PreProcess;
+import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.ExpiryEvent;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.OpenSteps;
 import io.flinktsp.internal.definition.Receipts;
@@ -23,6 +25,12 @@ public final class Declarer implements AutoCloseable {
   private final boolean collects;
   private final boolean runsBatches;
   private final int[] hiddenTables;
+  private final Catalog catalog;
+  private final boolean hasDerivedTables;
+
+  /** The table whose expired rows are the events, or NONE. */
+  private final int expiringTable;
+
   private final Declaration declaration;
   private final Activity activity;
   private final OpenSteps steps = new OpenSteps();
@@ -36,6 +44,9 @@ public final class Declarer implements AutoCloseable {
     collects = flows.collectorOf(input) != Flows.NONE;
     runsBatches = flows.membersOf(input) != Flows.NONE;
     int users = runsBatches ? flows.membersOf(input) : input;
+    this.catalog = catalog;
+    hasDerivedTables = catalog.hasDerivedTables();
+    expiringTable = flows.expiringTableOf(input);
     preProcess = (PreProcess<Object>) definition.functions().get(users).preProcess();
     receipts = Receipts.of(definition, users);
     hiddenTables = flows.hiddenTablesOf(input);
@@ -57,9 +68,11 @@ public final class Declarer implements AutoCloseable {
     boolean declared = false;
     try {
       declared =
-          runsBatches
-              ? declareBatch((List<?>) event)
-              : collects ? declareMember(event) : declareEvent(event);
+          expiringTable != Flows.NONE
+              ? declareExpiry((ExpiryEvent) event)
+              : runsBatches
+                  ? declareBatch((List<?>) event)
+                  : collects ? declareMember(event) : declareEvent(event);
       return declared;
     } finally {
       declaration.close();
@@ -110,6 +123,14 @@ public final class Declarer implements AutoCloseable {
     return joins;
   }
 
+  @SuppressWarnings("unchecked") // The key is one of the table's.
+  private boolean declareExpiry(ExpiryEvent expiry) throws Exception {
+    declaration.write(
+        (Table<Object, ?>) catalog.get(expiringTable).table(),
+        expiry.keyIn(catalog, expiringTable));
+    return declareEvent(expiry.event());
+  }
+
   private boolean declareBatch(List<?> members) throws Exception {
     for (Object member : members) {
       preProcess.declare(((Outcome<?, ?>) member).event(), declaration);
@@ -122,6 +143,9 @@ public final class Declarer implements AutoCloseable {
   }
 
   private void addHiddenTables() {
+    if (hasDerivedTables) {
+      declaration.addDerived();
+    }
     for (int table : hiddenTables) {
       declaration.addWhole(table);
     }

@@ -72,7 +72,7 @@ public final class Clearance {
   /** Call between rounds. Says or reads what is due, and tells whether there was anything. */
   boolean exchange() throws Exception {
     if (leads) {
-      boolean due = !backlog.hasReleased() && !isSettled();
+      boolean due = backlog.isDrained() && !isSettled();
       if (due) {
         announce(new LoopMessage.Cleared(backlog.releasedUpTo(), true));
       }

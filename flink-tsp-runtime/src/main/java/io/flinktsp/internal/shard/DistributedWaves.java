@@ -152,8 +152,18 @@ public final class DistributedWaves implements WaveSource {
   public boolean isSettled() {
     return isGreeted()
         && !lending.isOpen()
-        && !backlog.hasReleased()
+        && backlog.isDrained()
         && (clearance == null || clearance.isSettled());
+  }
+
+  @Override
+  public boolean isRestored() {
+    return isGreeted();
+  }
+
+  @Override
+  public boolean keepsTimers() {
+    return self == 0;
   }
 
   @Override

@@ -6,19 +6,17 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
-import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.schedule.ExclusiveSchedule;
 import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.schedule.ScheduleStatistics;
+import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.TableStore;
-import io.flinktsp.internal.txn.Effects;
 import io.flinktsp.internal.txn.Worker;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,6 +35,7 @@ public final class Engine implements AutoCloseable {
   private final Schedule schedule;
   private final Flows flows;
   private final Serializers serializers;
+  private final Catalog catalog;
   private final int fetchSize;
   private final Declarers declarers;
   private final Restorer restorer;
@@ -68,10 +67,19 @@ public final class Engine implements AutoCloseable {
     }
     flows = new Flows(definition);
     serializers = new Serializers(definition, config);
+    catalog = serializers.catalog();
     fetchSize = Math.min(FETCH_SIZE, definition.settings().cacheRows());
     declarers = new Declarers(definition, config, classLoader);
-    followUps = flows.hasFollowUps() ? new FollowUps(declarers, workers.get(0)) : null;
-    restorer = new Restorer(serializers.catalog(), tables, declarers, workers.get(0), store);
+    followUps =
+        flows.hasFollowUps()
+            ? new FollowUps(
+                declarers,
+                workers.get(0),
+                new Timers(definition, flows, catalog, tables),
+                flows,
+                definition.functions().size())
+            : null;
+    restorer = new Restorer(catalog, tables, declarers, workers.get(0), store);
     coprocessor = definition.settings().joinPool(poolId, classLoader);
     for (TableStore cache : tables) {
       cache.shareLoads(coprocessor, workers.size());
@@ -107,6 +115,10 @@ public final class Engine implements AutoCloseable {
 
   public int workers() {
     return workers.size();
+  }
+
+  Catalog catalog() {
+    return catalog;
   }
 
   Flows flows() {
@@ -145,9 +157,14 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /** See {@link FollowUps#flush}. */
-  List<Bundle> takeFollowUps(ObjLongConsumer<Effects.Output> failures) throws Exception {
-    return followUps == null ? List.of() : followUps.flush(failures);
+  /** Returns null if no function schedules. */
+  @Nullable FollowUps followUps() {
+    return followUps;
+  }
+
+  /** See {@link Timers#pending}. */
+  public long pendingTimers() {
+    return followUps == null ? 0 : followUps.timers().pending();
   }
 
   Object outputOf(Refusal refusal) throws Exception {

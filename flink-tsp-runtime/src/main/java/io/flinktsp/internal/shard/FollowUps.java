@@ -1,72 +1,220 @@
 package io.flinktsp.internal.shard;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.order.Arrival;
+import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.txn.Effects;
+import io.flinktsp.internal.txn.TimerChange;
 import io.flinktsp.internal.txn.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** Turns what transactions have scheduled into bundles, numbered in the order of their parents. */
+/**
+ * Takes what transactions schedule to the {@link Timers}, and makes bundles of the timers that are
+ * due. Those are pre-processed only then, by the code that is running.
+ *
+ * <p>The backlog holds back what comes after the first pending timer. Once all before it has run, a
+ * batch of timers joins the backlog, where nothing can cancel them any more. So the batch ends
+ * before a timer with a name, unless nothing that could cancel it has yet to run. A deadline need
+ * not wait like that, since its row shows whether it still holds.
+ */
 final class FollowUps {
+  private static final int MAX_BATCH = 1024;
+
   private final Worker worker;
   private final Declarers declarers;
-  private final List<Parent> parents = new ArrayList<>();
-  private long flushes;
+  private final Timers timers;
+  private final long leastExpiry;
 
-  FollowUps(Declarers declarers, Worker worker) {
+  /** By function. */
+  private final boolean[] schedules;
+
+  private final List<Parent> parents = new ArrayList<>();
+  private long batches;
+
+  /** Takes the records of the follow-ups whose pre-process throws, with their timestamps. */
+  interface FailureSink extends ObjLongConsumer<Effects.Output> {}
+
+  private record Parent(Bundle bundle, int index, List<TimerChange> changes) {}
+
+  FollowUps(Declarers declarers, Worker worker, Timers timers, Flows flows, int functions) {
     this.declarers = declarers;
     this.worker = worker;
+    this.timers = timers;
+    leastExpiry = flows.leastExpiry();
+    schedules = new boolean[functions];
+    for (int function = 0; function < functions; function++) {
+      schedules[function] = flows.lookaheadOf(function) != Flows.ENDLESS;
+    }
   }
 
-  /** Notes what a wave has scheduled. */
+  Timers timers() {
+    return timers;
+  }
+
+  /** Notes what a wave has scheduled and cancelled. */
   void collect(Wave wave) {
     for (int position = 0; position < wave.size(); position++) {
-      if (wave.output(position) instanceof Effects effects && !effects.scheduled().isEmpty()) {
-        parents.add(new Parent(wave.bundle(position), wave.index(position), effects.scheduled()));
+      if (wave.output(position) instanceof Effects effects && !effects.timers().isEmpty()) {
+        parents.add(new Parent(wave.bundle(position), wave.index(position), effects.timers()));
       }
     }
   }
 
   /**
-   * Declares the keys of all that was collected, and returns it. Call when all earlier transactions
-   * have run, since waves of several shards do not keep the order.
-   *
-   * @param failures takes the records of those whose pre-process throws, with their timestamps
+   * Applies all that was collected, and returns the follow-ups with no delay that need not be
+   * stored. Call when all earlier transactions have run, since waves of several shards do not keep
+   * the order.
    */
-  List<Bundle> flush(ObjLongConsumer<Effects.Output> failures) throws Exception {
+  List<Bundle> flush(Backlog backlog, FailureSink failures) throws Exception {
     if (parents.isEmpty()) {
       return List.of();
     }
     parents.sort((a, b) -> a.bundle.compare(a.index, b.bundle, b.index));
-    Arrival arrival = Arrival.ofFollowUps(flushes++);
-    Map<Integer, Bundle> bundles = new TreeMap<>();
-    int ordinal = 0;
+    Batch batch = new Batch(failures);
+    long earliest = nextTimestamp(backlog).orElse(Long.MAX_VALUE);
     for (Parent parent : parents) {
-      for (Effects.Scheduled followUp : parent.scheduled) {
-        Bundle bundle =
-            bundles.computeIfAbsent(followUp.function(), input -> new Bundle(input, 1, 2));
-        try {
-          if (declarers
-              .of(followUp.function())
-              .declare(followUp.event(), followUp.timestamp(), bundle.keys())) {
-            Object event = declarers.keep(followUp.function(), followUp.event());
-            bundle.add(followUp.timestamp(), Long.MAX_VALUE, arrival, ordinal++, event);
-          }
-        } catch (Exception e) {
-          worker
-              .outputsOf(followUp.function(), followUp.event(), followUp.timestamp(), e)
-              .forEach(output -> failures.accept(output, followUp.timestamp()));
+      long now = parent.bundle.timestamp(parent.index);
+      for (TimerChange change : parent.changes) {
+        if (change instanceof TimerChange.Schedule followUp
+            && followUp.name() == null
+            && followUp.timestamp() == now
+            && now < earliest
+            && timers.queueOf(followUp.function()).fires(now, backlog)) {
+          batch.addOrFail(followUp.function(), followUp.event(), now);
+        } else {
+          earliest = Math.min(earliest, timers.apply(change));
         }
       }
     }
     parents.clear();
-    return bundles.values().stream().map(bundle -> bundle.seal(arrival)).toList();
+    hold(backlog);
+    return batch.seal();
   }
 
-  private record Parent(Bundle bundle, int index, List<Effects.Scheduled> scheduled) {}
+  /** Applies all that was collected, and stores every follow-up. */
+  void storeAll() throws Exception {
+    for (Parent parent : parents) {
+      for (TimerChange change : parent.changes) {
+        timers.apply(change);
+      }
+    }
+    parents.clear();
+  }
+
+  /** Has the backlog wait at the first pending timer. */
+  void hold(Backlog backlog) throws Exception {
+    backlog.holdAt(nextTimestamp(backlog));
+  }
+
+  /**
+   * Takes out the timers that can join the backlog. Call when one {@linkplain Backlog#isTimerNext
+   * is next}, and all taken has run.
+   */
+  List<Bundle> takeDue(Backlog backlog, FailureSink failures) throws Exception {
+    Batch batch = new Batch(failures);
+    TimerQueue.Timer timer = requireNonNull(next(backlog));
+    // What runs from now on may set deadlines, which come before the timers of their timestamp.
+    long upTo =
+        Math.min(
+            backlog.releasedUpTo(),
+            leastExpiry == Flows.ENDLESS
+                ? Long.MAX_VALUE
+                : Timestamps.plus(timer.timestamp(), leastExpiry - 1));
+    boolean mayBeCancelled = false;
+    for (int taken = 0;
+        timer != null && timer.timestamp() <= upTo && taken < MAX_BATCH;
+        taken++, timer = next(backlog)) {
+      int function = timer.queue().function;
+      if (timer.name() != null && (mayBeCancelled || backlog.hasUpTo(timer.timestamp()))) {
+        break;
+      }
+      Object event = declarers.keep(function, timer.event());
+      if (taken == 0 || !timer.isDeadline()) {
+        batch.addOrFail(function, event, timer.timestamp());
+      } else if (batch.add(function, event, timer.timestamp()) != null) {
+        break; // Its failure counts only if the deadline still holds when it is the first.
+      }
+      timers.remove(timer);
+      mayBeCancelled |= schedules[function];
+    }
+    timers.trim();
+    hold(backlog);
+    return batch.seal();
+  }
+
+  /** Takes out one timer, whatever comes before it. */
+  List<Bundle> take(TimerQueue.Timer timer) throws Exception {
+    Batch batch = new Batch((output, timestamp) -> {});
+    batch.addOrFail(
+        timer.queue().function,
+        declarers.keep(timer.queue().function, timer.event()),
+        timer.timestamp());
+    timers.remove(timer);
+    return batch.seal();
+  }
+
+  private TimerQueue.@Nullable Timer next(Backlog backlog) throws Exception {
+    return timers.first(timer -> timer.queue().fires(timer.timestamp(), backlog));
+  }
+
+  private OptionalLong nextTimestamp(Backlog backlog) throws Exception {
+    TimerQueue.Timer next = next(backlog);
+    return next == null ? OptionalLong.empty() : OptionalLong.of(next.timestamp());
+  }
+
+  /**
+   * Follow-ups with their keys. Of those with one timestamp, the one that is added first runs
+   * first.
+   */
+  private final class Batch {
+    private final FailureSink failures;
+    private final Arrival arrival = Arrival.ofFollowUps(batches++);
+    private final Map<Integer, Bundle> bundles = new TreeMap<>();
+    private int ordinal;
+
+    Batch(FailureSink failures) {
+      this.failures = failures;
+    }
+
+    /** Returns what pre-process has thrown, if anything. */
+    @Nullable Exception add(int function, Object event, long timestamp)
+        throws InterruptedException {
+      Bundle bundle = bundles.computeIfAbsent(function, input -> new Bundle(input, 1, 2));
+      try {
+        if (declarers.of(function).declare(event, timestamp, bundle.keys())) {
+          bundle.add(
+              timestamp, Long.MAX_VALUE, arrival, ordinal++, declarers.keep(function, event));
+        }
+        return null;
+      } catch (InterruptedException e) {
+        throw e;
+      } catch (Exception e) {
+        return e;
+      }
+    }
+
+    void addOrFail(int function, Object event, long timestamp) throws Exception {
+      Exception thrown = add(function, event, timestamp);
+      if (thrown != null) {
+        worker
+            .outputsOf(function, event, timestamp, thrown)
+            .forEach(output -> failures.accept(output, timestamp));
+      }
+    }
+
+    List<Bundle> seal() {
+      return bundles.values().stream().map(bundle -> bundle.seal(arrival)).toList();
+    }
+  }
 }

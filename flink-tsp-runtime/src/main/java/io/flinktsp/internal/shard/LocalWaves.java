@@ -46,7 +46,17 @@ public final class LocalWaves implements WaveSource {
 
   @Override
   public boolean isSettled() {
-    return !restoring && !backlog.hasReleased();
+    return !restoring && backlog.isDrained();
+  }
+
+  @Override
+  public boolean isRestored() {
+    return !restoring;
+  }
+
+  @Override
+  public boolean keepsTimers() {
+    return true;
   }
 
   @Override

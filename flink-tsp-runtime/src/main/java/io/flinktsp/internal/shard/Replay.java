@@ -17,6 +17,8 @@ import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.txn.Effects;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a command log on a restored store, one transaction at a time and with no frontier, so that
@@ -27,6 +29,13 @@ public final class Replay implements AutoCloseable {
   private final Definition definition;
   private final Engine engine;
   private final ShardStore store;
+
+  /** Null if no function schedules. */
+  private final @Nullable FollowUps scheduled;
+
+  /**
+   * Those that an earlier format has stored as unreleased transactions, and the timer that is next.
+   */
   private final Backlog followUps;
 
   private final Wave wave = new Wave(1);
@@ -39,6 +48,7 @@ public final class Replay implements AutoCloseable {
     this.definition = definition;
     this.engine = engine;
     this.store = store;
+    scheduled = engine.followUps();
     followUps = new Backlog(serializers, store, definition.settings().unreleasedBytesHere(1));
   }
 
@@ -58,6 +68,10 @@ public final class Replay implements AutoCloseable {
         }
       }
       followUps.add(engine.restorer().declare(kept), 0);
+    }
+    store.finishRestore(frontier);
+    if (scheduled != null) {
+      scheduled.timers().open(followUps);
     }
     followUps.advance(Long.MAX_VALUE);
   }
@@ -82,11 +96,14 @@ public final class Replay implements AutoCloseable {
   /** Brings the store up to date, with the last command's timestamp as its frontier. */
   public void finish() throws Exception {
     checkNoneTriggered("its end");
+    followUps.rewind();
+    followUps.advance(frontier);
+    if (scheduled != null) {
+      store.saveTimers(scheduled.timers().save(followUps));
+    }
     for (TableStore cache : engine.tables()) {
       cache.save();
     }
-    followUps.rewind();
-    followUps.advance(frontier);
     followUps.save();
   }
 
@@ -105,6 +122,9 @@ public final class Replay implements AutoCloseable {
   private String runNext(BlockReader block, Command command) throws Exception {
     checkNoneTriggered("no more triggered transactions");
     if (command.origin() == Command.Origin.SCHEDULED) {
+      if (scheduled != null) {
+        takeTimer(scheduled, engine.flows().indexOf(block.functionOf(command)));
+      }
       followUps.release(wave, Integer.MAX_VALUE);
       if (wave.size() == 0) {
         return "no follow-up";
@@ -125,17 +145,33 @@ public final class Replay implements AutoCloseable {
     }
     LocalWaves.findSlots(wave, engine.tables());
     engine.run(wave);
-    for (Bundle scheduled : engine.takeFollowUps((failure, timestamp) -> {})) {
-      followUps.add(scheduled, 0);
+    if (scheduled != null) {
+      scheduled.storeAll();
     }
     for (TableStore cache : engine.tables()) {
       cache.trim();
     }
     if (block.isComplete() && wave.output(0) instanceof Effects effects) {
-      triggered.addAll(effects.runs().subList(1, effects.runs().size()));
+      effects.runs().stream().skip(1).forEach(triggered::add);
     }
     return describe(
         nameOf(wave.bundle(0).input()), wave.bundle(0).timestamp(wave.index(0)), wave.status(0));
+  }
+
+  /**
+   * Takes out the next timer unless something precedes it. A drain passes over the cyclic ones that
+   * the log does not have.
+   */
+  private void takeTimer(FollowUps from, int logged) throws Exception {
+    Predicate<TimerQueue.Timer> mayHaveRun =
+        timer -> !timer.queue().isCyclic() || timer.queue().function == logged;
+    for (TimerQueue.Timer next = from.timers().first(mayHaveRun);
+        next != null && !followUps.hasUpTo(next.timestamp());
+        next = from.timers().first(mayHaveRun)) {
+      for (Bundle bundle : from.take(next)) {
+        followUps.add(bundle, 0);
+      }
+    }
   }
 
   private void checkNoneTriggered(String logged) {

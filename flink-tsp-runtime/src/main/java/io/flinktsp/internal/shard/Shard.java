@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadRequest;
@@ -13,10 +12,11 @@ import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.order.Wave;
-import io.flinktsp.internal.store.Expiring;
+import io.flinktsp.internal.store.Seeding;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.txn.Effects;
 import io.flinktsp.internal.window.grouping.KpaGrouping;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +42,15 @@ public final class Shard implements AutoCloseable {
   private final ShardStatistics statistics;
   private final KpaGrouping sorting;
 
-  private final boolean schedules;
+  /** Null unless this shard keeps timers. */
+  private final @Nullable FollowUps followUps;
+
   private final HotKeys hotKeys = new HotKeys();
 
   /** Null if nothing observes the tables. */
   private @Nullable Reporter reporter;
+
+  private boolean restored;
 
   /** Whether, in arrival order, what was restored has yet to run. */
   private boolean catchingUp;
@@ -68,7 +72,7 @@ public final class Shard implements AutoCloseable {
     statistics = new ShardStatistics(definition.functions().size());
     sorting = new KpaGrouping(definition.settings());
 
-    schedules = engine.flows().hasFollowUps();
+    followUps = waves.keepsTimers() ? engine.followUps() : null;
     backlog.sortBy(sorting);
   }
 
@@ -79,16 +83,18 @@ public final class Shard implements AutoCloseable {
 
   public void open() throws Exception {
     engine.open();
-    purgeExpiredRows();
+    Purging.start(definition, engine.catalog(), engine.tables(), backlog);
     long frontier = store.restoreFrontier();
     backlog.restoreReads(store.restoredReads());
     // The routers' clocks may now be behind the old ones. So in arrival order all that was restored
     // runs first, and then time starts afresh.
     catchingUp = definition.settings().time().byArrival();
-    if (catchingUp && schedules) {
-      backlog.catchUp(); // Not to the end of time, which would fire all timers.
+    // The end of time would fire all timers, and hide from an index or a history where it begins.
+    boolean needsTime = engine.flows().hasFollowUps() || engine.catalog().hasDerivedTables();
+    if (catchingUp && needsTime) {
+      backlog.catchUp();
     }
-    waves.open(catchingUp && !schedules ? Long.MAX_VALUE : frontier);
+    waves.open(catchingUp && !needsTime ? Long.MAX_VALUE : frontier);
   }
 
   /**
@@ -130,13 +136,16 @@ public final class Shard implements AutoCloseable {
   }
 
   /** Moves the frontier up to a watermark. */
-  public void advance(long watermark) {
+  public void advance(long watermark) throws Exception {
     checkSettled();
     backlog.advance(watermark);
+    if (followUps != null && watermark == Long.MAX_VALUE) {
+      followUps.hold(backlog);
+    }
   }
 
   public boolean isSettled() {
-    return waves.isSettled() && !backlog.isReadDue() && !catchingUp;
+    return restored && waves.isSettled() && !backlog.isReadDue() && !catchingUp;
   }
 
   /** Works toward being settled. Returns false if it cannot until another shard sends something. */
@@ -149,6 +158,11 @@ public final class Shard implements AutoCloseable {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
+    if (!restored && waves.isRestored()) {
+      finishRestore();
+      reportProgress(out);
+      return true;
+    }
     if (backlog.isReadDue() && waves.isSettled()) {
       requireNonNull(reporter).read(backlog.takeRead(), engine.tables(), out);
       return true;
@@ -159,14 +173,18 @@ public final class Shard implements AutoCloseable {
       catchingUp = false;
       return true;
     }
+    FollowUps.FailureSink failures = (output, at) -> emit(output, at, out);
+    if (followUps != null && backlog.isTimerNext() && waves.hasRunAllTaken()) {
+      admit(followUps.takeDue(backlog, failures));
+      reportProgress(out);
+      return true;
+    }
     boolean worked = waves.step(wave -> run(wave, out));
     for (Restorer.Failure failure; (failure = engine.restorer().takeFailure()) != null; ) {
       emit(failure.output(), failure.timestamp(), out);
     }
-    if (schedules && waves.hasRunAllTaken()) {
-      for (Bundle followUps : engine.takeFollowUps((output, at) -> emit(output, at, out))) {
-        waves.admit(followUps);
-      }
+    if (followUps != null && waves.hasRunAllTaken()) {
+      admit(followUps.flush(backlog, failures));
     }
     reportProgress(out);
     return worked;
@@ -174,12 +192,15 @@ public final class Shard implements AutoCloseable {
 
   /** Tells whether a step may add to the backlog, and so spill to the store. */
   boolean schedules() {
-    return schedules;
+    return followUps != null;
   }
 
   /** Brings the store up to date. */
   public void save() throws Exception {
     checkSettled();
+    if (followUps != null) {
+      store.saveTimers(followUps.timers().save(backlog));
+    }
     for (TableStore cache : engine.tables()) {
       cache.save();
     }
@@ -189,6 +210,16 @@ public final class Shard implements AutoCloseable {
   /** Returns the rows of a table, to look at or seed while the shard is settled. */
   public TableStore table(int index) {
     return engine.tables()[index];
+  }
+
+  /** Sets a row outside any transaction, with its entries in indexes and among the deadlines. */
+  public void seed(int table, Object key, Object held) throws Exception {
+    checkSettled();
+    new Seeding(engine.catalog(), engine.tables()).put(table, key, held, backlog.frontier());
+    if (followUps != null) {
+      followUps.timers().forget();
+      followUps.hold(backlog);
+    }
   }
 
   public ShardStatistics statistics() {
@@ -205,23 +236,24 @@ public final class Shard implements AutoCloseable {
     engine.close();
   }
 
-  /** No transaction and no read that is still to run is earlier than the last one released. */
-  private void purgeExpiredRows() {
-    for (int input = 0; input < definition.functions().size(); input++) {
-      Receipts receipts = Receipts.of(definition, input);
-      if (receipts != null) {
-        table(receipts.table()).expire(row -> receipts.isExpired(row, backlog.lastReleased()));
-      }
+  /** The first timer can be known only now, since a restore may build the deadlines anew. */
+  private void finishRestore() throws Exception {
+    restored = true;
+    store.finishRestore(backlog.frontier());
+    if (followUps != null) {
+      followUps.timers().open(backlog);
+      followUps.hold(backlog);
     }
-    for (int table = 0; table < definition.tables().size(); table++) {
-      if (definition.tables().get(table).expiry().isPresent()) {
-        table(table).expire(row -> ((Expiring) row).isExpiredAt(backlog.lastReleased()));
-      }
+  }
+
+  private void admit(List<Bundle> bundles) throws Exception {
+    for (Bundle bundle : bundles) {
+      waves.admit(bundle);
     }
   }
 
   private void reportProgress(Emitter out) {
-    if (reporter != null && waves.hasRunAllTaken()) {
+    if (reporter != null && restored && waves.hasRunAllTaken()) {
       reporter.reportProgress(
           waves.isSettled() ? backlog.releasedUpTo() : backlog.lastReleased(), catchingUp, out);
     }

@@ -22,6 +22,15 @@ public interface ShardStore extends BacklogStore {
     return null;
   }
 
+  /**
+   * Ends a restore, once all rows are with their owners. Throws if an index that it has built
+   * refuses them.
+   */
+  default void finishRestore(long frontier) throws Exception {}
+
+  /** Sets the functions with pending timers, which the next {@link #saveFrontier} stores. */
+  default void saveTimers(List<String> functions) {}
+
   /** Returns the reads that were pending with the restored frontier. */
   default List<ReadPoint> restoredReads() {
     return List.of();

@@ -11,6 +11,15 @@ public sealed interface WaveSource permits LocalWaves, DistributedWaves {
   /** Starts at a restored frontier. The restored transactions are read by the first steps. */
   void open(long frontier);
 
+  /**
+   * Tells whether all restored rows and transactions are where they belong. No wave has run when
+   * this turns true.
+   */
+  boolean isRestored();
+
+  /** Tells whether this is the shard that has all timers. */
+  boolean keepsTimers();
+
   /** Tells whether everything released has run, and nothing is owed to or by another shard. */
   boolean isSettled();
 

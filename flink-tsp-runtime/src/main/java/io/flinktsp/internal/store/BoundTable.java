@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table with the serializers of one thread. */
 public final class BoundTable {
-  private static final int MAX_KEY_CHARS = 64 * 1024;
+  public static final int MAX_KEY_CHARS = 64 * 1024;
 
   /** The limit for a key that is encoded, which takes up to three bytes for a character. */
   private static final int MAX_KEY_BYTES = 4 * MAX_KEY_CHARS;
@@ -64,16 +64,12 @@ public final class BoundTable {
 
   /** Returns the body of a key's {@link RowKey}. */
   public @Nullable Object bodyOf(@Nullable Object key) {
-    if (key instanceof Long || key instanceof Integer) {
-      return null;
-    }
-    return key instanceof String ? key : new KeyBytes(encode(key));
+    return keyCodec.bodyOf(nonNull(key));
   }
 
   /** Returns what identifies the row with a user's key. */
   public RowKey rowKeyOf(Object key) {
-    Object body = bodyOf(key);
-    return new RowKey(RowKey.codeOf(key, body), body);
+    return keyCodec.rowKeyOf(nonNull(key));
   }
 
   /** Returns what identifies the row with an encoded key. */
@@ -100,10 +96,7 @@ public final class BoundTable {
   }
 
   public byte[] encode(@Nullable Object key) {
-    if (key == null) {
-      throw new NullPointerException("A key of table '" + table.name() + "' is null");
-    }
-    return keyCodec.encode(key);
+    return keyCodec.encode(nonNull(key));
   }
 
   /** See {@link KeyCodec#encodeBound}. */
@@ -160,6 +153,11 @@ public final class BoundTable {
       return row.isExpiredAt(timestamp) ? null : row.value();
     }
     return held;
+  }
+
+  /** Returns the value in what is held for a row, whether or not that has expired. */
+  public Object valueIn(Object held) {
+    return expiry != null ? ((Expiring) held).value() : held;
   }
 
   /** Returns what is held for a value that is written at the timestamp. */
@@ -220,7 +218,14 @@ public final class BoundTable {
     return isOrdered() ? components.textOf(slotKey) : textOf(keyOf(slotKey));
   }
 
-  private static String textOf(@Nullable Object key) {
+  private Object nonNull(@Nullable Object key) {
+    if (key == null) {
+      throw new NullPointerException("A key of table '" + table.name() + "' is null");
+    }
+    return key;
+  }
+
+  static String textOf(@Nullable Object key) {
     String inBrackets = Arrays.deepToString(new Object[] {key});
     return inBrackets.substring(1, inBrackets.length() - 1);
   }

@@ -1,10 +1,12 @@
 package io.flinktsp.internal.store;
 
+import io.flinktsp.api.Index;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.value.Immutability;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -16,6 +18,7 @@ public final class Catalog {
   private static final int CELLS = 256;
 
   private final BoundTable[] tables;
+  private final @Nullable DerivedTables[] derived;
 
   /**
    * The instances that functions have passed so far, hashed, and the index of each. A table may
@@ -31,6 +34,8 @@ public final class Catalog {
 
   public Catalog(List<BoundTable> tables) {
     this.tables = tables.toArray(BoundTable[]::new);
+    derived =
+        tables.stream().map(table -> DerivedTables.of(table, tables)).toArray(DerivedTables[]::new);
     hasChecks = tables.stream().anyMatch(BoundTable::hasChecks);
   }
 
@@ -40,6 +45,28 @@ public final class Catalog {
 
   public BoundTable get(int index) {
     return tables[index];
+  }
+
+  /** Returns the hidden tables that follow from a table, or null if there is none. */
+  public @Nullable DerivedTables derivedFrom(int table) {
+    return derived[table];
+  }
+
+  public boolean hasDerivedTables() {
+    return Arrays.stream(derived).anyMatch(Objects::nonNull);
+  }
+
+  /** Returns one of a table's indexes, or throws if it has none of that name. */
+  public BoundIndex find(int table, Index<?> index) {
+    DerivedTables all = derived[table];
+    for (BoundIndex own : all == null ? List.<BoundIndex>of() : all.indexes()) {
+      if (own.index().name().equals(index.name())) {
+        return own;
+      }
+    }
+    throw new IllegalArgumentException(
+        "Table '%s' has no index '%s'. Give it to withIndex() or withLocalIndex()."
+            .formatted(tables[table].table().name(), index));
   }
 
   /** Returns a table's index, or throws if the operator does not have it. */
@@ -70,12 +97,13 @@ public final class Catalog {
     for (int i = 0; i < tables.size(); i++) {
       Table<?, ?> known = tables.get(i);
       if (known.name().equals(table.name())) {
-        if (known.equals(table)) {
+        if (known.equals(table)
+            && (table.expiryAction().isEmpty() || known.expiryAction().isPresent())) {
           return i;
         }
         throw new IllegalArgumentException(
             ("Table %s has the name of the operator's table %s but other types, default, expiry,"
-                    + " partitioning, triggers or invariants")
+                    + " partitioning, indexes, history, triggers or invariants")
                 .formatted(table, known));
       }
     }

@@ -23,13 +23,32 @@ public final class DirectAccess {
   }
 
   public void put(RowKey key, Object held) throws Exception {
-    int slot = slotOf(key);
     if (table.isOrdered()) {
-      int bytes = table.sizeOf(held instanceof Expiring row ? row.value() : held);
-      store.writePartition(slot, store.partition(slot).with(table.bytesOf(key), held, bytes), 1);
+      set(table.bytesOf(key), held, table.sizeOf(table.valueIn(held)));
     } else {
-      store.write(slot, held);
+      store.write(slotOf(key), held);
     }
+  }
+
+  /** Removes a row of an ordered table. */
+  public void remove(RowKey key) throws Exception {
+    set(table.bytesOf(key), null, 0);
+  }
+
+  /** See {@link TableStore#trim}. */
+  public void trim() throws Exception {
+    store.trim();
+  }
+
+  public OrderedRows partition(RowKey partition) throws Exception {
+    return store.partition(store.slot(partition.code(), partition.body()));
+  }
+
+  /** Sets, or with null removes, a row of an ordered table. Takes the size of its value. */
+  public void set(byte[] key, @Nullable Object held, int bytes) throws Exception {
+    RowKey partition = table.components().partitionOfKey(key);
+    int slot = store.slot(partition.code(), partition.body());
+    store.writePartition(slot, store.partition(slot).with(key, held, bytes), 1);
   }
 
   /** Puts one of any number of rows, or returns false if there is one with its key. */

@@ -5,6 +5,7 @@ import io.flinktsp.internal.key.RowKey;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * at two rows for each one written, so that expired rows stay fewer than live ones.
  */
 final class PartitionSweep implements AutoCloseable {
+  private static final int LEAST_ROWS_WHEN_DUE = 256;
+
   private final TableStore table;
   private final Predicate<Object> isExpired;
   private final LongAdder writes = new LongAdder();
@@ -22,10 +25,21 @@ final class PartitionSweep implements AutoCloseable {
   private Iterator<RowKey> partitions = Collections.emptyIterator();
   private @Nullable RowKey partition;
   private KeyRange unseen = KeyRange.ALL;
+  private LongSupplier period = () -> 0;
+
+  /** The period in which the last round began. */
+  private long roundPeriod;
+
+  private boolean isDue;
 
   PartitionSweep(TableStore table, Predicate<Object> isExpired) {
     this.table = table;
     this.isExpired = isExpired;
+  }
+
+  /** Makes a round due in each period, even if nothing is written. */
+  void oncePer(LongSupplier current) {
+    period = current;
   }
 
   /** Any worker may call this. */
@@ -35,23 +49,32 @@ final class PartitionSweep implements AutoCloseable {
 
   void run() throws Exception {
     long debt = 2 * writes.sumThenReset();
-    if (debt > 0 && partition == null && !partitions.hasNext()) {
+    long now = period.getAsLong();
+    isDue |= now != roundPeriod;
+    debt = isDue ? Math.max(debt, LEAST_ROWS_WHEN_DUE) : debt;
+    if (debt > 0 && isBetweenRounds()) {
+      roundPeriod = now;
       round.close();
       round = table.storedKeys();
       partitions = round.iterator();
     }
-    while (debt > 0 && (partition != null || partitions.hasNext())) {
+    while (debt > 0 && !isBetweenRounds()) {
       if (partition == null) {
         partition = partitions.next();
         unseen = KeyRange.ALL;
       }
       debt -= Math.max(1, sweep(partition, debt));
     }
+    isDue = isDue && !isBetweenRounds();
   }
 
   @Override
   public void close() {
     round.close();
+  }
+
+  private boolean isBetweenRounds() {
+    return partition == null && !partitions.hasNext();
   }
 
   /** Returns how many rows it has looked at. */

@@ -1,9 +1,12 @@
 package io.flinktsp.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.key.KeyGroups;
 import io.flinktsp.internal.key.RowKey;
 import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -30,6 +33,7 @@ public abstract sealed class TableStore implements AutoCloseable
 
   private @Nullable Predicate<Object> expiry;
   private @Nullable PartitionSweep sweep;
+  private long historyStart = Long.MIN_VALUE;
   private long lookups;
   private long misses;
 
@@ -171,6 +175,27 @@ public abstract sealed class TableStore implements AutoCloseable
     } else {
       expiry = isExpired;
     }
+  }
+
+  /**
+   * Has {@link #trim} look at all rows of an ordered table that {@linkplain #expire expires}
+   * whenever the period changes.
+   */
+  public final void sweepOncePer(LongSupplier period) {
+    requireNonNull(sweep).oncePer(period);
+  }
+
+  /**
+   * Returns the earliest timestamp as of which the table's history, if it has one, can tell the
+   * rows.
+   */
+  public final long historyStart() {
+    return historyStart;
+  }
+
+  /** Call before any transaction runs. */
+  public final void startHistoryAt(long timestamp) {
+    historyStart = timestamp;
   }
 
   /** Lets so many workers share the loading of a large batch, if the store allows it. */

@@ -31,7 +31,7 @@ public final class ValueSizes {
     return fixedSize != VARIABLE;
   }
 
-  int of(Object value) {
+  public int of(Object value) {
     if (isFixed()) {
       return fixedSize;
     }

@@ -100,6 +100,11 @@ final class AccessSet {
     return member == NONE && mayGrow ? add(table, code, body) : member;
   }
 
+  /** Returns the member of a hidden table that has the key of another member. */
+  int beside(int member, int hiddenTable) {
+    return memberOf(hiddenTable, keys.code(firstKey + member), keys.body(firstKey + member));
+  }
+
   int find(int table, long code, @Nullable Object body) {
     int key =
         size <= KeyIndex.SCAN_LIMIT

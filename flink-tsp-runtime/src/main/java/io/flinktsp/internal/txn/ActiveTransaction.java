@@ -2,17 +2,17 @@ package io.flinktsp.internal.txn;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.api.Index;
 import io.flinktsp.api.Range;
 import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.internal.definition.Timestamps;
+import io.flinktsp.api.Version;
 import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.RowChange;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,8 +32,9 @@ final class ActiveTransaction implements Transaction, RowView {
   private final RowAccess rows;
   private final long timestamp;
 
-  // Most transactions have neither.
+  // Most transactions have none of these.
   private @Nullable PartitionAccess partitions;
+  private @Nullable DerivedWrites derived;
   private @Nullable Sequels sequels;
 
   /** Null once the transaction has ended. */
@@ -63,11 +64,24 @@ final class ActiveTransaction implements Transaction, RowView {
     }
   }
 
+  /** Deletes a row that expires, which fires no trigger. */
+  void expire(Routine routine, Table<?, ?> table, Object key) {
+    running = routine;
+    try {
+      store(table, key, null);
+    } finally {
+      running = null;
+    }
+  }
+
   /** Checks what was written, and returns the changes to ordered tables. */
   List<RowChange> finish() {
     List<RowChange> changes = partitions == null ? List.of() : partitions.finish();
     if (set.catalog.hasChecks()) {
       rows.checkWrites();
+    }
+    if (derived != null) {
+      derived.finish(this::madeSequels);
     }
     return changes;
   }
@@ -77,10 +91,13 @@ final class ActiveTransaction implements Transaction, RowView {
     return Commit.apply(set, partitions, inPartitions);
   }
 
+  /**
+   * This and {@link #put} unbox before all else. The compiler keeps a box that is alive at any
+   * check, however unlikely to fail.
+   */
   @Override
   public <K, V> V get(Table<K, V> table, K key) {
-    checkOpen();
-    return (V) (table.isOrdered() ? getInPartition(table, key) : rows.get(table, key));
+    return (V) (key instanceof Long number ? getByNumber(number, table) : getByObject(table, key));
   }
 
   @Override
@@ -95,9 +112,8 @@ final class ActiveTransaction implements Transaction, RowView {
 
   @Override
   public <K, V> void put(Table<K, V> table, K key, V value) {
-    checkOpen();
-    if (value instanceof Long number && !table.isOrdered() && table.triggers().isEmpty()) {
-      rows.putNumber(number, table, key);
+    if (value instanceof Long number) {
+      putNumber(number, table, key);
     } else {
       putObject(table, key, value);
     }
@@ -116,6 +132,26 @@ final class ActiveTransaction implements Transaction, RowView {
   }
 
   @Override
+  public <K, V> Range<K, V> rangeBy(Table<K, V> table, Index<V> index, @Nullable Object... prefix) {
+    checkOpen();
+    return RangeRead.byIndex(this, table, index, KeyComponents.given(prefix));
+  }
+
+  @Override
+  public <K, V> Optional<V> findAsOf(Table<K, V> table, K key, long asOf) {
+    checkOpen();
+    return Optional.ofNullable((V) new HistoryRead(this, table, key).valueAt(asOf));
+  }
+
+  @Override
+  public <K, V> Stream<Version<V>> versions(Table<K, V> table, K key, long from, long to) {
+    checkOpen();
+    return new HistoryRead(this, table, key)
+        .versions(from, to)
+        .map(version -> (Version<V>) version);
+  }
+
+  @Override
   public <K, V> Stream<Map.Entry<K, V>> scan(Table<K, V> table) {
     return range(table).stream();
   }
@@ -130,7 +166,11 @@ final class ActiveTransaction implements Transaction, RowView {
 
   @Override
   public <T> void append(SlidingWindow<T> window, T tuple) {
-    owned(window).append(given(tuple, "window", window), this);
+    WindowAccess access = owned(window);
+    if (tuple == null) {
+      throw set.decision.misuse("window '" + window + "'", "was given null");
+    }
+    access.append(tuple, this);
   }
 
   @Override
@@ -140,35 +180,29 @@ final class ActiveTransaction implements Transaction, RowView {
 
   @Override
   public <E> void emit(TransactionFunction<E, ?> next, E event) {
-    Routine.Edge edge = running().edgeTo(next);
-    if (edge == null || edge.kind() == Routine.Edge.Kind.SCHEDULED) {
-      throw set.decision.misuse(
-          "function '" + next + "'",
-          "was sent an event by one that lacks triggers() or nests() for it");
-    }
-    Object copy = edge.target().steps.eventCopier.apply(given(event, "function", next));
-    (edge.kind() == Routine.Edge.Kind.NESTED ? madeSequels().nested : madeSequels().triggered)
-        .add(new Call(edge.target(), copy, timestamp(), false));
+    madeSequels().emit(running(), next, event);
   }
 
   @Override
   public <E> void schedule(TransactionFunction<E, ?> followUp, E event, Duration delay) {
-    Routine.Edge edge = running().edgeTo(followUp);
-    if (edge == null || edge.kind() != Routine.Edge.Kind.SCHEDULED) {
-      throw set.decision.misuse(
-          "function '" + followUp + "'", "was scheduled by one that lacks schedules() for it");
-    }
-    if (delay.compareTo(edge.leastDelay()) < 0) {
-      throw set.decision.misuse(
-          "function '" + followUp + "'",
-          "was scheduled after %s, but its least delay is %s".formatted(delay, edge.leastDelay()));
-    }
-    Object copy = edge.target().steps.eventCopier.apply(given(event, "function", followUp));
+    madeSequels().schedule(running(), followUp, null, event, delay);
+  }
+
+  @Override
+  public <E> void schedule(
+      TransactionFunction<E, ?> followUp, String name, E event, Duration delay) {
     madeSequels()
-        .scheduled
-        .add(
-            new Effects.Scheduled(
-                edge.target().steps.input, copy, Timestamps.plus(timestamp(), delay)));
+        .schedule(running(), followUp, madeSequels().checkName(followUp, name), event, delay);
+  }
+
+  @Override
+  public void cancel(TransactionFunction<?, ?> followUp, String name) {
+    madeSequels().cancel(running(), followUp, madeSequels().checkName(followUp, name));
+  }
+
+  @Override
+  public <E> TransactionFunction<E, ?> self() {
+    return (TransactionFunction<E, ?>) running().function;
   }
 
   @Override
@@ -215,6 +249,22 @@ final class ActiveTransaction implements Transaction, RowView {
     return rows;
   }
 
+  /** Returns the member that has a row, or throws as a read of it would. */
+  int memberOf(Table<?, ?> table, @Nullable Object key) {
+    int index = set.indexOf(table);
+    return table.isOrdered()
+        ? partitions()
+            .memberOfRow(index, set.catalog.get(index).encode(set.checkKey(index, key)), false)
+        : rows.locate(table, key);
+  }
+
+  DerivedWrites derived() {
+    if (derived == null) {
+      derived = new DerivedWrites(set, partitions());
+    }
+    return derived;
+  }
+
   PartitionAccess partitions() {
     checkOpen();
     if (partitions == null) {
@@ -235,6 +285,16 @@ final class ActiveTransaction implements Transaction, RowView {
     }
   }
 
+  private Object getByNumber(long key, Table<?, ?> table) {
+    checkOpen();
+    return table.isOrdered() ? getInPartition(table, key) : rows.get(rows.locateNumber(key, table));
+  }
+
+  private Object getByObject(Table<?, ?> table, Object key) {
+    checkOpen();
+    return table.isOrdered() ? getInPartition(table, key) : rows.get(rows.locate(table, key));
+  }
+
   private Object getInPartition(Table<?, ?> table, Object key) {
     int index = set.indexOf(table);
     BoundTable bound = set.catalog.get(index);
@@ -242,7 +302,31 @@ final class ActiveTransaction implements Transaction, RowView {
     return value != null ? value : bound.copy(bound.defaultFor(key));
   }
 
+  private void putNumber(long value, Table<?, ?> table, Object key) {
+    if (key instanceof Long number) {
+      putNumbers(number, value, table);
+    } else if (takesNumbers(table)) {
+      rows.putNumber(rows.locate(table, key), value);
+    } else {
+      write((Table<Object, Object>) table, key, value);
+    }
+  }
+
+  private void putNumbers(long key, long value, Table<?, ?> table) {
+    if (takesNumbers(table)) {
+      rows.putNumber(rows.locateNumber(key, table), value);
+    } else {
+      write((Table<Object, Object>) table, key, value);
+    }
+  }
+
+  private boolean takesNumbers(Table<?, ?> table) {
+    checkOpen();
+    return !table.isOrdered() && !table.reactsToWrites();
+  }
+
   private <K, V> void putObject(Table<K, V> table, K key, @Nullable V value) {
+    checkOpen();
     if (value == null) {
       int index = set.indexOf(table);
       throw set.decision.misuse(
@@ -279,16 +363,22 @@ final class ActiveTransaction implements Transaction, RowView {
   }
 
   private void store(Table<?, ?> table, Object key, @Nullable Object value) {
-    if (table.isOrdered()) {
-      partitions().write(set.indexOf(table), key, value);
-    } else {
-      rows.write(table, key, value);
+    int member =
+        table.isOrdered()
+            ? partitions().write(set.indexOf(table), key, value)
+            : rows.write(table, key, value);
+    if (table.reactsToWrites() && set.catalog.derivedFrom(set.tableIndex(member)) != null) {
+      try {
+        derived().follow(member, key);
+      } catch (RuntimeException e) {
+        throw set.decision.fail(e);
+      }
     }
   }
 
   private Sequels madeSequels() {
     if (sequels == null) {
-      sequels = new Sequels();
+      sequels = new Sequels(set);
     }
     return sequels;
   }
@@ -302,13 +392,6 @@ final class ActiveTransaction implements Transaction, RowView {
     return access;
   }
 
-  private Object given(@Nullable Object value, String kind, Object receiver) {
-    if (value == null) {
-      throw set.decision.misuse(kind + " '" + receiver + "'", "was given null");
-    }
-    return value;
-  }
-
   private Routine running() {
     checkOpen();
     return requireNonNull(running);
@@ -317,12 +400,5 @@ final class ActiveTransaction implements Transaction, RowView {
   /** A call of a user's trigger. */
   interface Firing {
     void run() throws Exception;
-  }
-
-  /** The calls that have yet to run in a transaction, and what starts if it commits. */
-  static final class Sequels {
-    final Agenda nested = new Agenda();
-    final Agenda triggered = new Agenda();
-    final List<Effects.Scheduled> scheduled = new ArrayList<>(1);
   }
 }

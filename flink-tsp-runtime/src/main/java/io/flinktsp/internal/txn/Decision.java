@@ -1,5 +1,6 @@
 package io.flinktsp.internal.txn;
 
+import io.flinktsp.api.AbortException;
 import io.flinktsp.internal.store.AccessError;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +29,14 @@ final class Decision {
     }
   }
 
-  /** Fails the transaction right here, so that catching the exception does not hide the bug. */
+  /**
+   * Fails the transaction right here, so that catching the exception does not hide the bug. An
+   * abort rejects it.
+   */
   <E extends Exception> E fail(E exception) {
-    if (isOpen()) {
+    if (exception instanceof AbortException abort) {
+      reject(abort.getMessage());
+    } else if (isOpen()) {
       failure = exception;
     }
     return exception;

@@ -17,21 +17,18 @@ public final class Effects {
   /** One transaction. The first is that of the place's own event, and the rest were triggered. */
   public record Run(int function, Object event, Outcome.Status status, List<RowChange> changes) {}
 
-  /** A follow-up of a transaction that has committed. */
-  public record Scheduled(int function, Object event, long timestamp) {}
-
   private final List<Output> outputs = new ArrayList<>(4);
   private final List<Run> runs = new ArrayList<>(1);
-  private final List<Scheduled> scheduled = new ArrayList<>(0);
+  private final List<TimerChange> timers = new ArrayList<>(0);
 
   /** What has yet to run in the place. */
   final Agenda triggered = new Agenda();
 
-  void add(Run run, ActiveTransaction.@Nullable Sequels sequels) {
+  void add(Run run, @Nullable Sequels sequels) {
     runs.add(run);
     if (sequels != null) {
       triggered.takeAll(sequels.triggered);
-      scheduled.addAll(sequels.scheduled);
+      timers.addAll(sequels.timers);
     }
   }
 
@@ -43,7 +40,7 @@ public final class Effects {
     return runs;
   }
 
-  public List<Scheduled> scheduled() {
-    return scheduled;
+  public List<TimerChange> timers() {
+    return timers;
   }
 }

@@ -5,9 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.ExpiryEvent;
 import io.flinktsp.internal.definition.Failures;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.Expiring;
 import io.flinktsp.internal.store.RowChange;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * chains and loans see a single transaction.
  *
  * <p>The <i>roots</i> of a transaction are the calls that have an outcome however it ends: its
- * event, or the members of its batch.
+ * event, the members of its batch, or the event for its expired row.
  */
 final class Interpreter {
   private final Definition definition;
@@ -38,6 +42,10 @@ final class Interpreter {
   void run(Wave wave, int position, Call first, @Nullable OperationList listed) throws Exception {
     boolean declaresNothing = first.routine.declaresNothing;
     set.open(wave, position, declaresNothing);
+    if (first.routine.expiringTable != Flows.NONE && !expiresNow(first)) {
+      wave.setOutput(position, Outcome.Status.COMMITTED, new Effects());
+      return;
+    }
     Effects effects = transact(first, listed, null);
     if (effects == null) {
       wave.setOutput(position, requireNonNull(first.status), requireNonNull(first.record));
@@ -90,7 +98,7 @@ final class Interpreter {
       failAll(roots, e);
       status = Outcome.Status.FAILED;
     }
-    ActiveTransaction.Sequels sequels = status == Outcome.Status.COMMITTED ? tx.sequels() : null;
+    Sequels sequels = status == Outcome.Status.COMMITTED ? tx.sequels() : null;
     if (earlier == null && call.record != null && sequels == null && changes.isEmpty()) {
       return null;
     }
@@ -120,6 +128,10 @@ final class Interpreter {
       tx.run(collector, call.late ? member.markedLate() : member, null);
       return null;
     }
+    if (call.routine.expiringTable != Flows.NONE) {
+      tx.expire(
+          call.routine, set.catalog.get(call.routine.expiringTable).table(), expiringKeyOf(call));
+    }
     Receipts receipts = roots.routine.steps.receipts;
     if (receipts != null) {
       ReceiptAccess.attach(receipts, roots, set, roots != call);
@@ -134,7 +146,7 @@ final class Interpreter {
             roots.next == null && tx.sequels() == null ? result : root.routine.steps.keep(result);
       }
     }
-    ActiveTransaction.Sequels sequels = tx.sequels();
+    Sequels sequels = tx.sequels();
     return sequels == null ? null : runNested(sequels.nested, tx);
   }
 
@@ -148,10 +160,27 @@ final class Interpreter {
     return first;
   }
 
+  /**
+   * A row may have been written since its expiry left the queue. It is the first member, or in
+   * that.
+   */
+  private boolean expiresNow(Call call) {
+    BoundTable table = set.catalog.get(call.routine.expiringTable);
+    Object held = new PartitionAccess(set).committedRow(0, table.encode(expiringKeyOf(call)));
+    return held instanceof Expiring row && row.deadline() == call.timestamp;
+  }
+
+  private Object expiringKeyOf(Call call) {
+    return ((ExpiryEvent) call.event).keyIn(set.catalog, call.routine.expiringTable);
+  }
+
   private static Call rootsOf(Call call) {
     Routine members = call.routine.members;
     if (members == null) {
       return call;
+    }
+    if (call.event instanceof ExpiryEvent expiry) {
+      return new Call(members, expiry.event(), call.timestamp, false);
     }
     List<?> batch = (List<?>) call.event;
     Call first = null;

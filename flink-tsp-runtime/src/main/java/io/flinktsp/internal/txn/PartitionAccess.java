@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +45,8 @@ final class PartitionAccess {
     return value == null ? null : bound.copy(value);
   }
 
-  /** Sets a row to a copy of the value, or with null deletes it. */
-  void write(int table, @Nullable Object key, @Nullable Object value) {
+  /** Sets a row to a copy of the value, or with null deletes it. Returns its member. */
+  int write(int table, @Nullable Object key, @Nullable Object value) {
     BoundTable bound = set.catalog.get(table);
     byte[] row = bound.encode(set.checkKey(table, key));
     int member = memberOfRow(table, row, true);
@@ -64,6 +65,7 @@ final class PartitionAccess {
           .computeIfAbsent(table, unused -> new LinkedHashMap<>())
           .putIfAbsent(new KeyBytes(row), member);
     }
+    return member;
   }
 
   /** Sets what is held for a row of a member, with no check and no copy. */
@@ -99,6 +101,34 @@ final class PartitionAccess {
     return set.writes.isWritten(member)
         ? (OrderedRows) requireNonNull(set.writes.value(member))
         : committed(member);
+  }
+
+  /** Returns what is held for a row of any member, as the transaction sees it now. */
+  @Nullable Object currentRow(int member, byte[] row) {
+    if (!set.writes.isWritten(member)) {
+      return committedRow(member, row);
+    }
+    return set.table(member).isOrdered()
+        ? reading(() -> current(member).get(row))
+        : set.table(member).toStore(set.writes.value(member), set.timestamp());
+  }
+
+  /** The same, as it was when the transaction began. */
+  @Nullable Object committedRow(int member, byte[] row) {
+    return set.table(member).isOrdered()
+        ? reading(() -> committed(member).get(row))
+        : set.store(member).value(set.slot(member));
+  }
+
+  /**
+   * Runs a read of ordered rows, whose {@link AccessError} the function must not be able to hide.
+   */
+  <T> @Nullable T reading(Supplier<@Nullable T> read) {
+    try {
+      return read.get();
+    } catch (AccessError e) {
+      throw set.decision.interrupt(e);
+    }
   }
 
   /** Moves a cursor to its next row that has not expired, and returns the value, or else null. */
@@ -169,7 +199,8 @@ final class PartitionAccess {
     }
   }
 
-  private int memberOfRow(int table, byte[] row, boolean write) {
+  /** Returns the member that has a row, or fails the transaction if that may not use the row so. */
+  int memberOfRow(int table, byte[] row, boolean write) {
     BoundTable bound = set.catalog.get(table);
     RowKey partition = bound.components().partitionOfKey(row);
     int member = set.memberOf(table, partition.code(), partition.body());

@@ -23,9 +23,14 @@ final class Routine {
     }
   }
 
+  final TransactionFunction<?, ?> function;
   final Steps steps;
   final int rank;
   final boolean declaresNothing;
+
+  /** The table whose expired rows are this one's events, or {@link Flows#NONE}. */
+  final int expiringTable;
+
   private final boolean hidden;
   private final Map<String, Edge> edges = new HashMap<>();
   private final Map<String, WindowAccess> windows = new HashMap<>();
@@ -33,10 +38,12 @@ final class Routine {
   /** The routine that files this one's events, if they are batched. */
   @Nullable Routine collector;
 
-  /** The routine whose batches are this one's events, if they are. */
+  /** The routine that runs in the place of this one, for a batch or an expired row. */
   @Nullable Routine members;
 
-  private Routine(Steps steps, Flows flows) {
+  private Routine(TransactionFunction<?, ?> function, Steps steps, Flows flows) {
+    this.function = function;
+    expiringTable = flows.expiringTableOf(steps.input);
     this.steps = steps;
     rank = flows.rankOf(steps.input);
     hidden = flows.isHidden(steps.input);
@@ -47,7 +54,13 @@ final class Routine {
   static Routine[] allOf(Definition definition, Serializers serializers) {
     Flows flows = new Flows(definition);
     Routine[] routines = new Routine[definition.functions().size()];
-    Arrays.setAll(routines, index -> new Routine(new Steps(definition, serializers, index), flows));
+    Arrays.setAll(
+        routines,
+        index ->
+            new Routine(
+                definition.functions().get(index),
+                new Steps(definition, serializers, index),
+                flows));
     for (int index = 0; index < routines.length; index++) {
       routines[index].link(definition.functions().get(index).links(), flows, routines);
     }
@@ -82,6 +95,9 @@ final class Routine {
       edges.put(
           name,
           new Edge(Edge.Kind.SCHEDULED, routines[flows.indexOf(name)], followUp.leastDelay()));
+    }
+    if (links.ownDelay() != null) {
+      edges.put(function.name(), new Edge(Edge.Kind.SCHEDULED, this, links.ownDelay()));
     }
     for (SlidingWindow<?> window : links.windows()) {
       windows.put(window.name(), new WindowAccess(window, flows));

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A transaction's use of plain tables, in which each row is a member of its own.
  *
- * <p>{@link #get} and {@link #putNumber} are kept tiny and unbox {@code Long} keys and values at
- * once. The compiler then inlines them into the user's function, and the boxes are never made.
+ * <p>What serves {@code Long} keys and values is kept tiny, so that the compiler inlines it into
+ * the user's function.
  */
 final class RowAccess {
   private final AccessSet set;
@@ -25,8 +25,7 @@ final class RowAccess {
   }
 
   /** Returns a copy of the value, or of the default, or else throws. */
-  Object get(Table<?, ?> table, @Nullable Object key) {
-    int row = locate(table, key);
+  Object get(int row) {
     return fetchNumber(row) ? Long.valueOf(number) : valueOrDefault(row);
   }
 
@@ -37,18 +36,19 @@ final class RowAccess {
     return value == null ? null : set.table(row).copy(value);
   }
 
-  void putNumber(long value, Table<?, ?> table, @Nullable Object key) {
-    writes.setNumber(writable(locate(table, key)), value);
+  void putNumber(int row, long value) {
+    writes.setNumber(writable(row), value);
   }
 
-  /** Sets a row to a copy of the value, or with null deletes it. */
-  void write(Table<?, ?> table, @Nullable Object key, @Nullable Object value) {
+  /** Sets a row to a copy of the value, or with null deletes it. Returns its member. */
+  int write(Table<?, ?> table, @Nullable Object key, @Nullable Object value) {
     int row = writable(locate(table, key));
     BoundTable bound = set.table(row);
     if (value != null && set.mayGrow()) {
       set.allowance.takeBytes(bound, set.checkSize(bound, value));
     }
     writes.set(row, value == null ? null : bound.copy(value));
+    return row;
   }
 
   /** Returns the row's member, or throws as its use would. */
@@ -129,13 +129,14 @@ final class RowAccess {
     return row;
   }
 
-  private int locate(Table<?, ?> table, @Nullable Object key) {
+  /** Returns the row's member, or throws as a read would. */
+  int locate(Table<?, ?> table, @Nullable Object key) {
     return key instanceof Long code
         ? locateNumber(code, table)
         : locateObject(set.indexOf(table), key);
   }
 
-  private int locateNumber(long key, Table<?, ?> table) {
+  int locateNumber(long key, Table<?, ?> table) {
     return locate(set.indexOf(table), key, null);
   }
 

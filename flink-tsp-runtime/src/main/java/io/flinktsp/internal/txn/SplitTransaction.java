@@ -44,11 +44,11 @@ public final class SplitTransaction {
   /**
    * Returns null for a list that has to run whole. Throws for one that misuses keys or conditions.
    */
-  static @Nullable SplitTransaction of(OperationList list, RowAccess tx, int rows) {
-    if (list.size() > MAX_NODES || !hasPlainRowsOnly(list)) {
+  static @Nullable SplitTransaction of(OperationList list, RowAccess tx, AccessSet set) {
+    if (list.size() > MAX_NODES || !hasPlainRowsOnly(list, set)) {
       return null;
     }
-    SplitTransaction split = new SplitTransaction(list, rows);
+    SplitTransaction split = new SplitTransaction(list, set.size());
     for (OperationNode<?> node = list.first(); node != null; node = node.next) {
       if (node.kind.hasRow()) {
         split.place(node, tx);
@@ -120,11 +120,15 @@ public final class SplitTransaction {
   }
 
   /**
-   * A guess has one version of one row, so it can neither fire a trigger nor stand for a partition.
+   * A guess has one version of one row, so it cannot fire a trigger, change a hidden table or stand
+   * for a partition.
    */
-  private static boolean hasPlainRowsOnly(OperationList list) {
+  private static boolean hasPlainRowsOnly(OperationList list, AccessSet set) {
     for (OperationNode<?> node = list.first(); node != null; node = node.next) {
-      if (node.table != null && (node.table.isOrdered() || !node.table.triggers().isEmpty())) {
+      if (node.table != null
+          && (node.table.isOrdered()
+              || !node.table.triggers().isEmpty()
+              || (node.kind.writes && set.catalog.derivedFrom(set.indexOf(node.table)) != null))) {
         return false;
       }
     }

@@ -13,6 +13,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.ValueSizes;
 import io.flinktsp.internal.value.Immutability;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ final class Steps {
   private final @Nullable UnaryOperator<Object> recordCopier;
 
   final UnaryOperator<Object> eventCopier;
+  final ValueSizes eventSizes;
 
   Steps(Definition definition, Serializers serializers, int input) {
     TransactionFunction<?, ?> function = definition.functions().get(input);
@@ -48,6 +50,7 @@ final class Steps {
     resultCopier = serializers.resultCopier(input);
     recordCopier = serializers.recordCopier(input);
     eventCopier = serializers.eventCopier(input);
+    eventSizes = serializers.eventSizes(input);
   }
 
   /** Runs the state access, or the list of operations if the plan has made that already. */

@@ -125,7 +125,7 @@ public final class Worker implements AutoCloseable {
               held instanceof LateEvent late ? late.event() : held);
       OperationList list = routines[input].steps.list(event, catalog);
       set.open(wave, position, false);
-      return SplitTransaction.of(list, rows, set.size());
+      return SplitTransaction.of(list, rows, set);
     } catch (InterruptedException e) {
       throw e;
     } catch (Exception e) {

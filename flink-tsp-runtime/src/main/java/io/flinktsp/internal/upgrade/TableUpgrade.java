@@ -1,5 +1,8 @@
 package io.flinktsp.internal.upgrade;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.Table;
 import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.StoredBytes;
@@ -10,6 +13,7 @@ import io.flinktsp.internal.key.KeyFormat;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Expiring;
+import io.flinktsp.internal.store.HiddenTables;
 import io.flinktsp.internal.store.PageFormat;
 import io.flinktsp.internal.store.RowSink;
 import io.flinktsp.internal.type.VarInts;
@@ -28,7 +32,9 @@ public final class TableUpgrade {
   private final BoundTable table;
   private final SerializerConfig config;
   private final boolean hidden;
-  private final ValueUpgrade values;
+
+  /** Null for timers that cannot be read, which does no harm unless there is one. */
+  private final @Nullable ValueUpgrade values;
 
   private final KeyFormat.Decoder keys;
 
@@ -54,6 +60,15 @@ public final class TableUpgrade {
     values = findValues();
   }
 
+  /** Tells whether what is stored has the table's very types and partitions. */
+  public static boolean isUnchanged(
+      TableFormat stored, Table<?, ?> table, SerializerConfig config) {
+    return stored.keys().isWrittenLike(KeyCodec.of(table))
+        && stored.partitionSize() == TableFormat.partitionSizeOf(table)
+        && stored.expires() == table.expiry().isPresent()
+        && ValueUpgrade.ifUnchanged(stored.values(), table.valueType(), config) != null;
+  }
+
   /** Tells whether each row stays with the shard that has restored it. */
   public boolean keepsOwners() {
     return keepsPartitions() && (!rewritesKeys || stored.partitionSize() == 0);
@@ -61,7 +76,7 @@ public final class TableUpgrade {
 
   /** Returns a serializer of values under which all stored bytes can stay as they are, or null. */
   public @Nullable TypeSerializer<Object> inPlace() {
-    return keepsPartitions() && !rewritesKeys ? values.inPlace() : null;
+    return keepsPartitions() && !rewritesKeys && values != null ? values.inPlace() : null;
   }
 
   public void readBlock(StoredBytes block, RowSink sink) throws Exception {
@@ -99,7 +114,7 @@ public final class TableUpgrade {
       readFormatOne(key, bytes.open(), sink);
     } else {
       RowKey present = presentKeyOf(key);
-      sink.accept(present, valueOf(present, () -> values.adopt(held)));
+      sink.accept(present, valueOf(present, () -> requireNonNull(values).adopt(held)));
     }
   }
 
@@ -116,7 +131,11 @@ public final class TableUpgrade {
   private void readRow(RowKey key, DataInputView in, RowSink sink) throws Exception {
     RowKey present = presentKeyOf(key);
     long deadline = stored.expires() ? in.readLong() : 0;
-    Object value = valueOf(present, () -> values.read(in));
+    ValueUpgrade readable = values;
+    if (readable == null) {
+      throw unreadable();
+    }
+    Object value = valueOf(present, () -> readable.read(in));
     sink.accept(present, stored.expires() ? new Expiring(value, deadline) : value);
   }
 
@@ -180,7 +199,7 @@ public final class TableUpgrade {
     }
   }
 
-  private ValueUpgrade findValues() {
+  private @Nullable ValueUpgrade findValues() {
     TypeInformation<?> type = table.table().valueType();
     ValueUpgrade found =
         hidden
@@ -193,12 +212,26 @@ public final class TableUpgrade {
     if (found == null) {
       found = ValueUpgrade.ifEvolved(stored.values(), type, config);
     }
-    if (found == null) {
-      throw new IllegalStateException(
-          "The stored values of table '%s' cannot be read as %s. %s"
-              .formatted(name(), type, remedy()));
+    if (found == null && HiddenTables.functionOfTimers(name()).isEmpty()) {
+      throw unreadable();
     }
     return found;
+  }
+
+  private IllegalStateException unreadable() {
+    TypeInformation<?> type = table.table().valueType();
+    return new IllegalStateException(
+        HiddenTables.functionOfTimers(name())
+            .map(
+                function ->
+                    ("The pending timers of function '%s' cannot be read as names with events, %s. %s Keep the event's type until they have run:"
+                            + " stop the old job with --drain, or give the new type to a new function.")
+                        .formatted(
+                            function, type, ValueUpgrade.difference(stored.values(), type, config)))
+            .orElseGet(
+                () ->
+                    "The stored values of table '%s' cannot be read as %s. %s"
+                        .formatted(name(), type, remedy())));
   }
 
   private String remedy() {

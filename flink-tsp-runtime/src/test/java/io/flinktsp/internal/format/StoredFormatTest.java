@@ -10,6 +10,7 @@ import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.store.Expiring;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -61,18 +62,23 @@ class StoredFormatTest {
                 + "0000000000000065"
                 + "0272"
                 + "00"
-                + "00000000000000c7");
+                + "00000000000000c7"
+                + "00000001"
+                + "000174");
     Header header =
         new Header(
             100,
             7L,
             List.of("a"),
-            List.of(new ReadPoint("r", "x", 101), new ReadPoint("r", null, 199)));
+            List.of(new ReadPoint("r", "x", 101), new ReadPoint("r", null, 199)),
+            List.of("t"));
 
     assertThat(header.toBytes()).isEqualTo(bytes);
     assertThat(Header.fromBytes(bytes)).isEqualTo(header);
     bytes[3] = 1;
-    assertThat(Header.fromBytes(bytes)).as("of format 1").isEqualTo(header);
+    assertThat(Header.fromBytes(Arrays.copyOf(bytes, bytes.length - 7)))
+        .as("of format 1")
+        .isEqualTo(new Header(100, 7L, List.of("a"), header.pendingReads(), List.of()));
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.flinktsp.internal.flink.savepoint;
 
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.store.HiddenTables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +49,8 @@ final class EditedState implements FullSnapshotResources<RowKey> {
     for (int id = 0; id < newIds.length; id++) {
       StateMetaInfoSnapshot state = states.get(id);
       String name = state.getName();
-      newIds[id] = leftOut.contains(name) ? LEFT_OUT : kept.size();
+      newIds[id] =
+          leftOut.contains(name) || isDerivedFromRemoved(name, plan) ? LEFT_OUT : kept.size();
       if (newIds[id] != LEFT_OUT) {
         kept.add(name.startsWith(STAGED) ? unstaged(state) : stored.getOrDefault(name, state));
       }
@@ -95,6 +97,15 @@ final class EditedState implements FullSnapshotResources<RowKey> {
   @Override
   public void release() {
     all.release();
+  }
+
+  /**
+   * The next restore builds the indexes of a table that has new rows, and starts its history
+   * afresh.
+   */
+  private static boolean isDerivedFromRemoved(String state, RewritePlan plan) {
+    String table = state.substring(state.indexOf('/') + 1);
+    return plan.removed().stream().anyMatch(removed -> HiddenTables.isDerived(table, removed));
   }
 
   private static StateMetaInfoSnapshot unstaged(StateMetaInfoSnapshot state) {

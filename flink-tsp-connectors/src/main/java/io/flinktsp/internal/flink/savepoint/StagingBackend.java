@@ -171,7 +171,7 @@ final class StagingBackend implements AutoCloseable {
 
   private Header edit(Header header) {
     if (plan.replay() != null) {
-      return new Header(header.frontier(), header.frontierReset(), header.waitingInputs());
+      return header.withoutReads();
     }
     Long frontier = plan.frontier();
     return frontier == null ? header : header.withFrontier(frontier);

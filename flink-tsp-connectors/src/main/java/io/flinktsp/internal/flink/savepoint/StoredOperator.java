@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.flink.ShardStates;
 import io.flinktsp.internal.format.TableFormat;
+import io.flinktsp.internal.store.HiddenTables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -57,7 +58,11 @@ public final class StoredOperator {
   }
 
   public List<String> tables() {
-    return states.keySet().stream().flatMap(s -> ShardStates.tableOf(s).stream()).sorted().toList();
+    return states.keySet().stream()
+        .flatMap(s -> ShardStates.tableOf(s).stream())
+        .filter(table -> !HiddenTables.isHidden(table))
+        .sorted()
+        .toList();
   }
 
   SavepointFiles files() {

@@ -65,7 +65,7 @@ final class TableCodec<K, V> {
 
   /** Registers the table's states. Throws if it cannot take over what they hold. */
   TableStates statesIn(TableStates.Registry registry) throws Exception {
-    return new TableStates(registry, serializers, 0, bound, false);
+    return new TableStates(registry, serializers, 0, bound, false, stored -> true);
   }
 
   /** Throws if the table cannot take over rows of the format. */
@@ -75,7 +75,9 @@ final class TableCodec<K, V> {
 
   ValueStateDescriptor<Object> blocks() {
     return ShardStates.blocks(
-        name(), new BlockSerializer(values, () -> TableFormat.of(table, serializers.values(0))));
+        name(),
+        new BlockSerializer(
+            values, () -> TableFormat.of(table, serializers.values(0), TableFormat.Derived.NONE)));
   }
 
   BoundTable bound() {
