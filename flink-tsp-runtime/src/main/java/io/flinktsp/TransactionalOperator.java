@@ -10,10 +10,15 @@ import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.flink.OutputStreams;
 import io.flinktsp.internal.flink.Topology;
+import io.flinktsp.internal.flink.Topology.RoutedStream;
+import io.flinktsp.internal.route.Routing;
+import java.util.ArrayList;
 import java.util.List;
 import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -36,9 +41,9 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  */
 public final class TransactionalOperator {
   private final Definition definition;
-  private final List<DataStream<?>> outputs;
+  private final OutputStreams outputs;
 
-  private TransactionalOperator(Definition definition, List<DataStream<?>> outputs) {
+  private TransactionalOperator(Definition definition, OutputStreams outputs) {
     this.definition = definition;
     this.outputs = outputs;
   }
@@ -55,7 +60,28 @@ public final class TransactionalOperator {
    */
   @SuppressWarnings("unchecked") // The stream was made with the function's output type.
   public <OUT> DataStream<OUT> outcomes(TransactionFunction<?, OUT> function) {
-    return (DataStream<OUT>) outputs.get(definition.indexOf(function));
+    return (DataStream<OUT>) outputs.of(function);
+  }
+
+  /**
+   * Returns the {@linkplain #outcomes outcomes} of several functions as one stream. With one shard
+   * they leave in the serial order, except those of events that do not run. Each call makes a new
+   * stream, which shares no mutable record with any other.
+   *
+   * <p>If the functions have the same output type, that is the stream's type. Otherwise each record
+   * is written by its own function's serializer, which is found by the record's class, or for an
+   * outcome by its event's.
+   *
+   * @param <T> what the records have in common, such as {@code Outcome<? extends Command, ?>}
+   * @throws IllegalArgumentException if there is no function, one is not this operator's, or two
+   *     have different output types that those classes do not tell apart
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  @SafeVarargs
+  @SuppressWarnings({"unchecked", "varargs"}) // Each record is a T, and the array is only read.
+  public final <T> DataStream<T> allOutcomes(TransactionFunction<?, ? extends T>... functions) {
+    return (DataStream<T>) outputs.ofAll(List.of(functions));
   }
 
   /**
@@ -64,7 +90,7 @@ public final class TransactionalOperator {
    */
   @SuppressWarnings("unchecked") // The stream was made with the table's types.
   public <K, V> DataStream<Change<K, V>> changes(Table<K, V> table) {
-    return (DataStream<Change<K, V>>) merged(definition.streamOf(table));
+    return (DataStream<Change<K, V>>) outputs.ofMerger(definition.streamOf(table));
   }
 
   /**
@@ -74,7 +100,7 @@ public final class TransactionalOperator {
   @SuppressWarnings("unchecked") // The stream was made with the read's result type.
   public <R> DataStream<Reading<R>> readings(ConsistentRead<R> read) {
     return (DataStream<Reading<R>>)
-        merged(definition.observers().streamOfRead(definition.indexOf(read)));
+        outputs.ofMerger(definition.observers().streamOfRead(definition.indexOf(read)));
   }
 
   /**
@@ -88,7 +114,7 @@ public final class TransactionalOperator {
       throw new IllegalArgumentException(
           "'" + name() + "' logs no commands. Call logCommands() on its builder.");
     }
-    return (DataStream<byte[]>) merged(definition.observers().streamOfLog());
+    return (DataStream<byte[]>) outputs.ofMerger(definition.observers().streamOfLog());
   }
 
   /** Returns the name that identifies the operator's state. */
@@ -96,17 +122,13 @@ public final class TransactionalOperator {
     return definition.name();
   }
 
-  private DataStream<?> merged(int stream) {
-    return outputs.get(definition.functions().size() + stream);
-  }
-
   /** Collects an operator's parts. Immutable: each method returns a new builder. */
   public static final class Builder {
     private final Draft draft;
-    private final List<DataStream<?>> inputs;
+    private final List<Events> inputs;
     private final List<Requests> requests;
 
-    private Builder(Draft draft, List<DataStream<?>> inputs, List<Requests> requests) {
+    private Builder(Draft draft, List<Events> inputs, List<Requests> requests) {
       this.draft = draft;
       this.inputs = inputs;
       this.requests = requests;
@@ -121,10 +143,24 @@ public final class TransactionalOperator {
     /** Adds a stream, which needs timestamps and watermarks, and the function for its events. */
     @CheckReturnValue
     public <IN> Builder input(DataStream<IN> events, TransactionFunction<IN, ?> function) {
-      return new Builder(
-          draft.withFunctions("input", List.of(function)),
-          Draft.concat(inputs, List.of(events)),
-          requests);
+      return with("input", new Events(events, List.of(function), /* byClass= */ false));
+    }
+
+    /**
+     * Adds a stream, which needs timestamps and watermarks, and functions that share it. Each event
+     * goes to the function whose event class it is an instance of. Events of one partition that tie
+     * keep their order, whichever functions they go to.
+     *
+     * <p>{@link #build} refuses event classes that overlap, and a sealed type with a subclass that
+     * no function takes. If the type is not sealed, an event that no function takes fails the job.
+     */
+    @PublicEvolving
+    @CheckReturnValue
+    @SafeVarargs
+    @SuppressWarnings("varargs") // The array is only read.
+    public final <C> Builder inputs(
+        DataStream<C> commands, TransactionFunction<? extends C, ?>... functions) {
+      return with("inputs", new Events(commands, List.of(functions), /* byClass= */ true));
     }
 
     /**
@@ -185,13 +221,39 @@ public final class TransactionalOperator {
       }
       Definition definition =
           draft.check(
-              inputs.get(0).getExecutionEnvironment().getConfiguration(),
+              inputs.get(0).stream().getExecutionEnvironment().getConfiguration(),
               requests.stream().<ConsistentRead<?>>map(Requests::read).toList());
-      List<DataStream<?>> all =
-          Draft.concat(inputs, requests.stream().<DataStream<?>>map(Requests::ids).toList());
+      List<RoutedStream> all = new ArrayList<>();
+      inputs.forEach(events -> all.add(events.routedIn(definition)));
+      requests.forEach(ids -> all.add(ids.routedIn(definition)));
       return new TransactionalOperator(definition, Topology.attach(definition, all));
+    }
+
+    private Builder with(String method, Events events) {
+      requireNonNull(events.stream(), "stream");
+      return new Builder(
+          draft.withFunctions(method, events.functions()),
+          Draft.concat(inputs, List.of(events)),
+          requests);
     }
   }
 
-  private record Requests(DataStream<String> ids, ConsistentRead<?> read) {}
+  private record Events(
+      DataStream<?> stream, List<TransactionFunction<?, ?>> functions, boolean byClass) {
+    RoutedStream routedIn(Definition definition) {
+      List<Integer> inputs = functions.stream().map(definition::indexOf).toList();
+      return new RoutedStream(
+          stream,
+          byClass
+              ? Routing.among(definition, inputs, stream.getType().getTypeClass())
+              : Routing.to(inputs.get(0)));
+    }
+  }
+
+  private record Requests(DataStream<String> ids, ConsistentRead<?> read) {
+    RoutedStream routedIn(Definition definition) {
+      int input = definition.observers().requestInputs().get(definition.indexOf(read));
+      return new RoutedStream(ids, Routing.to(input));
+    }
+  }
 }

@@ -3,6 +3,7 @@ package io.flinktsp.internal.flink;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.route.Routing;
 import io.flinktsp.internal.time.Punctuator;
 import io.flinktsp.internal.time.Report;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -16,8 +17,8 @@ final class ArrivalRouterOperator<IN> extends RouterOperator<IN> {
 
   private transient @Nullable Punctuator punctuator;
 
-  ArrivalRouterOperator(Definition definition, int input) {
-    super(definition, input);
+  ArrivalRouterOperator(Definition definition, Routing routing) {
+    super(definition, routing);
   }
 
   @Override
@@ -30,7 +31,7 @@ final class ArrivalRouterOperator<IN> extends RouterOperator<IN> {
     monitor()
         .post(
             new Report.OfRouter(
-                input,
+                routing.first(),
                 task().getIndexOfThisSubtask(),
                 task().getNumberOfParallelSubtasks(),
                 true,

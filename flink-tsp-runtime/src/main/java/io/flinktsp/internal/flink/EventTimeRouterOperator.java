@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.route.Routing;
 import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
 import org.apache.flink.metrics.MetricGroup;
@@ -23,8 +24,8 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
   private transient @Nullable Pacer pacer;
   private long ticksWithoutWatermark;
 
-  EventTimeRouterOperator(Definition definition, int input) {
-    super(definition, input);
+  EventTimeRouterOperator(Definition definition, Routing routing) {
+    super(definition, routing);
   }
 
   @Override
@@ -41,9 +42,12 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
   public void open() throws Exception {
     super.open();
     monitor().post(report(), pacer().isWaiting());
-    MetricGroup metrics = getMetricGroup().addGroup("tsp").addGroup("input", function());
-    metrics.gauge("watermarkMissing", () -> pacer().watermark() == Long.MIN_VALUE ? 1 : 0);
-    metrics.gauge("horizon", () -> pacer().horizon());
+    for (int input : routing.inputs()) {
+      String function = definition.functions().get(input).name();
+      MetricGroup metrics = getMetricGroup().addGroup("tsp").addGroup("input", function);
+      metrics.gauge("watermarkMissing", () -> pacer().watermark() == Long.MIN_VALUE ? 1 : 0);
+      metrics.gauge("horizon", () -> pacer().horizon());
+    }
   }
 
   @Override
@@ -54,7 +58,7 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
       throw new IllegalStateException(
           ("An event for function '%s' has no timestamp, so it has no place in the order. Give its"
                   + " stream a WatermarkStrategy with a timestamp assigner, or set %s to ARRIVAL.")
-              .formatted(function(), TspOptions.ORDER.key()));
+              .formatted(routing.names(definition), TspOptions.ORDER.key()));
     }
     pacer().onEvent(router().accept(record.getValue(), timestamp));
   }
@@ -94,7 +98,7 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
           "Input '{}' of '{}' has had no watermark in subtask {}, so no transaction of any input can"
               + " run. Give it a WatermarkStrategy that emits watermarks, with idleness if it may be"
               + " empty, or set {}.",
-          function(),
+          routing.names(definition),
           definition.name(),
           task().getIndexOfThisSubtask(),
           TspOptions.QUIET_WAIT.key());
@@ -108,11 +112,8 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
 
   private Report report() {
     return pacer()
-        .report(input, task().getIndexOfThisSubtask(), task().getNumberOfParallelSubtasks());
-  }
-
-  private String function() {
-    return definition.functions().get(input).name();
+        .report(
+            routing.first(), task().getIndexOfThisSubtask(), task().getNumberOfParallelSubtasks());
   }
 
   private Pacer pacer() {

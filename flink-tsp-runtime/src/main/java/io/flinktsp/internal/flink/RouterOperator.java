@@ -11,7 +11,9 @@ import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.route.Anchoring;
 import io.flinktsp.internal.route.ContentionPolicy;
 import io.flinktsp.internal.route.Dispatcher;
+import io.flinktsp.internal.route.HomePolicy;
 import io.flinktsp.internal.route.Router;
+import io.flinktsp.internal.route.Routing;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -33,7 +35,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
   private static final long serialVersionUID = 1L;
 
   final Definition definition;
-  final int input;
+  final Routing routing;
 
   private transient @Nullable Router router;
   private transient @Nullable Monitor monitor;
@@ -43,9 +45,9 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
 
   private long sent = Long.MIN_VALUE;
 
-  RouterOperator(Definition definition, int input) {
+  RouterOperator(Definition definition, Routing routing) {
     this.definition = definition;
-    this.input = input;
+    this.routing = routing;
   }
 
   /** Returns how long after each {@link #tick} the next is due. */
@@ -61,7 +63,7 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
         new Router(
             definition,
             new Serializers(definition, getExecutionConfig().getSerializerConfig()),
-            input,
+            routing,
             task().getIndexOfThisSubtask(),
             () -> TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()),
             dispatcher());
@@ -144,12 +146,17 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
     if (edge == null || edge.receivers() == 1) {
       return record -> post.send(0, record);
     }
+    // The functions use the same rows, so one policy has to see the contention among all of them.
+    HomePolicy shared =
+        new ContentionPolicy(edge.receivers(), () -> monitor().view().transactionNanos());
+    Flows flows = new Flows(definition);
+    HomePolicy[] policies = new HomePolicy[definition.functions().size()];
+    for (int input : routing.inputs()) {
+      policies[input] = Anchoring.around(shared, flows, input);
+    }
     return new Dispatcher(
         new Placement(new FlinkKeyGroups(edge.receiverKeyGroups()), edge.receivers()),
-        Anchoring.around(
-            new ContentionPolicy(edge.receivers(), () -> monitor().view().transactionNanos()),
-            new Flows(definition),
-            input),
+        (bundle, owners) -> policies[bundle.input()].homesOf(bundle, owners),
         post);
   }
 }

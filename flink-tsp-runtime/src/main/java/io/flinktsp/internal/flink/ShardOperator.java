@@ -3,6 +3,7 @@ package io.flinktsp.internal.flink;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.order.ShardInput;
@@ -10,6 +11,7 @@ import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Shard;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
@@ -40,6 +42,10 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
   private final Definition definition;
   private final OutputTag<?>[] outputs;
   private final OutputTag<Addressed<MergerInput>> toMerger;
+
+  /** Null unless the job takes the records of several functions as one stream. */
+  private @Nullable CombinedOutputs combined;
+
   private transient @Nullable RunningShard running;
 
   /** Null if nothing observes the tables. */
@@ -54,6 +60,14 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     this.outputs = outputs.toArray(new OutputTag<?>[0]);
   }
 
+  /** Adds a side output for the records of several functions. Call while the job is built. */
+  OutputTag<?> combine(List<Integer> functions, TypeInformation<?> type) {
+    if (combined == null) {
+      combined = new CombinedOutputs(outputs.length);
+    }
+    return combined.add(functions, type);
+  }
+
   @Override
   public void open() throws Exception {
     super.open();
@@ -65,6 +79,9 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
         tails.receivers());
     if (getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend) {
       throw Preconditions.batchMode(definition);
+    }
+    if (combined != null) {
+      combined.open(new Serializers(definition, getExecutionConfig().getSerializerConfig()));
     }
     mergerEdge = Edge.of(this, toMerger);
     running = new RunningShard(this, definition, output, tails);
@@ -120,6 +137,9 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     if (input == Emitter.MERGER) {
       output.collect(toMerger, new StreamRecord<>(new Addressed<>(0, (MergerInput) record)));
     } else {
+      if (combined != null) {
+        combined.emit(input, record, timestamp, output);
+      }
       output.collect((OutputTag<Object>) outputs[input], new StreamRecord<>(record, timestamp));
     }
   }

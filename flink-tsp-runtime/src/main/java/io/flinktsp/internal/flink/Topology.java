@@ -9,6 +9,7 @@ import io.flinktsp.internal.format.ShardInputSerializer;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.route.Routing;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -45,13 +46,13 @@ public final class Topology {
     }
   }
 
-  /**
-   * Takes a stream for each of the definition's first functions, and returns every function's
-   * output followed by the merger's streams.
-   */
-  public static List<DataStream<?>> attach(Definition definition, List<DataStream<?>> inputs) {
-    StreamExecutionEnvironment env = inputs.get(0).getExecutionEnvironment();
-    if (inputs.stream().anyMatch(input -> input.getExecutionEnvironment() != env)) {
+  /** A stream, and the functions that take its events. */
+  public record RoutedStream(DataStream<?> stream, Routing routing) {}
+
+  /** Takes at least one stream. */
+  public static OutputStreams attach(Definition definition, List<RoutedStream> inputs) {
+    StreamExecutionEnvironment env = inputs.get(0).stream().getExecutionEnvironment();
+    if (inputs.stream().anyMatch(input -> input.stream().getExecutionEnvironment() != env)) {
       throw new IllegalArgumentException(
           "The inputs of '" + definition.name() + "' belong to different execution environments");
     }
@@ -59,7 +60,7 @@ public final class Topology {
     return new Topology(definition, env).attach(inputs);
   }
 
-  private List<DataStream<?>> attach(List<DataStream<?>> inputs) {
+  private OutputStreams attach(List<RoutedStream> inputs) {
     List<OutputTag<?>> tags =
         definition.functions().stream()
             .<OutputTag<?>>map(f -> new OutputTag<>("outcomes/" + f.name(), f.outputType()))
@@ -67,25 +68,27 @@ public final class Topology {
     Definition shipped = definition;
     OutputTag<Addressed<MergerInput>> toMerger =
         new OutputTag<>("merger", Addressed.type(c -> MergerInputSerializer.of(shipped, c)));
+    ShardOperator operator = new ShardOperator(definition, tags, toMerger);
     SingleOutputStreamOperator<Addressed<LoopMessage>> shard =
-        addShard(addRouters(inputs), new ShardOperator(definition, tags, toMerger));
+        addShard(addRouters(inputs), operator);
     addTail(shard);
-    List<DataStream<?>> outputs = new ArrayList<>();
-    tags.forEach(tag -> outputs.add(shard.getSideOutput(tag)));
-    if (!definition.observers().isEmpty()) {
-      outputs.addAll(addMerger(shard.getSideOutput(toMerger)));
-    }
-    return outputs;
+    return new OutputStreams(
+        definition,
+        operator,
+        shard,
+        tags.stream().<DataStream<?>>map(shard::getSideOutput).toList(),
+        definition.observers().isEmpty() ? List.of() : addMerger(shard.getSideOutput(toMerger)));
   }
 
   @SuppressWarnings("unchecked") // union takes generic varargs.
-  private DataStream<Addressed<ShardInput>> addRouters(List<DataStream<?>> inputs) {
-    DataStream<Addressed<ShardInput>> routed = addRouter(inputs.get(0), 0);
+  private DataStream<Addressed<ShardInput>> addRouters(List<RoutedStream> inputs) {
+    DataStream<Addressed<ShardInput>> routed =
+        addRouter(inputs.get(0).stream(), inputs.get(0).routing());
     if (shards == 1 && inputs.size() == 1 && canChain(routed.getTransformation())) {
       return routed.forward();
     }
-    for (int input = 1; input < inputs.size(); input++) {
-      routed = routed.union(addRouter(inputs.get(input), input));
+    for (RoutedStream input : inputs.subList(1, inputs.size())) {
+      routed = routed.union(addRouter(input.stream(), input.routing()));
     }
     return byAddress(routed);
   }
@@ -95,17 +98,18 @@ public final class Topology {
         env, new PartitionTransformation<>(stream.getTransformation(), new AddressPartitioner<>()));
   }
 
-  private <IN> DataStream<Addressed<ShardInput>> addRouter(DataStream<IN> stream, int input) {
+  private <IN> DataStream<Addressed<ShardInput>> addRouter(DataStream<IN> stream, Routing routing) {
     Definition shipped = definition;
-    String function = definition.functions().get(input).name();
+    // Only the first function names the router, so that its uid stays when others are added.
+    String function = definition.functions().get(routing.first()).name();
     SingleOutputStreamOperator<Addressed<ShardInput>> router =
         stream
             .transform(
-                definition.name() + ": route " + function,
+                definition.name() + ": route " + routing.names(definition),
                 Addressed.type(c -> ShardInputSerializer.of(shipped, c)),
                 definition.settings().time().byArrival()
-                    ? new ArrivalRouterOperator<IN>(definition, input)
-                    : new EventTimeRouterOperator<IN>(definition, input))
+                    ? new ArrivalRouterOperator<IN>(definition, routing)
+                    : new EventTimeRouterOperator<IN>(definition, routing))
             .uid(uid("router/" + function));
     // Beside its input, a router sees each partition in order. A repartitioned input has no side.
     if (!(stream.getTransformation() instanceof PartitionTransformation)) {

@@ -17,7 +17,7 @@ public final class Bundle implements ShardInput {
   private long[] orderKeys;
   private Arrival[] arrivals;
 
-  /** Each transaction's place in its router's bundle, which survives sorting and splitting. */
+  /** Each transaction's place among those of its arrival, which survives sorting and splitting. */
   private int[] ordinals;
 
   private @Nullable Object[] events;
@@ -61,6 +61,11 @@ public final class Bundle implements ShardInput {
    */
   public void add(long timestamp, long orderKey, Object event) {
     append(timestamp, orderKey, size, event);
+  }
+
+  /** The same for a router that fills several bundles, and numbers their transactions as one. */
+  public void add(long timestamp, long orderKey, int ordinal, Object event) {
+    append(timestamp, orderKey, ordinal, event);
   }
 
   /** The same for a transaction that has its place in the order already. */

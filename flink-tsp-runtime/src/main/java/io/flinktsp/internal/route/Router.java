@@ -13,35 +13,58 @@ import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.LateEvent;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.store.Catalog;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Turns the events of one input subtask into bundles. Holds nothing that a snapshot needs. */
+/**
+ * Turns the events of one input subtask into bundles. Holds nothing that a snapshot needs.
+ *
+ * <p>It fills a bundle for each function of its stream. They leave together, under one {@link
+ * Arrival} and with ordinals from one count, so events that tie keep their order across functions.
+ */
 public final class Router implements AutoCloseable {
   private static final int MAX_BUNDLE_SIZE = 1024;
   private static final int MAX_BUNDLE_KEYS = 16 * 1024;
 
   private final Definition definition;
-  private final int input;
+  private final Routing routing;
   private final int id;
 
   private final Settings.Time time;
-  private final Declarer declarer;
-
-  /**
-   * Copies each event, with or without object reuse. Flink's own copy may be shallow, and
-   * pre-process may hold on to what it was given.
-   */
-  private final UnaryOperator<Object> keeper;
-
+  private final Activity activity = new Activity();
   private final LongSupplier clockMicros;
-  private final Consumer<ShardInput> out;
 
-  private Bundle bundle;
+  private final List<Target> targets = new ArrayList<>();
+  private final Map<Class<?>, Target> targetsByClass = new HashMap<>();
+
+  /** The target of all events, or null if their classes decide. */
+  private final @Nullable Target onlyTarget;
+
+  /** How many transactions the bundles hold together. */
+  private int unsent;
+
   private long watermark = Long.MIN_VALUE;
   private long lastMicros = Long.MIN_VALUE;
+
+  /** Makes a router for the stream of a single function. */
+  public Router(
+      Definition definition,
+      Serializers serializers,
+      int input,
+      int subtask,
+      LongSupplier clockMicros,
+      Consumer<ShardInput> out) {
+    this(definition, serializers, Routing.to(input), subtask, clockMicros, out);
+  }
 
   /**
    * Makes a router, which is then {@linkplain #open opened}.
@@ -51,64 +74,74 @@ public final class Router implements AutoCloseable {
   public Router(
       Definition definition,
       Serializers serializers,
-      int input,
+      Routing routing,
       int subtask,
       LongSupplier clockMicros,
       Consumer<ShardInput> out) {
     this.definition = definition;
-    this.input = input;
-    this.id = subtask * definition.functions().size() + input;
+    this.routing = routing;
+    this.id = subtask * definition.functions().size() + routing.first();
 
     this.time = definition.settings().time();
-    this.declarer =
-        new Declarer(
-            definition, new Flows(definition), serializers.catalog(), input, new Activity());
-    this.keeper = serializers.eventCopier(input);
     this.clockMicros = clockMicros;
-    this.out = ReadRequests.before(out, definition.observers(), input);
-    this.bundle = new Bundle(input, 0, 0);
+    Flows flows = new Flows(definition);
+    Catalog catalog = serializers.catalog();
+    for (int input : routing.inputs()) {
+      targets.add(
+          new Target(
+              input,
+              new Declarer(definition, flows, catalog, input, activity),
+              serializers.eventCopier(input),
+              ReadRequests.before(out, definition.observers(), input)));
+    }
+    this.onlyTarget = routing.byClass() ? null : targets.get(0);
   }
 
   public void open() throws Exception {
-    declarer.open();
+    for (Target target : targets) {
+      target.declarer.open();
+    }
   }
 
   public Activity activity() {
-    return declarer.activity();
+    return activity;
   }
 
   /** Returns the timestamp that the event has from now on: its own, unless it is late and runs. */
   public long accept(Object event, long timestamp) throws Exception {
     if (event == null) {
       throw new IllegalArgumentException(
-          "The input of function '"
-              + definition.functions().get(input).name()
-              + "' sent a null event");
+          "The input of function '" + routing.names(definition) + "' sent a null event");
     }
+    Target target = onlyTarget != null ? onlyTarget : targetOf(event.getClass());
+    Declarer declarer = target.declarer;
+    UnaryOperator<Object> keeper = target.keeper;
     boolean postponed =
         timestamp <= watermark
             && timestamp != TimestampGuard.SET_ASIDE
             && time.runLateEvents()
             && watermark < Long.MAX_VALUE;
     try {
-      if (!declarer.declare(event, postponed ? watermark + 1 : shown(timestamp), bundle.keys())) {
+      if (!declarer.declare(
+          event, postponed ? watermark + 1 : shown(timestamp), target.bundle.keys())) {
         return timestamp;
       }
     } catch (Exception e) {
-      refuse(Failures.outcomeOf(definition, input, keeper.apply(event), shown(timestamp), e));
+      target.refuse(
+          Failures.outcomeOf(definition, target.input, keeper.apply(event), shown(timestamp), e));
       return timestamp;
     }
     if (timestamp == TimestampGuard.SET_ASIDE) {
       declarer.withdraw();
-      refuse(Outcome.rejected(keeper.apply(event), shown(timestamp), Outcome.TOO_FAR_AHEAD));
+      target.refuse(Outcome.rejected(keeper.apply(event), shown(timestamp), Outcome.TOO_FAR_AHEAD));
     } else if (timestamp > watermark) {
-      add(timestamp, keeper.apply(event));
+      add(target, timestamp, keeper.apply(event));
     } else if (postponed) {
-      add(watermark + 1, new LateEvent(keeper.apply(event), timestamp));
+      add(target, watermark + 1, new LateEvent(keeper.apply(event), timestamp));
       return watermark + 1;
     } else {
       declarer.withdraw();
-      refuse(Outcome.late(keeper.apply(event), timestamp));
+      target.refuse(Outcome.late(keeper.apply(event), timestamp));
     }
     return timestamp;
   }
@@ -121,24 +154,35 @@ public final class Router implements AutoCloseable {
 
   /** Sends all that was accepted. Call before a barrier. */
   public void flush() {
-    if (bundle.size() == 0) {
+    if (unsent == 0) {
       return;
     }
-    Bundle full = bundle;
-    // New arrays cost less than reused ones: storing into an old object takes a write barrier.
-    bundle = new Bundle(input, full.size(), full.keys().size() + full.keys().size() / 8);
+    unsent = 0;
     lastMicros = Math.max(lastMicros + 1, clockMicros.getAsLong());
-    out.accept(full.seal(new Arrival(0, lastMicros, id)));
+    Arrival arrival = new Arrival(0, lastMicros, id);
+    for (Target target : targets) {
+      target.flush(arrival);
+    }
   }
 
   @Override
   public void close() throws Exception {
-    declarer.close();
+    IOUtils.closeAll(targets.stream().map(target -> target.declarer).toList());
   }
 
-  private void add(long timestamp, Object event) {
+  private Target targetOf(Class<?> eventClass) {
+    Target target = targetsByClass.get(eventClass);
+    if (target == null) {
+      target = targets.get(routing.inputs().indexOf(routing.inputOf(definition, eventClass)));
+      targetsByClass.put(eventClass, target);
+    }
+    return target;
+  }
+
+  private void add(Target target, long timestamp, Object event) {
+    Bundle bundle = target.bundle;
     // In arrival order, an order key could put an event before an earlier one of its partition.
-    bundle.add(timestamp, time.byArrival() ? 0 : declarer.orderKey(), event);
+    bundle.add(timestamp, time.byArrival() ? 0 : target.declarer.orderKey(), unsent++, event);
     if (bundle.size() == MAX_BUNDLE_SIZE || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
       flush();
     }
@@ -151,8 +195,40 @@ public final class Router implements AutoCloseable {
         : timestamp;
   }
 
-  /** Sends at once, as no watermark need ever follow. */
-  private void refuse(Outcome<Object, Object> outcome) {
-    out.accept(new Refusal(input, outcome));
+  /** What the router has for one function. */
+  private static final class Target {
+    final int input;
+    final Declarer declarer;
+
+    /**
+     * Copies each event, with or without object reuse. Flink's own copy may be shallow, and
+     * pre-process may hold on to what it was given.
+     */
+    final UnaryOperator<Object> keeper;
+
+    final Consumer<ShardInput> out;
+    Bundle bundle;
+
+    Target(int input, Declarer declarer, UnaryOperator<Object> keeper, Consumer<ShardInput> out) {
+      this.input = input;
+      this.declarer = declarer;
+      this.keeper = keeper;
+      this.out = out;
+      this.bundle = new Bundle(input, 0, 0);
+    }
+
+    void flush(Arrival arrival) {
+      Bundle full = bundle;
+      if (full.size() > 0) {
+        // New arrays cost less than reused ones: storing into an old object takes a write barrier.
+        bundle = new Bundle(input, full.size(), full.keys().size() + full.keys().size() / 8);
+        out.accept(full.seal(arrival));
+      }
+    }
+
+    /** Sends at once, as no watermark need ever follow. */
+    void refuse(Outcome<Object, Object> outcome) {
+      out.accept(new Refusal(input, outcome));
+    }
   }
 }
