@@ -23,9 +23,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** What the manual's samples take for granted. They are compiled against this, and never run. */
 abstract class Scene {
-  record Transfer(String id, long time, String from, String to, long amount) {}
+  sealed interface Command {}
 
-  record Withdrawal(String account, long amount) {}
+  record Transfer(String id, long time, String from, String to, long amount) implements Command {}
+
+  record Withdrawal(String account, long amount) implements Command {}
 
   record Payment(String account, long cents) {}
 
@@ -57,6 +59,7 @@ abstract class Scene {
   Table<String, Hold> escrow, holds;
   Table<String, Order> orders;
 
+  DataStream<Command> commands;
   DataStream<Transfer> transfers;
   DataStream<Withdrawal> withdrawals;
   DataStream<Payment> payments, lines;
