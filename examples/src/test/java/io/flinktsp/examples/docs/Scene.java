@@ -45,6 +45,16 @@ abstract class Scene {
 
   record EntryKey(String account, long number) {}
 
+record User(String email, String city) {}
+
+record SignUp(UUID id, User user) {}
+
+record Due(String stage, LocalDate day) {}
+
+record Invoice(Due due) {}
+
+record Release(String id, Hold hold) {}
+
   StreamExecutionEnvironment env;
   EntryKey lastSeen;
   Table<EntryKey, Long> statement;
