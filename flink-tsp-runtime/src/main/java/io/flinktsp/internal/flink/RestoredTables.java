@@ -188,6 +188,9 @@ final class RestoredTables {
 
   /** Whether a row that has expired is still stored is a matter of chance, so none of them acts. */
   private void dropPassed(Deadlines deadlines, long frontier) throws Exception {
+    if (!scope.ownGroups().contains(0)) {
+      return; // A table without partitions is in the first key group.
+    }
     DirectAccess entries =
         new DirectAccess(catalog.get(deadlines.table()), stores.get(deadlines.table()));
     while (true) {
