@@ -203,7 +203,7 @@ final class KeyedStore implements ShardStore {
       return;
     }
     KeyCodec places = KeyCodec.of(timers);
-    tables.discard(HiddenTables.timerNames(function).name());
+    tables.drain(HiddenTables.timerNames(function), (key, place) -> {});
     tables.drain(
         timers,
         (key, timer) -> {

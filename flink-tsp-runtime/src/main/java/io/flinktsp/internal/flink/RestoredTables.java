@@ -117,8 +117,8 @@ final class RestoredTables {
     keyed.drain(statesOfOther(table, stored -> true), sink);
   }
 
-  /** Deletes the rows of a stored table that the job does not have, whatever their types. */
-  void discard(String table) throws Exception {
+  /** Deletes a derived table's rows, whatever their types. Its format is then of no use. */
+  private void discard(String table) throws Exception {
     keyed.drain(
         statesOfOther(Table.hidden(table, Types.LONG, Types.LONG), stored -> false),
         (key, value) -> {});
