@@ -20,10 +20,12 @@ final class Purging {
 
   /** No transaction and no read that is still to run is earlier than the last one released. */
   static void start(Definition definition, Catalog catalog, TableStore[] tables, Backlog backlog) {
+    // The timers that a drain fires must take nothing away from a job that goes on from there.
+    LongSupplier now = () -> Math.min(backlog.lastReleased(), backlog.latest());
     for (int input = 0; input < definition.functions().size(); input++) {
       Receipts receipts = Receipts.of(definition, input);
       if (receipts != null) {
-        tables[receipts.table()].expire(row -> receipts.isExpired(row, backlog.lastReleased()));
+        tables[receipts.table()].expire(row -> receipts.isExpired(row, now.getAsLong()));
       }
     }
     BitSet withHistory = new BitSet();
@@ -38,17 +40,15 @@ final class Purging {
             tables[table],
             tables[history.table()],
             history.retentionMillis(),
-            backlog);
+            now);
       } else if (!withHistory.get(table) && catalog.get(table).table().expiry().isPresent()) {
-        tables[table].expire(row -> ((Expiring) row).isExpiredAt(backlog.lastReleased()));
+        tables[table].expire(row -> ((Expiring) row).isExpiredAt(now.getAsLong()));
       }
     }
   }
 
   private static void keepHistory(
-      BoundTable table, TableStore rows, TableStore log, long retention, Backlog backlog) {
-    // The timers that a drain fires must not take away the past of a job that goes on from there.
-    LongSupplier now = () -> Math.min(backlog.lastReleased(), backlog.latest());
+      BoundTable table, TableStore rows, TableStore log, long retention, LongSupplier now) {
     Predicate<Object> isBeyondRetention =
         row -> ((Expiring) row).isExpiredAt(Timestamps.minus(now.getAsLong(), retention));
     log.expire(isBeyondRetention);
