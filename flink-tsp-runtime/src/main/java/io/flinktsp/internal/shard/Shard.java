@@ -89,12 +89,12 @@ public final class Shard implements AutoCloseable {
     // The routers' clocks may now be behind the old ones. So in arrival order all that was restored
     // runs first, and then time starts afresh.
     catchingUp = definition.settings().time().byArrival();
-    // The end of time would fire all timers, and hide from an index or a history where it begins.
-    boolean needsTime = engine.flows().hasFollowUps() || engine.catalog().hasDerivedTables();
-    if (catchingUp && needsTime) {
+    if (catchingUp) {
+      // No further: there may be stored timers even if no function schedules any more.
       backlog.catchUp();
+      frontier = Math.max(frontier, backlog.highestRestored());
     }
-    waves.open(catchingUp && !needsTime ? Long.MAX_VALUE : frontier);
+    waves.open(frontier);
   }
 
   /**
