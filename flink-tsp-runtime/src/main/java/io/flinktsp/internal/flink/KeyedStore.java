@@ -114,6 +114,10 @@ final class KeyedStore implements ShardStore {
         }
       }
     }
+    if (restoredFrontier == Long.MAX_VALUE && definition.settings().time().byArrival()) {
+      // Time goes on after a drain, and a new index, history or expiry action must know from where.
+      restoredFrontier = System.currentTimeMillis();
+    }
     for (String function : withTimers) {
       keepTimersOf(function);
     }
