@@ -159,6 +159,7 @@ final class KeyedStore implements ShardStore {
 
   @Override
   public void saveFrontier(long frontier) throws Exception {
+    tables.noteFrontier(frontier);
     List<String> waitingInputs =
         IntStream.range(0, bundleCounts.length)
             .filter(input -> bundleCounts[input] > 0)

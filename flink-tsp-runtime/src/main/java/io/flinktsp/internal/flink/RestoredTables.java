@@ -26,7 +26,9 @@ import io.flinktsp.internal.store.RowSink;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.upgrade.TableUpgrade;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -53,6 +55,12 @@ final class RestoredTables {
   private final List<TableStore> stores = new ArrayList<>();
 
   private final List<Derivation> rebuilt = new ArrayList<>();
+
+  /** The names of the derived tables that the next restore has to build once more. */
+  private final Set<String> unfinished = new HashSet<>();
+
+  /** The last frontier that was saved, short of the end of time. */
+  private long reached = Long.MIN_VALUE;
 
   RestoredTables(
       KeyedScope scope, Definition definition, Serializers serializers, MovingRows moving) {
@@ -83,10 +91,7 @@ final class RestoredTables {
       }
     }
     TableStore store = open(table, flows.isHiddenTable(table), stored -> true);
-    SortedMap<String, Long> fingerprints = fingerprintsOf(table);
-    states
-        .get(table)
-        .describeDerivedBy(() -> new TableFormat.Derived(fingerprints, store.historyStart()));
+    states.get(table).describeDerivedBy(() -> describeDerived(table));
     for (String name : storedDerived(table).fingerprints().keySet()) {
       if (!definition.tableNames().contains(name)) {
         discard(name);
@@ -98,6 +103,10 @@ final class RestoredTables {
   /** See {@link ShardStore#finishRestore}. */
   void finish(long frontier) throws Exception {
     for (Derivation derivation : rebuilt) {
+      if (frontier == Long.MAX_VALUE) {
+        // Which rows have expired is known only once the frontier has been reset.
+        unfinished.add(nameOf(derivation.table()));
+      }
       if (derivation instanceof Deadlines deadlines) {
         dropPassed(deadlines, frontier);
       } else if (derivation instanceof BoundIndex index && index.index().isUnique()) {
@@ -109,6 +118,13 @@ final class RestoredTables {
       if (derived != null && derived.history() != null && states.get(table).isRestored()) {
         stores.get(table).startHistoryAt(startOf(table, derived.history(), frontier));
       }
+    }
+  }
+
+  /** Call before each snapshot. */
+  void noteFrontier(long frontier) {
+    if (frontier < Long.MAX_VALUE) {
+      reached = Math.max(reached, frontier);
     }
   }
 
@@ -135,7 +151,7 @@ final class RestoredTables {
   private TableStore openDerived(int source, Derivation derivation) throws Exception {
     int table = derivation.table();
     boolean listed =
-        Long.valueOf(derivation.fingerprint()).equals(storedFingerprint(source, table))
+        Long.valueOf(fingerprintOf(source, derivation)).equals(storedFingerprint(source, table))
             && isUnchanged(source, requireNonNull(states.get(source).stored()));
     TableStore store = open(table, true, stored -> listed && isUnchanged(table, stored));
     if (!states.get(table).isRestored()) {
@@ -204,31 +220,43 @@ final class RestoredTables {
     }
   }
 
-  /** What a shorter retention has let go does not come back with a longer one. */
   private long startOf(int table, RowHistory history, long frontier) {
-    Long retention = storedFingerprint(table, history.table());
-    if (retention == null || !states.get(history.table()).isRestored()) {
+    if (!states.get(history.table()).isRestored()) {
       return frontier;
     }
     long start = storedDerived(table).historyStart();
-    if (history.retentionMillis() > retention) {
-      start = Math.max(start, Timestamps.minus(frontier, retention));
-    }
-    return definition.settings().time().frontierReset() == null ? start : Math.min(start, frontier);
+    var time = definition.settings().time();
+    // After a reset, all that has run counts as before the frontier.
+    return time.byArrival() && time.frontierReset() == null ? start : Math.min(start, frontier);
   }
 
-  private SortedMap<String, Long> fingerprintsOf(int table) {
-    SortedMap<String, Long> fingerprints = new TreeMap<>();
+  private TableFormat.Derived describeDerived(int table) {
     DerivedTables derived = catalog.derivedFrom(table);
-    if (derived != null) {
-      derived
-          .derivations()
-          .forEach(each -> fingerprints.put(nameOf(each.table()), each.fingerprint()));
-      if (derived.history() != null) {
-        fingerprints.put(nameOf(derived.history().table()), derived.history().retentionMillis());
-      }
+    if (derived == null) {
+      return TableFormat.Derived.NONE;
     }
-    return fingerprints;
+    SortedMap<String, Long> fingerprints = new TreeMap<>();
+    for (Derivation derivation : derived.derivations()) {
+      fingerprints.put(nameOf(derivation.table()), fingerprintOf(table, derivation));
+    }
+    fingerprints.keySet().removeAll(unfinished);
+    long start = stores.get(table).historyStart();
+    RowHistory history = derived.history();
+    if (history != null) {
+      fingerprints.put(nameOf(history.table()), history.retentionMillis());
+      // What the retention has let go does not come back with a longer one, or with a reset.
+      start = Math.max(start, Timestamps.minus(reached, history.retentionMillis()));
+    }
+    return new TableFormat.Derived(fingerprints, start);
+  }
+
+  /** A reset brings back the expired rows that are still stored, whose entries may be gone. */
+  private long fingerprintOf(int source, Derivation derivation) {
+    Long reset = definition.settings().time().frontierReset();
+    boolean expires = catalog.get(source).table().expiry().isPresent();
+    return reset != null && expires && derivation instanceof BoundIndex
+        ? 31 * derivation.fingerprint() + reset
+        : derivation.fingerprint();
   }
 
   private @Nullable Long storedFingerprint(int source, int table) {

@@ -52,6 +52,11 @@ public final class HiddenTables {
         || table.equals(expiryName(from));
   }
 
+  /** Tells whether the name is that of an index. */
+  public static boolean isIndex(String table) {
+    return table.startsWith(INDEX);
+  }
+
   /** Returns the tables that follow from a user's. Throws if it cannot have what it asks for. */
   public static List<Table<?, ?>> derivedFrom(Table<?, ?> table) {
     List<Table<?, ?>> derived = new ArrayList<>();

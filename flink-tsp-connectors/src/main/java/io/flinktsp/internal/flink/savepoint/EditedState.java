@@ -49,8 +49,7 @@ final class EditedState implements FullSnapshotResources<RowKey> {
     for (int id = 0; id < newIds.length; id++) {
       StateMetaInfoSnapshot state = states.get(id);
       String name = state.getName();
-      newIds[id] =
-          leftOut.contains(name) || isDerivedFromRemoved(name, plan) ? LEFT_OUT : kept.size();
+      newIds[id] = leftOut.contains(name) || isOutdated(name, plan) ? LEFT_OUT : kept.size();
       if (newIds[id] != LEFT_OUT) {
         kept.add(name.startsWith(STAGED) ? unstaged(state) : stored.getOrDefault(name, state));
       }
@@ -101,11 +100,13 @@ final class EditedState implements FullSnapshotResources<RowKey> {
 
   /**
    * The next restore builds the indexes of a table that has new rows, and starts its history
-   * afresh.
+   * afresh. Another frontier may bring back expired rows whose entries are gone, so it too needs
+   * new indexes.
    */
-  private static boolean isDerivedFromRemoved(String state, RewritePlan plan) {
+  private static boolean isOutdated(String state, RewritePlan plan) {
     String table = state.substring(state.indexOf('/') + 1);
-    return plan.removed().stream().anyMatch(removed -> HiddenTables.isDerived(table, removed));
+    return (plan.frontier() != null && HiddenTables.isIndex(table))
+        || plan.removed().stream().anyMatch(removed -> HiddenTables.isDerived(table, removed));
   }
 
   private static StateMetaInfoSnapshot unstaged(StateMetaInfoSnapshot state) {
