@@ -114,10 +114,7 @@ final class KeyedStore implements ShardStore {
         }
       }
     }
-    if (restoredFrontier == Long.MAX_VALUE && definition.settings().time().byArrival()) {
-      // Time goes on after a drain, and a new index, history or expiry action must know from where.
-      restoredFrontier = System.currentTimeMillis();
-    }
+    restoredFrontier = toGoOnFrom(restoredFrontier);
     for (String function : withTimers) {
       keepTimersOf(function);
     }
@@ -168,7 +165,7 @@ final class KeyedStore implements ShardStore {
     scope.selectGroup(scope.ownGroups().getStartKeyGroup());
     header.update(
         new Header(
-                frontier,
+                toGoOnFrom(frontier),
                 definition.settings().time().frontierReset(),
                 waitingInputs,
                 reads,
@@ -224,6 +221,16 @@ final class KeyedStore implements ShardStore {
           own(input).put(nextNumber, new StoredBundle(tableNames, bundle));
           restored.add(new Found(scope.ownGroups().getStartKeyGroup(), input, nextNumber++, true));
         });
+  }
+
+  /**
+   * In arrival order time goes on after a drain, and a new index, history or expiry action must
+   * know from where. The drain's own time is best, since routers start before shards have restored.
+   */
+  private long toGoOnFrom(long frontier) {
+    return frontier == Long.MAX_VALUE && definition.settings().time().byArrival()
+        ? System.currentTimeMillis()
+        : frontier;
   }
 
   /** A periodic read is nearly always pending, so refusing for it would let no job drop one. */
