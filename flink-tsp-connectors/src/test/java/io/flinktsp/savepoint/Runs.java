@@ -69,7 +69,10 @@ final class Runs implements AutoCloseable {
 
   Runs(Cluster cluster, Backend backend) {
     this.cluster = cluster;
-    setup = Setup.on(backend).set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofDays(1)).set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(1));
+    setup =
+        Setup.on(backend)
+            .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofDays(1))
+            .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(1));
   }
 
   /** Sets an option for all jobs from the next on. */
