@@ -6,6 +6,7 @@ import io.flinktsp.benchmarks.engine.SchedulesCommand;
 import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
 import io.flinktsp.benchmarks.partitions.PartitionsCommand;
+import io.flinktsp.benchmarks.partitions.TimersCommand;
 import io.flinktsp.benchmarks.sort.SortCommand;
 import io.flinktsp.benchmarks.trial.Case;
 import io.flinktsp.benchmarks.trial.Contender;
@@ -28,6 +29,7 @@ import picocli.CommandLine.TypeConversionException;
       SchedulesCommand.class,
       BackfillCommand.class,
       PartitionsCommand.class,
+      TimersCommand.class,
       WindowsCommand.class,
       SortCommand.class
     })

@@ -2,17 +2,12 @@ package io.flinktsp.benchmarks.partitions;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinktsp.benchmarks.jobs.FreshJvm;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,9 +27,6 @@ public final class PartitionsCommand implements Callable<Integer> {
   private static final long MIN_ROWS = 1_000;
   private static final long MAX_ROWS = 1_000_000_000;
   private static final String ROW = "%12s %12s %14s %14s %12s %12s%n";
-
-  /** A run counts as hung after this long, and as much again for each million rows. */
-  private static final Duration GRACE = Duration.ofMinutes(3);
 
   @Spec @Nullable CommandSpec spec;
 
@@ -57,7 +49,8 @@ public final class PartitionsCommand implements Callable<Integer> {
             command, "--rows must be from %d to %d, but is %d".formatted(MIN_ROWS, MAX_ROWS, size));
       }
     }
-    PartitionsRunner.Figures figures = run(sizes);
+    PartitionsRunner.Figures figures =
+        PhasedJob.inFreshJvm(PartitionsRunner.class, sizes, PartitionsRunner.Figures.class);
     PrintWriter out = command.getOut();
     out.printf(
         ROW, "rows", "fill ns/row", "next page ns", "any page ns", "median KB", "largest KB");
@@ -76,20 +69,5 @@ public final class PartitionsCommand implements Callable<Integer> {
         figures.liveHeapBytes() >> 20);
     out.flush();
     return ExitCode.OK;
-  }
-
-  private static PartitionsRunner.Figures run(List<Long> sizes)
-      throws IOException, InterruptedException {
-    Path folder = Files.createTempDirectory("flink-tsp-benchmark");
-    try {
-      return new FreshJvm("512m", List.of(), folder)
-          .run(
-              PartitionsRunner.class,
-              sizes.stream().map(String::valueOf).toList(),
-              GRACE.multipliedBy(1 + sizes.stream().mapToLong(size -> size).sum() / 1_000_000),
-              PartitionsRunner.Figures.class);
-    } finally {
-      FileUtils.deleteDirectoryQuietly(folder.toFile());
-    }
   }
 }

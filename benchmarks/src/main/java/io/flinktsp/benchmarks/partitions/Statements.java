@@ -1,43 +1,18 @@
 package io.flinktsp.benchmarks.partitions;
 
-import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.api.TspOptions;
-import io.flinktsp.benchmarks.trial.SplitlessReader;
 import java.math.BigDecimal;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongFunction;
-import org.apache.flink.api.common.eventtime.Watermark;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.SourceReader;
-import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.lib.NumberSequenceSource;
-import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequenceSplit;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
-/** A job that keeps each account's entries in a partition. Its requests come from the same JVM. */
+/** A job that keeps each account's entries in a partition. */
 public final class Statements {
   static final int PAGE = 20;
 
-  private static final int REQUESTS_PER_WATERMARK = 500;
   private static final Table<EntryKey, Entry> ENTRIES =
       Table.of("entries", EntryKey.class, Entry.class).partitionedBy("account");
-
-  /** Completes with the number of requests in the next phase. */
-  private static volatile CompletableFuture<Long> nextPhase = new CompletableFuture<>();
-
-  private static volatile LongFunction<Request> requests = index -> new Request(0, 0, 0);
-  private static final AtomicLong UNANSWERED = new AtomicLong();
-  private static volatile CompletableFuture<Void> answered = new CompletableFuture<>();
 
   private Statements() {}
 
@@ -56,34 +31,13 @@ public final class Statements {
   /** Writes so many entries from the number on or, with none, reads the page before it. */
   public record Request(int account, long number, int writes) {}
 
-  /** Has the job run so many requests, and returns what completes when it has. */
-  static CompletableFuture<Void> submit(long count, LongFunction<Request> byIndex) {
-    answered = new CompletableFuture<>();
-    UNANSWERED.set(count);
-    requests = byIndex;
-    nextPhase.complete(count);
-    return answered;
-  }
-
   /** A wrong page fails the job. */
   static JobGraph job(Configuration config) {
     var function =
         TransactionFunction.named("statement", Request.class)
             .preProcess((request, keys) -> keys.writePartition(ENTRIES, request.account()))
             .procedure(Statements::run);
-    StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
-    TransactionalOperator.builder("statements")
-        .tables(ENTRIES)
-        .input(
-            env.fromSource(new Ticks(), WatermarkStrategy.noWatermarks(), "requests")
-                .map(index -> requests.apply(index), function.eventType()),
-            function)
-        .set(TspOptions.FAIL_JOB_ON_EXCEPTION, true)
-        .build()
-        .outcomes(function)
-        .map(outcome -> UNANSWERED.decrementAndGet() == 0 && answered.complete(null), Types.BOOLEAN)
-        .sinkTo(new DiscardingSink<>());
-    return env.getStreamGraph().getJobGraph();
+    return Phases.job(config, ENTRIES, function);
   }
 
   private static void run(Request request, Transaction tx) {
@@ -106,53 +60,6 @@ public final class Statements {
           throw new IllegalStateException("The page for " + request + " is " + page);
         }
       }
-    }
-  }
-
-  /**
-   * Sends the timestamps and watermarks itself. It cannot be restored, and the job never restarts.
-   */
-  private static final class Ticks extends NumberSequenceSource {
-    private static final long serialVersionUID = 1L;
-
-    Ticks() {
-      super(0, 0);
-    }
-
-    @Override
-    public SourceReader<Long, NumberSequenceSplit> createReader(SourceReaderContext context) {
-      return new Reader();
-    }
-  }
-
-  /**
-   * Sends the index of each request in its phase, which the job's first step turns into the
-   * request.
-   */
-  private static final class Reader implements SplitlessReader<Long> {
-    private long index;
-    private long timestamp;
-
-    @Override
-    public InputStatus pollNext(ReaderOutput<Long> output) {
-      if (!nextPhase.isDone()) {
-        return InputStatus.NOTHING_AVAILABLE;
-      }
-      long count = nextPhase.join();
-      for (long end = Math.min(count, index + REQUESTS_PER_WATERMARK); index < end; index++) {
-        output.collect(index, ++timestamp);
-      }
-      if (index == count) {
-        index = 0;
-        nextPhase = new CompletableFuture<>();
-      }
-      output.emitWatermark(new Watermark(timestamp));
-      return InputStatus.MORE_AVAILABLE;
-    }
-
-    @Override
-    public CompletableFuture<Void> isAvailable() {
-      return nextPhase.thenRun(() -> {});
     }
   }
 }

@@ -1,4 +1,4 @@
-/** Measures partitions that are larger than the heap. */
+/** Measures partitions that may be larger than the heap: those of a table, and those of timers. */
 @NullMarked
 package io.flinktsp.benchmarks.partitions;
 
