@@ -1,5 +1,8 @@
 package io.flinktsp;
 
+import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.MoreTables;
+import io.flinktsp.api.TransactionFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TspOptions;
@@ -18,14 +21,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Dataflows, nested steps, triggers, windows, batches and follow-ups against the serial executor.
+ * Dataflows, nested steps, triggers, windows, batches and follow-ups against the serial executor. Operation plans run beside them, and in half of the seeds some functions declare nothing.
  */
 class FlowOrderTest {
+  private static final int INPUTS = Flow.PLAN_INPUT + 1;
+  private static final List<Integer> TABLES = List.of(0, 2, 3, 4, 5, ModelTable.WHOLE, MoreTables.ENTRIES, MoreTables.NOTES, MoreTables.STOCK, MoreTables.GUARDED);
+
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void everyWatermarkSpacingAndScheduleGivesTheSerialResult(long seed) {
     SplittableRandom random = new SplittableRandom(seed);
-    Flow flow = Flow.draw(random, false);
+    Flow drawn = Flow.draw(random, false);
+    Flow flow = seed % 2 == 0 ? drawn : drawn.withUndeclared(random.nextInt(1, Flow.UNDECLARED_BOUND));
     List<Verdict> expected = SerialExecutor.verdictsOf(script(seed, flow, 50), flow);
 
     assertThat(expected).as(flow.toString()).anyMatch(verdict -> Flow.isSequel(verdict.id()));
@@ -35,22 +42,24 @@ class FlowOrderTest {
   }
 
   static LongStream seeds() {
-    return LongStream.range(0, 12);
+    long first = Long.getLong("tsp.test.seed", 0);
+    return LongStream.range(first, first + Long.getLong("tsp.test.seeds", 20));
   }
 
   private static List<Cue> script(long seed, Flow flow, int spacing) {
     return flow.adapt(
-        new Generator(seed).programs(200).abortPercent(4).watermarkSpacing(spacing).script());
+        new Generator(seed).inputs(flow.inputs(INPUTS)).tables(TABLES).programs(250).abortPercent(4).watermarkSpacing(spacing).script());
   }
 
   private static List<Verdict> run(Flow flow, List<Cue> script, SplittableRandom random) {
-    FlowInterpreter functions = new FlowInterpreter(flow, 2, Interpreter.Probe.NONE);
+    FlowInterpreter functions = new FlowInterpreter(flow, INPUTS, Interpreter.Probe.NONE);
     try (TestDriver driver =
         TestDriver.builder()
-            .tables(FlowInterpreter.tables())
-            .functions(functions.borders().get(0), functions.borders().get(1))
+            .tables(ModelTable.tables(TABLES))
+            .functions(functions.borders().toArray(new TransactionFunction<?, ?>[0]))
             .set(TspOptions.WORKERS, random.nextInt(1, 5))
             .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
+            .set(TspOptions.GRAPH_ABORTS, List.of(TspOptions.Aborts.values()).get(random.nextInt(TspOptions.Aborts.values().length)))
             .set(TspOptions.CACHE_ROWS, 3)
             .build()) {
       for (Cue cue : script) {

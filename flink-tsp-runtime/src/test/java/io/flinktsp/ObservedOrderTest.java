@@ -1,5 +1,6 @@
 package io.flinktsp;
 
+import io.flinktsp.oracle.Input;
 import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The changes and reads of random programs, on tables with and without expiry, are the serial ones.
+ * The changes and reads of random programs, on tables of every kind, are the serial ones.
  */
 @Timeout(120)
 class ObservedOrderTest {
@@ -32,19 +33,18 @@ class ObservedOrderTest {
   @MethodSource("seeds")
   void anyWorkloadOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
+    List<Input> inputs = seed % 2 == 0 ? Input.DECLARING : List.of(any(Input.values(), random), any(Input.values(), random));
     ObservedScript script =
         ObservedScript.of(
             new Generator(seed)
-                .programs(400)
+                .programs(400).inputs(inputs)
                 .keys(random.nextInt(1, 20))
                 .latePercent(3)
                 .watermarkSpacing(random.nextBoolean() ? 5 : 150)
                 .orderKeys(any(Generator.OrderKeys.values(), random)),
             random);
     List<TransactionFunction<Program, Verdict>> functions =
-        Stream.of(Interpreter.Style.values())
-            .map(style -> Interpreter.function(style.name(), style, Interpreter.Probe.NONE))
-            .toList();
+        Input.functions(inputs, Interpreter.Probe.NONE, ModelTable::at);
     ConsistentRead<Long> scan = script.scan();
     ConsistentRead<Long> fold = script.fold();
 

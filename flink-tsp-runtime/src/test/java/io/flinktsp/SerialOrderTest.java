@@ -1,5 +1,8 @@
 package io.flinktsp;
 
+import io.flinktsp.oracle.Input;
+import io.flinktsp.oracle.MoreTables;
+import io.flinktsp.oracle.ObservedScript;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.Outcome.Status;
@@ -43,7 +46,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(120)
 class SerialOrderTest {
   private static final long FIRST_SEED = Long.getLong("tsp.test.seed", 0);
-  private static final List<Style> BOTH_STYLES = List.of(Style.values());
+  private static final List<Input> BOTH_STYLES = Input.DECLARING;
+
+  /** Leaves stretches between the undeclared transactions that are long enough for the workers. */
+  private static final List<Input> MOSTLY_DECLARING =
+      IntStream.range(0, 12).mapToObj(at -> at == 0 ? Input.UNDECLARED_PROCEDURE : Input.DECLARING.get(at % 2)).toList();
+
+  /** Mostly plain ones, so that some plans are split and others beside them are not. */
+  private static final List<Integer> MIXED_TABLES = List.of(0, 1, 2, 3, 5, 7, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.GUARDED);
+
   private static final AtomicInteger RUN_BY_HELPERS = new AtomicInteger();
 
   /** Stalls some transactions, so that others overtake them even on a single core. */
@@ -73,8 +84,8 @@ class SerialOrderTest {
   @MethodSource("seeds")
   void anyWorkloadOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
-    List<Style> styles =
-        List.of(BOTH_STYLES, List.of(Style.PROCEDURE), List.of(Style.OPERATIONS))
+    List<Input> styles =
+        List.of(BOTH_STYLES, List.of(Input.PROCEDURE), List.of(Input.OPERATIONS))
             .get(Math.floorMod(seed / 24, 3));
     Generator generator =
         new Generator(seed)
@@ -95,6 +106,39 @@ class SerialOrderTest {
             pick(random, 1, 8, 100_000),
             pick(random, 0, 3));
     check(generator, styles, settings);
+  }
+
+  /** Any 12 seeds in a row cover every mix of schedule and inputs. */
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void partitionsRangesAndUndeclaredFunctionsOnAnySettings(long seed) {
+    SplittableRandom random = new SplittableRandom(~seed);
+    List<Input> inputs =
+        List.of(Input.DECLARING, List.of(Input.values()), MOSTLY_DECLARING, List.of(Input.UNDECLARED_PROCEDURE))
+            .get(Math.floorMod(seed, 4));
+    Generator generator =
+        new Generator(seed)
+            .programs(400)
+            .inputs(inputs)
+            .tables(
+                List.of(
+                    random.nextInt(MoreTables.GUARDED + 1),
+                    random.nextInt(MoreTables.GUARDED + 1),
+                    random.nextInt(MoreTables.ENTRIES, MoreTables.STOCK + 1)).stream().distinct().toList())
+            .keys(pick(random, 2, 12, 60, 400))
+            .hotPercent(pick(random, 0, 20))
+            .abortPercent(pick(random, 0, 10, 50))
+            .latePercent(pick(random, 0, 0, 10))
+            .programsPerTimestamp(pick(random, 1, 4, 100))
+            .watermarkSpacing(pick(random, 1, 7, 60, 10_000))
+            .orderKeys(List.of(OrderKeys.values()).get(random.nextInt(3)));
+    Settings settings =
+        new Settings(
+            random.nextInt(1, 6),
+            List.of(Schedule.values()).get(Math.floorMod(seed, 3)),
+            pick(random, 1, 8, 100_000),
+            pick(random, 0, 3));
+    check(generator, inputs, settings);
   }
 
   static Stream<Arguments> combinations() {
@@ -127,8 +171,11 @@ class SerialOrderTest {
               .hotPercent(pick(random, 0, 20, 90))
               .abortPercent(abortPercents[round % 4])
               .watermarkSpacing(pick(random, 20, 400));
-      List<Style> styles =
-          random.nextBoolean() ? BOTH_STYLES : List.of(Style.OPERATIONS, Style.OPERATIONS);
+      List<Input> styles =
+          random.nextBoolean() ? BOTH_STYLES : List.of(Input.OPERATIONS, Input.OPERATIONS);
+      if ((round + index / 4) % 2 == 1) {
+        generator.inputs(styles).tables(MIXED_TABLES);
+      }
       int workers = new int[] {2, 3, 7, 16}[(round + index) % 4];
       check(
           generator,
@@ -168,7 +215,7 @@ class SerialOrderTest {
             .programsPerTimestamp(4_000)
             .watermarkSpacing(Integer.MAX_VALUE)
             .orderKeys(OrderKeys.NONE);
-    check(generator, List.of(Style.PROCEDURE), new Settings(3, Schedule.GRAPH, 100, 3));
+    check(generator, List.of(Input.PROCEDURE), new Settings(3, Schedule.GRAPH, 100, 3));
   }
 
   @Test
@@ -209,25 +256,45 @@ class SerialOrderTest {
             "IllegalArgumentException");
   }
 
+  /** Nor would they prove much if ranges were all refused. */
+  @Test
+  void mostProgramsWithRangesCommitAndSomeBreakEachRule() {
+    List<Cue> script = new Generator(0).programs(5_000).inputs(List.of(Input.values())).tables(ObservedScript.TABLES).script();
+    Map<Long, Verdict> verdicts =
+        SerialExecutor.verdictsOf(script).stream().collect(Collectors.toMap(Verdict::id, v -> v));
+
+    for (Program.Verb verb : List.of(Program.Verb.RANGE, Program.Verb.RANGE_ACROSS, Program.Verb.CHANGE_RANGE)) {
+      List<Verdict> own =
+          script.stream()
+              .flatMap(cue -> cue instanceof Cue.Send send ? Stream.of((Program) send.event()) : Stream.empty())
+              .filter(Program::reachesAShard)
+              .filter(program -> program.instructions().stream().anyMatch(step -> step.verb() == verb))
+              .map(program -> verdicts.get(program.id()))
+              .toList();
+      assertThat(own).as("%s", verb).anyMatch(v -> v.detail().equals("IllegalArgumentException"));
+      assertThat(own).as("%s", verb).filteredOn(v -> v.status() == Status.COMMITTED).hasSizeGreaterThan(own.size() / 2);
+    }
+    assertThat(verdicts.values().stream().map(Verdict::detail))
+        .contains(ModelTable.reasonOf(MoreTables.NOTES), ModelTable.reasonOf(MoreTables.STOCK));
+  }
+
   /** Plays the script on both sides, compares at some points and the end, and returns verdicts. */
-  private static List<Verdict> check(Generator generator, List<Style> styles, Settings settings) {
+  private static List<Verdict> check(Generator generator, List<Input> styles, Settings settings) {
     return check(generator, styles, settings, builder -> builder);
   }
 
   private static List<Verdict> check(
       Generator generator,
-      List<Style> styles,
+      List<Input> styles,
       Settings settings,
       UnaryOperator<TestDriver.Builder> more) {
     List<TransactionFunction<Program, Verdict>> functions =
-        IntStream.range(0, styles.size())
-            .mapToObj(input -> Interpreter.function("input " + input, styles.get(input), STALL))
-            .toList();
+        Input.functions(styles, STALL, ModelTable::at);
     List<Cue> script = generator.script();
     SerialExecutor oracle = new SerialExecutor();
     try (TestDriver driver =
         more.apply(TestDriver.builder())
-            .tables(ModelTable.tables())
+            .tables(ModelTable.tables(generator.tables()))
             .functions(functions.toArray(new TransactionFunction<?, ?>[0]))
             .set(TspOptions.WORKERS, settings.workers())
             .set(TspOptions.SCHEDULE, settings.schedule())
@@ -262,10 +329,9 @@ class SerialOrderTest {
       Generator generator) {
     List<Verdict> verdicts = functions.stream().flatMap(f -> driver.outcomes(f).stream()).toList();
     Verdict.assertSame(verdicts, oracle.verdicts());
-    for (int index = 0; index < ModelTable.ALL.size(); index++) {
-      int table = index;
+    for (int table : generator.tables()) {
       int keys = generator.keysOf(table);
-      assertThat(rowsOf(driver, ModelTable.ALL.get(table), keys))
+      assertThat(rowsOf(driver, ModelTable.at(table), keys))
           .as("the rows of table %d", table)
           .isEqualTo(IntStream.range(0, keys).mapToObj(key -> oracle.row(table, key)).toList());
     }

@@ -1,5 +1,6 @@
 package io.flinktsp.observers;
 
+import io.flinktsp.oracle.Input;
 import static io.flinktsp.Bank.ACCOUNTS;
 import static io.flinktsp.Bank.TRANSFER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,7 +41,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Change streams and reads across shards, failures and rescaling. */
+/** Change streams and reads, of tables with and without partitions, across shards, failures and rescaling. */
 class ObserversITCase {
   @AutoClose private static final Cluster CLUSTER = new Cluster(2, 2);
 
@@ -60,7 +61,7 @@ class ObserversITCase {
       throws Exception {
     ObservedScript script =
         ObservedScript.of(
-            new Generator(seed).programs(1200).watermarkSpacing(20).latePercent(2),
+            new Generator(seed).inputs(Input.DECLARING).programs(1200).watermarkSpacing(20).latePercent(2),
             new SplittableRandom(seed));
     List<Cue> cues = script.cues();
     int quarter = cues.size() / 4;

@@ -16,6 +16,7 @@ import java.util.SplittableRandom;
  *
  * @param leastDelay of the first follow-up, or -1 for no follow-ups
  * @param batchIds how many ids the first input's batches have, or 0 for no batches
+ * @param undeclared a bit for each function that declares nothing: the first two inputs', and then the two follow-ups
  */
 public record Flow(
     int leastDelay,
@@ -24,8 +25,14 @@ public record Flow(
     int windowSlide,
     int batchIds,
     int batchSize,
-    int batchWait)
+    int batchWait, int undeclared)
     implements Serializable {
+  /** An input that there may be after the first two. It has operations, and leads to nothing. */
+  public static final int PLAN_INPUT = 2;
+
+  /** One more than the greatest value of {@link #undeclared}. */
+  public static final int UNDECLARED_BOUND = 16;
+
   static final String SLID_BADLY = "slid badly";
 
   private static final int ID_BITS = 24;
@@ -33,6 +40,7 @@ public record Flow(
   /** The functions. One that is triggered runs after those above it. */
   public enum Stage {
     BORDER,
+    PLAN,
     NESTED,
     EARLY,
     LATE,
@@ -42,6 +50,11 @@ public record Flow(
 
   /** A program that another leads to. */
   record Sequel(Stage stage, Program program, long delay) {}
+
+  /** Makes a flow whose functions all declare their keys. */
+  public Flow(int leastDelay, boolean windowByTime, int windowSize, int windowSlide, int batchIds, int batchSize, int batchWait) {
+    this(leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, 0);
+  }
 
   /** Draws a flow. One that is clock-free has no time window, and no batch waits. */
   public static Flow draw(SplittableRandom random, boolean clockFree) {
@@ -59,7 +72,25 @@ public record Flow(
   }
 
   public Flow withLeastDelay(int delay) {
-    return new Flow(delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait);
+    return new Flow(delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, undeclared);
+  }
+
+  public Flow withUndeclared(int bits) {
+    return new Flow(leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, bits);
+  }
+
+  /** Returns the kinds of so many inputs. */
+  public List<Input> inputs(int count) {
+    return List.of(procedure(0), procedure(1), Input.OPERATIONS).subList(0, count);
+  }
+
+  /** Tells whether a stage of follow-ups declares nothing. */
+  boolean declaresNothing(Stage followUp) {
+    return procedure(followUp == Stage.FOLLOW_UP ? 2 : 3).declaresNothing;
+  }
+
+  private Input procedure(int bit) {
+    return (undeclared >> bit & 1) == 0 ? Input.PROCEDURE : Input.UNDECLARED_PROCEDURE;
   }
 
   /** Tells whether a verdict's id is that of a program which another has led to. */
@@ -85,7 +116,7 @@ public record Flow(
             .toList();
     return new Cue.Send(
         send.input(),
-        new Program(program.id(), program.orderKey(), twist, new ArrayList<>(steps)),
+        new Program(program.id(), program.orderKey(), twist, new ArrayList<>(steps), program.declaresNothing()),
         send.timestamp());
   }
 
@@ -120,7 +151,7 @@ public record Flow(
           case BORDER -> List.of(Stage.LATE, Stage.EARLY, Stage.NESTED, Stage.FOLLOW_UP);
           case NESTED, EARLY -> List.of(Stage.LATE, Stage.FOLLOW_UP);
           case FOLLOW_UP -> List.of(Stage.LAST_FOLLOW_UP);
-          case LATE, LAST_FOLLOW_UP -> List.<Stage>of();
+          case PLAN, LATE, LAST_FOLLOW_UP -> List.<Stage>of();
         };
     List<Sequel> sequels = new ArrayList<>();
     for (int slot = 0; slot < next.size(); slot++) {
@@ -131,14 +162,15 @@ public record Flow(
         long delay =
             (target == Stage.FOLLOW_UP ? leastDelay : 0)
                 + new long[] {0, 0, 1, 3, 40}[(int) (draw % 5)];
-        sequels.add(new Sequel(target, sequelOf(program, slot, scheduled, draw), delay));
+        sequels.add(new Sequel(target, sequelOf(program, slot, target, draw), delay));
       }
     }
     return sequels;
   }
 
   /** A follow-up has keys that were found at run time, and any other uses its parent's. */
-  private static Program sequelOf(Program parent, int slot, boolean scheduled, long draw) {
+  private Program sequelOf(Program parent, int slot, Stage stage, long draw) {
+    boolean scheduled = stage.compareTo(Stage.FOLLOW_UP) >= 0;
     List<Instruction> steps = new ArrayList<>();
     for (Instruction step : parent.instructions()) {
       steps.add(scheduled ? moved(step, step.table(), (int) ((step.key() + draw / 7) % 2)) : step);
@@ -150,10 +182,10 @@ public record Flow(
             : scheduled
                 ? List.of(Twist.values()).get((int) (draw / 11 % 4))
                 : Twist.THROW_IN_POST_PROCESS;
-    return new Program(path << ID_BITS | (parent.id() & ((1 << ID_BITS) - 1)), 0, twist, steps);
+    return new Program(path << ID_BITS | (parent.id() & ((1 << ID_BITS) - 1)), 0, twist, steps, scheduled ? declaresNothing(stage) : parent.declaresNothing());
   }
 
   private static Instruction moved(Instruction step, int table, int key) {
-    return new Instruction(step.verb(), table, key, step.declared(), step.argument());
+    return new Instruction(step.verb(), table, key, step.declared(), step.argument(), step.locator());
   }
 }

@@ -33,23 +33,26 @@ public final class FlowInterpreter {
     this.flow = flow;
     this.probe = probe;
     if (flow.leastDelay() >= 0) {
-      addSequel(Flow.Stage.LAST_FOLLOW_UP, declaring("last follow-up"));
+      addSequel(Flow.Stage.LAST_FOLLOW_UP, start("last follow-up", flow.declaresNothing(Flow.Stage.LAST_FOLLOW_UP)));
       addSequel(
           Flow.Stage.FOLLOW_UP,
-          declaring("follow-up").schedules(sequels.get(Flow.Stage.LAST_FOLLOW_UP), Duration.ZERO));
+          start("follow-up", flow.declaresNothing(Flow.Stage.FOLLOW_UP)).schedules(sequels.get(Flow.Stage.LAST_FOLLOW_UP), Duration.ZERO));
     }
     addSequel(Flow.Stage.LATE, TransactionFunction.named("late", PROGRAMS).interior());
     addSequel(Flow.Stage.EARLY, linked(TransactionFunction.named("early", PROGRAMS).interior()));
     addSequel(Flow.Stage.NESTED, linked(TransactionFunction.named("nested", PROGRAMS).interior()));
-    for (int input = 0; input < inputs; input++) {
+    for (int input = 0; input < Math.min(inputs, Flow.PLAN_INPUT); input++) {
       var declared =
-          linked(declaring("border " + input))
+          linked(start("border " + input, flow.inputs(inputs).get(input).declaresNothing))
               .triggers(sequels.get(Flow.Stage.EARLY))
               .nests(sequels.get(Flow.Stage.NESTED));
       SlidingWindow<Long> window = input == 0 ? window() : null;
       declared = window == null ? declared : declared.owns(window);
       declared = flow.isBatched(input) ? declared.batched(batching(flow)) : declared;
       borders.add(finish(Flow.Stage.BORDER, declared, window));
+    }
+    if (inputs > Flow.PLAN_INPUT) {
+      borders.add(Interpreter.function("plan", Interpreter.Style.OPERATIONS, probe));
     }
   }
 
@@ -84,9 +87,8 @@ public final class FlowInterpreter {
             sequels.get(Flow.Stage.FOLLOW_UP), Duration.ofMillis(flow.leastDelay()));
   }
 
-  private static TransactionFunction.Declared<Program> declaring(String name) {
-    return TransactionFunction.named(name, PROGRAMS)
-        .preProcess((program, keys) -> Interpreter.declare(program, ModelTable::at, keys));
+  private static TransactionFunction.Declared<Program> start(String name, boolean declaresNothing) {
+    return Interpreter.start(name, declaresNothing, Probe.NONE, ModelTable::at);
   }
 
   private SlidingWindow<Long> window() {
@@ -134,7 +136,7 @@ public final class FlowInterpreter {
       probe.at(Interpreter.Phase.STATE_ACCESS, program);
       long digest = Interpreter.run(program, ModelTable::at, tx);
       if (program.scans()) {
-        ModelTable<Object, Object> whole = ModelTable.typedWhole();
+        ModelTable<Object, Object> whole = ModelTable.typed(ModelTable.WHOLE);
         digest =
             Flow.digestOf(
                 digest,

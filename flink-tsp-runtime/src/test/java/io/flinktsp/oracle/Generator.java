@@ -1,5 +1,6 @@
 package io.flinktsp.oracle;
 
+import java.util.stream.IntStream;
 import io.flinktsp.oracle.Program.Declared;
 import io.flinktsp.oracle.Program.Instruction;
 import io.flinktsp.oracle.Program.Twist;
@@ -14,11 +15,13 @@ public final class Generator {
   private static final Verb[] WRITES = {
     Verb.PUT, Verb.PUT_DIGEST, Verb.MODIFY, Verb.MODIFY, Verb.MODIFY, Verb.DELETE
   };
+  private static final Declared[] OF_ROWS = {Declared.NOT, Declared.READ, Declared.WRITE};
 
   private final long seed;
   private int programs = 1000;
   private int inputs = 2;
-  private int tables = ModelTable.ALL.size();
+  private List<Input> kinds = List.of();
+  private List<Integer> tables = IntStream.range(0, ModelTable.ALL.size()).boxed().toList();
   private int keys = 20;
   private int hotPercent = 20;
   private int abortPercent = 10;
@@ -49,10 +52,20 @@ public final class Generator {
     return this;
   }
 
-  /** Has the programs use the tables with expiry too. */
-  public Generator withExpiry() {
-    tables = ModelTable.WITH_EXPIRING;
+  /** Has the programs do all that these inputs can: ranges, partitions and keys found at run time. */
+  public Generator inputs(List<Input> kinds) {
+    this.kinds = kinds;
+    return inputs(kinds.size());
+  }
+
+  /** Sets the indexes in {@link ModelTable#at} of the tables to use. */
+  public Generator tables(List<Integer> tables) {
+    this.tables = tables;
     return this;
+  }
+
+  public List<Integer> tables() {
+    return tables;
   }
 
   /** Sets how many keys of each table are in use. */
@@ -124,13 +137,15 @@ public final class Generator {
       }
       boolean late = random.nextInt(100) < latePercent && watermark > Long.MIN_VALUE;
       long timestamp = late ? watermark - random.nextInt(3) : now + random.nextInt(disorder + 1);
-      script.add(new Cue.Send(random.nextInt(inputs), program(id, random), timestamp));
+      int input = random.nextInt(inputs);
+      script.add(new Cue.Send(input, fitted(program(id, random), input, random), timestamp));
     }
     long end = start + programs + disorder;
-    for (int table = 0; table < tables; table++) {
+    boolean declaresNothing = !kinds.isEmpty() && kinds.get(0).declaresNothing;
+    for (int table : tables) {
       for (int key = 0; key < keysOf(table); key++, id++) {
         List<Instruction> read = List.of(new Instruction(Verb.FIND, table, key, Declared.READ, 0));
-        script.add(new Cue.Send(0, new Program(id, id, Twist.NONE, read), end));
+        script.add(new Cue.Send(0, new Program(id, id, Twist.NONE, read, declaresNothing), end));
       }
     }
     return script;
@@ -138,12 +153,13 @@ public final class Generator {
 
   @Override
   public String toString() {
-    return ("seed %d: %d programs on %d inputs, %d keys, %d%% hot, %d%% aborts, %d%% late,"
+    return ("seed %d: %d programs on the inputs %s, tables %s, %d keys, %d%% hot, %d%% aborts, %d%% late,"
             + " disorder %d, %d per timestamp, %d per watermark, order keys %s")
         .formatted(
             seed,
             programs,
-            inputs,
+            kinds.isEmpty() ? inputs : kinds,
+            tables,
             keys,
             hotPercent,
             abortPercent,
@@ -182,8 +198,17 @@ public final class Generator {
     return new Program(id, orderKey, twist, steps);
   }
 
+  private Program fitted(Program program, int input, SplittableRandom random) {
+    if (kinds.isEmpty()) {
+      return program;
+    }
+    Input kind = kinds.get(input);
+    List<Instruction> steps = new Widener(kind, random).widen(program.instructions());
+    return new Program(program.id(), program.orderKey(), program.twist(), steps, kind.declaresNothing);
+  }
+
   private Instruction onAnyRow(Verb verb, int argument, SplittableRandom random) {
-    int table = random.nextInt(tables);
+    int table = tables.get(random.nextInt(tables.size()));
     int key = random.nextInt(100) < hotPercent ? 0 : random.nextInt(keysOf(table));
     return new Instruction(verb, table, key, Declared.READ, argument);
   }
@@ -201,7 +226,7 @@ public final class Generator {
     if (random.nextInt(30) == 0) {
       verb = Verb.IGNORE;
     } else if (random.nextInt(150) == 0) {
-      declared = pick(Declared.values(), random);
+      declared = pick(OF_ROWS, random);
     }
     return new Instruction(verb, row.table(), row.key(), declared, random.nextInt(Program.VALUES));
   }

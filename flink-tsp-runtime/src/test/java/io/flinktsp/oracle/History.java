@@ -1,5 +1,6 @@
 package io.flinktsp.oracle;
 
+import java.util.Set;
 import static io.flinktsp.oracle.Program.MISSING;
 
 import java.time.Duration;
@@ -58,11 +59,9 @@ public final class History {
     return latest.containsKey(row) ? latest.get(row).at(timestamp) : MISSING;
   }
 
-  Map<Row, Long> latestOf(int table) {
-    Map<Row, Long> rows = new HashMap<>();
-    latest.forEach((row, write) -> rows.put(row, write.after));
-    rows.keySet().removeIf(row -> row.table() != table);
-    return rows;
+  /** Returns every row that was ever written. */
+  Set<Row> rows() {
+    return latest.keySet();
   }
 
   /** Returns the rows that exist after all transactions at or below the timestamp. */

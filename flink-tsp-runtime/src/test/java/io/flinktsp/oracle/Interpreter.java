@@ -1,5 +1,7 @@
 package io.flinktsp.oracle;
 
+import java.util.Iterator;
+import java.util.Map;
 import static io.flinktsp.oracle.Program.hits;
 import static io.flinktsp.oracle.Program.mix;
 import static io.flinktsp.oracle.Program.numberOf;
@@ -58,15 +60,14 @@ public final class Interpreter {
   /** The same on other tables, which have the defaults and invariants of those they stand for. */
   public static TransactionFunction<Program, Verdict> function(
       String name, Style style, Probe probe, Tables tables) {
-    TransactionFunction.Declared<Program> declared =
-        TransactionFunction.named(name, Program.class)
-            .preProcess(
-                (program, keys) -> {
-                  probe.at(Phase.PRE_PROCESS, program);
-                  declare(program, tables, keys);
-                });
+    return function(name, style == Style.PROCEDURE ? Input.PROCEDURE : Input.OPERATIONS, probe, tables);
+  }
+
+  static TransactionFunction<Program, Verdict> function(
+      String name, Input input, Probe probe, Tables tables) {
+    TransactionFunction.Declared<Program> declared = start(name, input.declaresNothing, probe, tables);
     TransactionFunction<Program, Outcome<Program, Long>> function =
-        switch (style) {
+        switch (input.style) {
           case PROCEDURE ->
               declared.procedure(
                   Types.LONG,
@@ -89,6 +90,27 @@ public final class Interpreter {
     return judged(function, probe);
   }
 
+  /** Returns a function that lacks its state access. */
+  static TransactionFunction.Declared<Program> start(
+      String name, boolean declaresNothing, Probe probe, Tables tables) {
+    TransactionFunction.Named<Program> named = TransactionFunction.named(name, Program.class);
+    if (declaresNothing) {
+      return named.orderBy(
+          program -> {
+            probe.at(Phase.PRE_PROCESS, program);
+            if (program.twist() == Twist.THROW_IN_PRE_PROCESS) {
+              throw new IOException();
+            }
+            return program.orderKey();
+          });
+    }
+    return named.preProcess(
+        (program, keys) -> {
+          probe.at(Phase.PRE_PROCESS, program);
+          declare(program, tables, keys);
+        });
+  }
+
   static TransactionFunction<Program, Verdict> judged(
       TransactionFunction<Program, Outcome<Program, Long>> function, Probe probe) {
     return function.postProcess(
@@ -104,7 +126,7 @@ public final class Interpreter {
   }
 
   /** Skips and throws only after declaring, so that the keys must be taken back. */
-  static void declare(Program program, Tables tables, Keys keys) throws IOException {
+  private static void declare(Program program, Tables tables, Keys keys) throws IOException {
     keys.orderBy(program.orderKey());
     for (Instruction step : program.instructions()) {
       declare(step, tables.at(step.table()), keys);
@@ -117,11 +139,18 @@ public final class Interpreter {
   }
 
   private static <K> void declare(Instruction step, ModelTable<K, ?> model, Keys keys) {
+    int key = step.declaredKey(keys.timestamp());
     switch (step.declared()) {
-      case READ -> keys.read(model.table(), model.key(step.key()));
-      case WRITE -> keys.write(model.table(), model.key(step.key()));
+      case READ -> keys.read(model.table(), model.key(key));
+      case WRITE -> keys.write(model.table(), model.key(key));
+      case READ_PARTITION -> keys.readPartition(model.table(), partitionOf(key, model));
+      case WRITE_PARTITION -> keys.writePartition(model.table(), partitionOf(key, model));
       case NOT -> {}
     }
+  }
+
+  private static Object[] partitionOf(int key, ModelTable<?, ?> model) {
+    return model.components(key).subList(0, model.partitionSize()).toArray();
   }
 
   static long run(Program program, Tables tables, Transaction tx) {
@@ -136,7 +165,7 @@ public final class Interpreter {
   private static <K, V> long run(
       Instruction step, ModelTable<K, V> model, long digest, Transaction tx) {
     Table<K, V> table = model.table();
-    K key = model.key(step.key());
+    K key = model.key(step.usedKey(tx.timestamp(), digest));
     return switch (step.verb()) {
       case GET -> mix(digest, model.number(tx.get(table, key)));
       case FIND -> mix(digest, model.numberOrMissing(tx.find(table, key)));
@@ -169,7 +198,27 @@ public final class Interpreter {
       }
       case THROW -> orThrow(digest, step);
       case IGNORE -> digest;
+      case RANGE, RANGE_ACROSS, CHANGE_RANGE -> runRange(step, model, digest, tx);
     };
+  }
+
+  private static <K, V> long runRange(
+      Instruction step, ModelTable<K, V> model, long start, Transaction tx) {
+    long digest = start;
+    Iterator<Map.Entry<K, V>> rows = Span.of(step).in(tx, model).stream().iterator();
+    while (rows.hasNext()) {
+      Map.Entry<K, V> row = rows.next();
+      digest = Program.mixRow(digest, row.getKey(), scribbleOn(row.getValue(), model));
+      if (step.verb() != Program.Verb.CHANGE_RANGE) {
+        continue;
+      }
+      if (Program.changedBy(digest) == Program.MISSING) {
+        tx.delete(model.table(), row.getKey());
+      } else {
+        tx.put(model.table(), row.getKey(), model.value(Program.changedBy(digest)));
+      }
+    }
+    return digest;
   }
 
   private static <K, V> Operand<Long> plan(
@@ -211,6 +260,7 @@ public final class Interpreter {
       }
       case THROW -> digest.map(d -> orThrow(d, step));
       case IGNORE -> digest;
+      case RANGE, RANGE_ACROSS, CHANGE_RANGE -> throw new AssertionError("A plan has no ranges");
     };
   }
 

@@ -30,7 +30,7 @@ public record ModelTable<K, V>(
     Supplier<V> blank,
     BiFunction<V, Long, V> overwrite,
     ToLongFunction<V> numberOf) {
-  /** The reason that all invariants give. */
+  /** The reason that the invariants give, but for those of partitioned tables. */
   public static final String UNLUCKY = "unlucky";
 
   /** The number that all defaults stand for. */
@@ -106,8 +106,11 @@ public record ModelTable<K, V>(
 
   private static final ModelTable<?, ?> UNPARTITIONED = ALL.get(1).whole();
 
-  /** Returns the table at an index up to {@link #WHOLE}. */
+  /** Returns the table at an index up to {@link #WHOLE}, or at one of {@link MoreTables}. */
   public static ModelTable<?, ?> at(int table) {
+    if (table > WHOLE) {
+      return MoreTables.ALL.get(table - WHOLE - 1);
+    }
     if (table == WHOLE) {
       return UNPARTITIONED;
     }
@@ -126,12 +129,57 @@ public record ModelTable<K, V>(
 
   /** Tells whether the table at this index has a default. */
   public static boolean hasDefault(int table) {
-    return table == 0 || table == 1 || table == 4 || table == 6 || table == WHOLE;
+    return table == 0 || table == 1 || table == 4 || table == 6 || table == WHOLE
+ || table == MoreTables.ENTRIES || table == MoreTables.STOCK || table == MoreTables.GUARDED;
   }
 
   /** Tells whether the table at this index may hold the number. */
   public static boolean allows(int table, long number) {
-    return (table != 1 && table != 3 && table != WHOLE) || isLucky(number);
+    return isLucky(number) || !List.of(1, 3, WHOLE, MoreTables.NOTES, MoreTables.STOCK).contains(table);
+  }
+
+  /** Returns the reason of a table's invariant. They differ so that the order of the checks shows. */
+  public static String reasonOf(int table) {
+    return table > WHOLE ? UNLUCKY + " in table " + table : UNLUCKY;
+  }
+
+  public boolean isOrdered() {
+    return table.isOrdered();
+  }
+
+  /** Returns how many components name a partition. */
+  int partitionSize() {
+    return table.partition().map(List::size).orElse(0);
+  }
+
+  /** Returns the least key number in a key's partition. A plain table counts as one partition. */
+  int firstInPartition(int key) {
+    return key % stride();
+  }
+
+  /** Returns the key that a number picks among those of a key's partition, up to that key. */
+  int keyUpTo(int key, long number) {
+    return key - stride() * Math.floorMod(number, key / stride() + 1);
+  }
+
+  /** Returns the components of a key, which is its own only one unless it is a record. */
+  List<Object> components(int key) {
+    Object whole = key(key);
+    if (whole instanceof Seat seat) {
+      return List.of(seat.row(), seat.place());
+    } else if (whole instanceof MoreTables.Entry entry) {
+      return List.of(entry.account(), entry.number());
+    } else if (whole instanceof MoreTables.Note note) {
+      return List.of(note.author(), note.topic(), note.page());
+    } else if (whole instanceof MoreTables.Stock stock) {
+      return List.of(stock.region(), stock.warehouse(), stock.item());
+    }
+    return List.of(whole);
+  }
+
+  /** Returns the same model of another description of the table. */
+  public ModelTable<K, V> on(Table<K, V> other) {
+    return new ModelTable<>(other, maxKeys, keyOf, blank, overwrite, numberOf);
   }
 
   public K key(int key) {
@@ -155,16 +203,14 @@ public record ModelTable<K, V>(
     return Arrays.deepToString(new Object[] {key});
   }
 
+  private int stride() {
+    return partitionSize() > 0 ? MoreTables.PARTITIONS : 1;
+  }
+
   private ModelTable<K, V> expiring(String name, long millis) {
     Table<K, V> brief =
         Table.of(name, table.keyType(), table.valueType()).withExpiry(Duration.ofMillis(millis));
-    return new ModelTable<>(
-        table.defaultValue().map(brief::withDefault).orElse(brief),
-        maxKeys,
-        keyOf,
-        blank,
-        overwrite,
-        numberOf);
+    return on(table.defaultValue().map(brief::withDefault).orElse(brief));
   }
 
   @SuppressWarnings("unchecked") // It is the twin of a table of lists.
@@ -176,7 +222,7 @@ public record ModelTable<K, V>(
             .withInvariant(value -> isLucky(sum((List<Long>) value)), UNLUCKY)
             .withTrigger(
                 (key, before, after, tx) -> {
-                  ModelTable<K, V> self = typedWhole();
+                  ModelTable<K, V> self = typed(WHOLE);
                   if (!key.equals(self.key(0))) {
                     long digest =
                         Program.mix(
@@ -185,31 +231,30 @@ public record ModelTable<K, V>(
                     tx.put(self.table(), self.key(0), self.value(Program.numberOf(digest)));
                   }
                 });
-    return new ModelTable<>(twin, maxKeys, keyOf, blank, overwrite, numberOf);
+    return on(twin);
   }
 
   @SuppressWarnings("unchecked") // A model cannot be serialized, so its lambdas look it up.
-  static <K, V> ModelTable<K, V> typedWhole() {
-    return (ModelTable<K, V>) UNPARTITIONED;
+  static <K, V> ModelTable<K, V> typed(int table) {
+    return (ModelTable<K, V>) at(table);
   }
 
   private ModelTable<K, V> withDefault() {
-    return new ModelTable<>(
-        table.withDefault(value(DEFAULT)), maxKeys, keyOf, blank, overwrite, numberOf);
+    return on(table.withDefault(value(DEFAULT)));
   }
 
-  private static boolean isLucky(long number) {
+  static boolean isLucky(long number) {
     return number % 53 != 13;
   }
 
-  private static List<Long> fill(List<Long> list, long number) {
+  static List<Long> fill(List<Long> list, long number) {
     list.clear();
     list.add(number / 2);
     list.add(number - number / 2);
     return list;
   }
 
-  private static long sum(List<Long> list) {
+  static long sum(List<Long> list) {
     return list.stream().mapToLong(Long::longValue).sum();
   }
 

@@ -23,16 +23,16 @@ public record ObservedScript(List<Cue> cues, List<Integer> watched, long period)
   /** The input of the requests. */
   public static final int REQUESTS = 2;
 
-  /** All tables, those with expiry included. */
+  /** All tables, those with expiry, partitions and triggers included. */
   public static final List<Integer> TABLES =
-      IntStream.range(0, ModelTable.WITH_EXPIRING).boxed().toList();
+      IntStream.rangeClosed(0, MoreTables.GUARDED).boxed().toList();
 
   private static final Census CENSUS = new Census(TABLES);
 
   /** Adds requests near the timestamps of the generator's programs. Some are late. */
   public static ObservedScript of(Generator generator, SplittableRandom random) {
     List<Cue> cues = new ArrayList<>();
-    for (Cue cue : generator.withExpiry().script()) {
+    for (Cue cue : generator.tables(TABLES).script()) {
       cues.add(cue);
       if (cue instanceof Cue.Send send && random.nextInt(15) == 0) {
         cues.add(

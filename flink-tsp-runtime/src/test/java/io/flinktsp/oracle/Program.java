@@ -6,13 +6,24 @@ import java.util.List;
  * An event that spells out its own transaction. The transaction keeps a digest, which starts as the
  * id and takes in every value read. The digest is its result and feeds its writes and its aborts,
  * so one read from the wrong place in the order shows in the outcomes.
+ *
+ * @param declaresNothing whether it is for a function that does, which ignores how its rows are declared
  */
-public record Program(long id, long orderKey, Twist twist, List<Instruction> instructions) {
+public record Program(long id, long orderKey, Twist twist, List<Instruction> instructions, boolean declaresNothing) {
   /** Every value stands for a number below this. */
   public static final int VALUES = 1_000_000;
 
   /** What a missing row adds to the digest. */
   public static final long MISSING = -1;
+
+  /** A function that declares nothing has no way to skip. */
+  public Program {
+    twist = declaresNothing && twist == Twist.SKIP ? Twist.NONE : twist;
+  }
+
+  public Program(long id, long orderKey, Twist twist, List<Instruction> instructions) {
+    this(id, orderKey, twist, instructions, false);
+  }
 
   /** Tells whether pre-process lets the program become a transaction. */
   public boolean reachesAShard() {
@@ -30,6 +41,16 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
     return Long.rotateLeft((digest ^ number) * 0xD1342543DE82EF95L + 1, 29);
   }
 
+  /** Returns the digest after reading a row of a range. */
+  static long mixRow(long digest, Object key, long number) {
+    return mix(mix(digest, ModelTable.textOf(key).hashCode()), number);
+  }
+
+  /** Returns what {@link Verb#CHANGE_RANGE} makes of the row that it has just read. */
+  static long changedBy(long digest) {
+    return hits(digest, 30) ? MISSING : numberOf(digest);
+  }
+
   /** Makes a number that a row can hold. */
   public static long numberOf(long digest) {
     return Math.floorMod(digest, VALUES);
@@ -41,7 +62,30 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
   }
 
   /** One step, on the row with the given key in the table at this index of ModelTable.at. */
-  public record Instruction(Verb verb, int table, int key, Declared declared, int argument) {}
+  public record Instruction(Verb verb, int table, int key, Declared declared, int argument, Locator locator) {
+    /** Keeps the bits of a timestamp that are the same on every clock of the simulation. */
+    private static final long TIMESTAMP_MASK = 0xFFFF;
+
+    public Instruction(Verb verb, int table, int key, Declared declared, int argument) {
+      this(verb, table, key, declared, argument, Locator.GIVEN);
+    }
+
+    /** Returns the key as far as pre-process can know it. */
+    int declaredKey(long timestamp) {
+      return locator == Locator.BY_TIMESTAMP ? ModelTable.at(table).keyUpTo(key, timestamp & TIMESTAMP_MASK) : key;
+    }
+
+    int usedKey(long timestamp, long digest) {
+      return locator == Locator.BY_DIGEST ? ModelTable.at(table).keyUpTo(key, digest) : declaredKey(timestamp);
+    }
+  }
+
+  /** What picks an instruction's row, among those of its key's partition. Plans use the given one. */
+  public enum Locator {
+    GIVEN,
+    BY_DIGEST,
+    BY_TIMESTAMP
+  }
 
   /** What an instruction does. */
   public enum Verb {
@@ -66,14 +110,22 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
     /** Aborts for the argument's percentage of the row's values. */
     ENSURE,
     /** Throws for the argument's percentage of digests. */
-    THROW
+    THROW,
+    /** Reads the keys and values of a {@link Span}, in order. Plans have no ranges. */
+    RANGE,
+    /** The same, with a prefix that is too short to name a partition. */
+    RANGE_ACROSS,
+    /** Reads a range, and writes or deletes each row before it reads the next. */
+    CHANGE_RANGE
   }
 
   /** How pre-process declares an instruction's row, which need not be how it is used. */
   public enum Declared {
     NOT,
     READ,
-    WRITE
+    WRITE,
+    READ_PARTITION,
+    WRITE_PARTITION
   }
 
   /** What happens outside state access. */

@@ -1,5 +1,6 @@
 package io.flinktsp.oracle;
 
+import java.util.stream.Stream;
 import static io.flinktsp.oracle.Program.MISSING;
 import static io.flinktsp.oracle.Program.hits;
 import static io.flinktsp.oracle.Program.mix;
@@ -29,25 +30,21 @@ final class Scratch {
 
   private final History history;
   private final long timestamp;
-  private final List<Instruction> declared;
+  private final Permissions permissions;
   private final Map<Row, Long> writes = new LinkedHashMap<>();
 
   /** Takes the programs whose pre-process has declared the rows. */
   Scratch(History history, long timestamp, List<Program> declaring) {
     this.history = history;
     this.timestamp = timestamp;
-    declared =
-        declaring.stream()
-            .flatMap(program -> program.instructions().stream())
-            .filter(step -> step.declared() != Declared.NOT)
-            .toList();
+    permissions = new Permissions(declaring, timestamp);
   }
 
   /** Returns the digest. */
   long run(Program program) throws Stop {
     long digest = program.id();
     for (Instruction step : program.instructions()) {
-      Row row = new Row(step.table(), step.key());
+      Row row = new Row(step.table(), step.usedKey(timestamp, digest));
       if (step.verb() == Program.Verb.THROW && hits(digest, step.argument())) {
         throw new Stop(Status.FAILED, "ArithmeticException");
       }
@@ -70,6 +67,7 @@ final class Scratch {
             throw new Stop(Status.REJECTED, step.toString());
           }
         }
+        case RANGE, RANGE_ACROSS, CHANGE_RANGE -> digest = runRange(step, digest);
         case THROW, IGNORE -> {}
       }
     }
@@ -78,41 +76,75 @@ final class Scratch {
 
   /** Returns the numbers in the unpartitioned table, in the natural order of its string keys. */
   List<Long> scanWhole() {
-    Map<Row, Long> rows = history.latestOf(ModelTable.WHOLE);
-    rows.putAll(writes);
-    return rows.entrySet().stream()
-        .filter(row -> row.getKey().table() == ModelTable.WHOLE && row.getValue() != MISSING)
-        .sorted(
-            Comparator.comparing(row -> (String) ModelTable.typedWhole().key(row.getKey().key())))
-        .map(Map.Entry::getValue)
+    return keysIn(ModelTable.WHOLE)
+        .sorted(Comparator.comparing(key -> (String) ModelTable.at(ModelTable.WHOLE).key(key)))
+        .map(key -> current(new Row(ModelTable.WHOLE, key)))
         .toList();
   }
 
+  /** Those of ordered tables come first. */
   void checkInvariants() throws Stop {
-    if (!writes.keySet().stream()
-        .allMatch(row -> ModelTable.allows(row.table(), writes.get(row)))) {
-      throw new Stop(Status.REJECTED, ModelTable.UNLUCKY);
+    for (Row row : Stream.concat(orderedWrites(), plainWrites()).toList()) {
+      if (!ModelTable.allows(row.table(), writes.get(row))) {
+        throw new Stop(Status.REJECTED, ModelTable.reasonOf(row.table()));
+      }
     }
   }
 
-  /**
-   * Changes come in the order in which rows were declared, or in an unpartitioned table written.
-   */
+  /** The changes of plain tables come first. */
   void commit() {
-    Map<Row, Long> ordered = new LinkedHashMap<>();
-    for (Instruction step : declared) {
-      Row row = new Row(step.table(), step.key());
-      if (writes.containsKey(row) && step.table() != ModelTable.WHOLE) {
-        ordered.put(row, writes.get(row));
+    Map<Row, Long> changes = new LinkedHashMap<>();
+    Stream.concat(plainWrites(), orderedWrites()).forEach(row -> changes.put(row, writes.get(row)));
+    history.commit(timestamp, changes);
+  }
+
+  private Stream<Row> plainWrites() {
+    return permissions.rows().stream()
+        .filter(row -> writes.containsKey(row) && !ModelTable.at(row.table()).isOrdered());
+  }
+
+  /** Tables are in the order of their first writes, and so are the rows of each. */
+  private Stream<Row> orderedWrites() {
+    return writes.keySet().stream()
+        .map(Row::table)
+        .distinct()
+        .filter(table -> ModelTable.at(table).isOrdered())
+        .flatMap(table -> writes.keySet().stream().filter(row -> row.table() == table));
+  }
+
+  private long runRange(Instruction step, long start) throws Stop {
+    ModelTable<?, ?> model = ModelTable.at(step.table());
+    Span span = Span.of(step);
+    check(permissions.mayReadRange(new Row(step.table(), step.key()), span.prefix().size()));
+    Map<Integer, Long> found = new LinkedHashMap<>();
+    for (int key : span.select(keysIn(step.table()), model)) {
+      found.put(key, current(new Row(step.table(), key)));
+    }
+    long digest = start;
+    for (Map.Entry<Integer, Long> row : found.entrySet()) {
+      digest = Program.mixRow(digest, model.key(row.getKey()), row.getValue());
+      if (step.verb() == Program.Verb.CHANGE_RANGE) {
+        write(new Row(step.table(), row.getKey()), Program.changedBy(digest));
       }
     }
-    ordered.putAll(writes);
-    history.commit(timestamp, ordered);
+    return digest;
+  }
+
+  /** Returns the keys of the rows that exist. */
+  private Stream<Integer> keysIn(int table) {
+    return Stream.concat(history.rows().stream(), writes.keySet().stream())
+        .filter(row -> row.table() == table && current(row) != MISSING)
+        .map(Row::key)
+        .distinct();
+  }
+
+  private long current(Row row) {
+    return writes.getOrDefault(row, history.latest(row, timestamp));
   }
 
   private long find(Row row) throws Stop {
-    check(row, Declared.READ);
-    return writes.getOrDefault(row, history.latest(row, timestamp));
+    check(permissions.use(row, false));
+    return current(row);
   }
 
   private long get(Row row) throws Stop {
@@ -125,22 +157,27 @@ final class Scratch {
 
   private void write(Row row, long number) throws Stop {
     long before = find(row);
-    check(row, Declared.WRITE);
+    check(permissions.use(row, true));
     writes.put(row, number);
-    if (row.table() == ModelTable.WHOLE
-        && row.key() != 0
-        && (before != MISSING || number != MISSING)) {
-      writes.put(new Row(ModelTable.WHOLE, 0), numberOf(mix(before, number)));
+    if (before != MISSING || number != MISSING) {
+      fireTrigger(row, before, number);
     }
   }
 
-  private void check(Row row, Declared atLeast) throws Stop {
-    if (declared.stream()
-        .noneMatch(
-            step ->
-                step.table() == row.table()
-                    && (step.key() == row.key() || row.table() == ModelTable.WHOLE)
-                    && step.declared().compareTo(atLeast) >= 0)) {
+  private void fireTrigger(Row row, long before, long after) throws Stop {
+    int table = row.table();
+    if (table == ModelTable.WHOLE || table == MoreTables.STOCK) {
+      int first = ModelTable.at(table).firstInPartition(row.key());
+      if (row.key() != first) {
+        write(new Row(table, first), numberOf(mix(before, after)));
+      }
+    } else if (table == MoreTables.GUARDED && MoreTables.isVetoed(after)) {
+      throw new Stop(Status.REJECTED, MoreTables.VETOED);
+    }
+  }
+
+  private static void check(boolean allowed) throws Stop {
+    if (!allowed) {
       throw new Stop(Status.FAILED, "IllegalArgumentException");
     }
   }

@@ -103,8 +103,9 @@ public final class SerialExecutor {
 
   private void receive(Cue.Send send) {
     Program program = (Program) send.event();
+    Flow.Stage stage = send.input() == Flow.PLAN_INPUT ? Flow.Stage.PLAN : Flow.Stage.BORDER;
     Call call =
-        new Call(Flow.Stage.BORDER, program, send.timestamp(), flow != null && send.input() == 0);
+        new Call(stage, program, send.timestamp(), flow != null && send.input() == 0);
     if (!declares(call)) {
       return;
     }
@@ -182,7 +183,7 @@ public final class SerialExecutor {
         Call step = steps.get(at);
         long digest = scratch.run(step.program);
         digest =
-            flow != null && step.program.scans()
+            flow != null && step.stage != Flow.Stage.PLAN && step.program.scans()
                 ? Flow.digestOf(digest, scratch.scanWhole())
                 : digest;
         if (step.slides) {

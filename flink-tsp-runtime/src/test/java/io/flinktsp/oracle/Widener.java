@@ -1,0 +1,63 @@
+package io.flinktsp.oracle;
+
+import io.flinktsp.oracle.Program.Declared;
+import io.flinktsp.oracle.Program.Instruction;
+import io.flinktsp.oracle.Program.Locator;
+import io.flinktsp.oracle.Program.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/**
+ * Turns some of a program's accesses to single rows into ranges, keys found at run time and
+ * declarations of partitions, as far as its input can run them. A few get it wrong.
+ */
+record Widener(Input input, SplittableRandom random) {
+  private static final int WRONG_ONE_IN = 60;
+
+  List<Instruction> widen(List<Instruction> steps) {
+    // A program that opens no partition at all is lent its rows in another way.
+    int percent = new int[] {0, 30, 70, 100}[random.nextInt(4)];
+    List<Instruction> wider = new ArrayList<>();
+    for (Instruction step : steps) {
+      Instruction next = random.nextInt(100) < percent ? widen(step) : step;
+      wider.add(next);
+      if (step.table() == MoreTables.STOCK && next.declared() == Declared.WRITE && !isWrong()) {
+        int first = ModelTable.at(step.table()).firstInPartition(step.key());
+        wider.add(new Instruction(Verb.IGNORE, step.table(), first, Declared.WRITE, 0));
+      }
+    }
+    return wider;
+  }
+
+  private Instruction widen(Instruction step) {
+    boolean ordered = ModelTable.at(step.table()).isOrdered();
+    boolean writes = step.declared() == Declared.WRITE;
+    boolean isCheck = List.of(Verb.REQUIRE, Verb.ENSURE, Verb.THROW).contains(step.verb());
+    Verb verb = step.verb();
+    Locator locator = Locator.GIVEN;
+    if (input.style == Interpreter.Style.PROCEDURE) {
+      boolean opens = ordered || input.declaresNothing || isWrong();
+      int draw = random.nextInt(10);
+      if (draw == 0) {
+        locator = Locator.BY_TIMESTAMP;
+      } else if (opens && draw < 4) {
+        locator = Locator.BY_DIGEST;
+      } else if (opens && !isCheck && (!writes || draw < 6)) {
+        boolean across = input.declaresNothing ? random.nextBoolean() : isWrong();
+        verb = writes ? Verb.CHANGE_RANGE : across ? Verb.RANGE_ACROSS : Verb.RANGE;
+      }
+    }
+    Declared declared = step.declared();
+    if (ordered && isWrong()) {
+      declared = List.of(Declared.values()).get(random.nextInt(Declared.values().length));
+    } else if (ordered && (locator != Locator.BY_TIMESTAMP || random.nextBoolean())) {
+      declared = writes ? Declared.WRITE_PARTITION : Declared.READ_PARTITION;
+    }
+    return new Instruction(verb, step.table(), step.key(), declared, step.argument(), locator);
+  }
+
+  private boolean isWrong() {
+    return random.nextInt(WRONG_ONE_IN) == 0;
+  }
+}
