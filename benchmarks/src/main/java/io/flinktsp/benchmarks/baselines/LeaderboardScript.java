@@ -24,7 +24,7 @@ record LeaderboardScript(int votesPerRound) implements RedisLua.Script<Vote> {
         local choice = tonumber(ARGV[1])
         local rows = redis.call('MGET', KEYS[1], 'season', 'out')
         if not rows[2] then
-          open('tally') open('trend') redis.call('SET', 'season', '0')
+          open('statistics') open('trend') redis.call('SET', 'season', '0')
         end
         local ballot, season, out = tonumber(rows[1] or -1), tonumber(rows[2] or 0), tonumber(rows[3] or 0)
         if bit.band(out, 2 ^ choice) ~= 0
@@ -32,23 +32,23 @@ record LeaderboardScript(int votesPerRound) implements RedisLua.Script<Vote> {
           return rejected
         end
         redis.call('SET', KEYS[1], season * field + choice)
-        redis.call('ZINCRBY', 'tally', '32', ARGV[1])
+        redis.call('ZINCRBY', 'statistics', '32', ARGV[1])
         redis.call('ZINCRBY', 'trend', '32', ARGV[1])
         if redis.call('RPUSH', 'latest', ARGV[1]) > trendVotes then
           redis.call('ZINCRBY', 'trend', '-32', redis.call('LPOP', 'latest'))
         end
-        local bottom = redis.call('ZRANGE', 'tally', '0', '2')
+        local bottom = redis.call('ZRANGE', 'statistics', '0', '2')
         local code = 0
-        for _, board in ipairs({redis.call('ZREVRANGE', 'tally', '0', '2'), bottom,
+        for _, board in ipairs({redis.call('ZREVRANGE', 'statistics', '0', '2'), bottom,
             redis.call('ZREVRANGE', 'trend', '0', '2')}) do
           for place = 1, 3 do code = code * 32 + (board[place] or -1) + 1 end
         end
         if redis.call('INCR', 'votes') %% round == 0 then
-          redis.call('ZREM', 'tally', bottom[1])
+          redis.call('ZREM', 'statistics', bottom[1])
           if bottom[3] then
             redis.call('INCRBY', 'out', 2 ^ bottom[1])
           else
-            open('tally') redis.call('INCR', 'season') redis.call('DEL', 'out')
+            open('statistics') redis.call('INCR', 'season') redis.call('DEL', 'out')
           end
         end
         return code

@@ -11,7 +11,9 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.kafka.Brokers;
 import io.flinktsp.savepoint.CommandLog;
 import io.flinktsp.savepoint.Savepoint;
+import java.time.LocalDate;
 import java.util.List;
+import java.util.UUID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -31,9 +33,20 @@ abstract class Scene {
 
   record Hold(long amount) {}
 
+  record Account(long balance, String currency) {}
+
+  record AccountV1(long balance) {}
+
+  record DailyLimit(UUID account, LocalDate day) {}
+
   record Posting(String journalEntry) {}
 
+  record EntryKey(String account, long number) {}
+
   StreamExecutionEnvironment env;
+  EntryKey lastSeen;
+  Table<EntryKey, Long> statement;
+  Table<String, String> accountsByEmail;
   TransactionalOperator.Builder builder;
   Transaction tx;
   long amount;

@@ -40,8 +40,8 @@ public final class ExclusiveSchedule implements Schedule {
   }
 
   @Override
-  public ScheduleStatistics logbook() {
-    return others.logbook();
+  public ScheduleStatistics statistics() {
+    return others.statistics();
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.txn.Effects;
 import io.flinktsp.internal.window.grouping.KpaGrouping;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +35,11 @@ public final class Shard implements AutoCloseable {
 
   private final Definition definition;
   private final Engine engine;
-  private final WaveSource supply;
+  private final WaveSource waves;
   private final Backlog backlog;
   private final ShardStore store;
   private final Emitter emitter;
-  private final ShardStatistics tally;
+  private final ShardStatistics statistics;
   private final KpaGrouping sorting;
 
   private final boolean schedules;
@@ -53,16 +54,18 @@ public final class Shard implements AutoCloseable {
   /** How long a wave should run at most, or 0 for as long as it likes. */
   private long waveTargetNanos;
 
+  private LongSupplier clockNanos = System::nanoTime;
+
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
-      Definition definition, Engine engine, WaveSource supply, ShardStore store, Emitter emitter) {
+      Definition definition, Engine engine, WaveSource waves, ShardStore store, Emitter emitter) {
     this.definition = definition;
     this.engine = engine;
-    this.supply = supply;
-    this.backlog = supply.backlog();
+    this.waves = waves;
+    this.backlog = waves.backlog();
     this.store = store;
     this.emitter = emitter;
-    tally = new ShardStatistics(definition.functions().size());
+    statistics = new ShardStatistics(definition.functions().size());
     sorting = new KpaGrouping(definition.settings());
 
     schedules = engine.flows().hasFollowUps();
@@ -85,7 +88,7 @@ public final class Shard implements AutoCloseable {
     if (catchingUp && schedules) {
       backlog.catchUp(); // Not to the end of time, which would fire all timers.
     }
-    supply.open(catchingUp && !schedules ? Long.MAX_VALUE : frontier);
+    waves.open(catchingUp && !schedules ? Long.MAX_VALUE : frontier);
   }
 
   /**
@@ -94,6 +97,11 @@ public final class Shard implements AutoCloseable {
    */
   public void aimWavesAt(long millis) {
     waveTargetNanos = TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  /** Measures waves by this clock. */
+  void timeBy(LongSupplier clockNanos) {
+    this.clockNanos = clockNanos;
   }
 
   public void accept(ShardInput input) throws Exception {
@@ -128,7 +136,7 @@ public final class Shard implements AutoCloseable {
   }
 
   public boolean isSettled() {
-    return supply.isSettled() && !backlog.isReadDue() && !catchingUp;
+    return waves.isSettled() && !backlog.isReadDue() && !catchingUp;
   }
 
   /** Works toward being settled. Returns false if it cannot until another shard sends something. */
@@ -141,23 +149,23 @@ public final class Shard implements AutoCloseable {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    if (backlog.isReadDue() && supply.isSettled()) {
+    if (backlog.isReadDue() && waves.isSettled()) {
       requireNonNull(reporter).read(backlog.takeRead(), engine.tables(), out);
       return true;
     }
-    if (catchingUp && supply.isSettled()) {
+    if (catchingUp && waves.isSettled()) {
       reportProgress(out);
-      supply.rewind();
+      waves.rewind();
       catchingUp = false;
       return true;
     }
-    boolean worked = supply.step(wave -> run(wave, out));
+    boolean worked = waves.step(wave -> run(wave, out));
     for (Restorer.Failure failure; (failure = engine.restorer().takeFailure()) != null; ) {
       emit(failure.output(), failure.timestamp(), out);
     }
-    if (schedules && supply.hasRunAllTaken()) {
+    if (schedules && waves.hasRunAllTaken()) {
       for (Bundle followUps : engine.takeFollowUps((output, at) -> emit(output, at, out))) {
-        supply.admit(followUps);
+        waves.admit(followUps);
       }
     }
     reportProgress(out);
@@ -183,8 +191,8 @@ public final class Shard implements AutoCloseable {
     return engine.tables()[index];
   }
 
-  public ShardStatistics tally() {
-    return tally;
+  public ShardStatistics statistics() {
+    return statistics;
   }
 
   public HotKeys hotKeys() {
@@ -213,9 +221,9 @@ public final class Shard implements AutoCloseable {
   }
 
   private void reportProgress(Emitter out) {
-    if (reporter != null && supply.hasRunAllTaken()) {
+    if (reporter != null && waves.hasRunAllTaken()) {
       reporter.reportProgress(
-          supply.isSettled() ? backlog.releasedUpTo() : backlog.lastReleased(), catchingUp, out);
+          waves.isSettled() ? backlog.releasedUpTo() : backlog.lastReleased(), catchingUp, out);
     }
   }
 
@@ -248,10 +256,10 @@ public final class Shard implements AutoCloseable {
     if (reporter != null) {
       reporter.watch(wave);
     }
-    long start = System.nanoTime();
+    long start = clockNanos.getAsLong();
     engine.run(wave);
-    long nanos = Math.max(1, System.nanoTime() - start);
-    tally.countWave(wave.size(), nanos);
+    long nanos = Math.max(1, clockNanos.getAsLong() - start);
+    statistics.countWave(wave.size(), nanos);
     if (waveTargetNanos > 0) {
       long fitting = (long) ((double) waveTargetNanos / (double) nanos * wave.size());
       wave.limitTo(Math.max(fitting, (long) MIN_WAVE_SIZE_PER_WORKER * engine.workers()));
@@ -268,7 +276,7 @@ public final class Shard implements AutoCloseable {
           emit(output, timestamp, out);
         }
       } else {
-        tally.countOutcome(bundle.input(), wave.status(position));
+        statistics.countOutcome(bundle.input(), wave.status(position));
         out.emit(bundle.input(), record, timestamp);
       }
     }
@@ -278,12 +286,12 @@ public final class Shard implements AutoCloseable {
   }
 
   private void emit(Effects.Output output, long timestamp, Emitter out) {
-    tally.countOutcome(output.function(), output.status());
+    statistics.countOutcome(output.function(), output.status());
     out.emit(output.function(), output.record(), timestamp);
   }
 
   private void refuse(Refusal refusal) throws Exception {
-    tally.countOutcome(refusal.input(), refusal.outcome().status());
+    statistics.countOutcome(refusal.input(), refusal.outcome().status());
     emitter.emit(refusal.input(), engine.outputOf(refusal), refusal.outcome().timestamp());
   }
 

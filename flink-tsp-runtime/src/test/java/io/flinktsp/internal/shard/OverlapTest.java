@@ -9,18 +9,21 @@ import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.memory.MemoryStore;
-import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.route.Router;
-import io.flinktsp.internal.schedule.Schedule;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -30,7 +33,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The runner is held inside a function, so that each test decides what overlaps with it. */
-class OverlapTest implements Intake.Host {
+class OverlapTest implements ShardHost {
   private static final long BLOCKS = 0;
   private static final long BREAKS = -1;
   private static final Table<Long, Long> SUM =
@@ -38,13 +41,15 @@ class OverlapTest implements Intake.Host {
   private static final Semaphore ENTERED = new Semaphore(0);
   private static final Semaphore GATE = new Semaphore(0);
 
+  private static final Set<String> TIMER_THREADS = ConcurrentHashMap.newKeySet();
+
   private final Thread taskThread = Thread.currentThread();
   private final Semaphore wakes = new Semaphore(0);
   private final List<String> emitted = new ArrayList<>();
   private final Queue<ShardInput> routed = new ArrayDeque<>();
   private Router router;
-  private Shard shard;
-  private Overlap overlap;
+  private final RunnerThread runner = new RunnerThread();
+  private ShardDriver driver;
 
   @BeforeEach
   void open() throws Exception {
@@ -52,27 +57,13 @@ class OverlapTest implements Intake.Host {
         TransactionFunction.named("add", Long.class)
             .preProcess((n, keys) -> keys.write(SUM, 0L))
             .procedure(Types.LONG, OverlapTest::add);
-    Configuration options = new Configuration().set(TspOptions.WORKERS, 1);
-    Definition definition =
-        Definition.checked("test", List.of(SUM), List.of(add), Settings.of(options, options));
-    SerializerConfig config = new ExecutionConfig().getSerializerConfig();
-    Serializers serializers = new Serializers(definition, config);
-    MemoryStore store = new MemoryStore(definition, serializers);
-    Engine engine =
-        new Engine(definition, config, getClass().getClassLoader(), "overlap", store, Schedule::of);
-    Backlog backlog = new Backlog(serializers, store, Long.MAX_VALUE);
-    shard = new Shard(definition, engine, new LocalWaves(engine, backlog), store, this);
-    shard.open();
-    router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
-    overlap = new Overlap(shard, backlog, true, this);
-    // Whatever this machine's speed, the shard is to believe that transactions cost nothing.
-    shard.tally().countWave(1_000_000_000, 0);
+    open(add, Long.MAX_VALUE);
   }
 
   @AfterEach
   void close() throws Exception {
-    overlap.close();
-    shard.close();
+    runner.close();
+    driver.close();
   }
 
   @Test
@@ -81,12 +72,12 @@ class OverlapTest implements Intake.Host {
     startBlockedRun(2);
     send(7, 3);
 
-    assertThat(overlap.tryFinish()).isFalse();
+    assertThat(tryFinish()).isFalse();
     assertThat(emitted).isEmpty();
 
     GATE.release();
-    overlap.advance(3);
-    overlap.finish();
+    advance(3);
+    finish();
 
     assertThat(emitted)
         .containsExactly("5 at 1", "5 at 2", "watermark 2", "12 at 3", "watermark 3");
@@ -96,11 +87,11 @@ class OverlapTest implements Intake.Host {
   void theRunnerGoesOnToTheNextWatermarkWithoutTheTask() throws Exception {
     startBlockedRun(1);
     send(7, 2);
-    overlap.advance(2);
+    advance(2);
     GATE.release();
-    wakes.acquire(2);
+    awaitRunner();
 
-    assertThat(overlap.tryFinish()).isTrue();
+    assertThat(tryFinish()).isTrue();
     assertThat(emitted).containsExactly("0 at 1", "watermark 1", "7 at 2", "watermark 2");
   }
 
@@ -111,7 +102,7 @@ class OverlapTest implements Intake.Host {
     }
     startBlockedRun(2);
 
-    assertThat(overlap.tryFinish()).isFalse();
+    assertThat(tryFinish()).isFalse();
     assertThat(emitted).hasSize(512).endsWith("512 at 1");
   }
 
@@ -122,12 +113,12 @@ class OverlapTest implements Intake.Host {
     send(7, 2);
     send(100, 0); // Late, and only the task may say so.
     send(1, 3);
-    overlap.advance(2);
+    advance(2);
     send(2, 4);
     GATE.release();
-    overlap.advance(3);
-    overlap.advance(4);
-    overlap.finish();
+    advance(3);
+    advance(4);
+    finish();
 
     assertThat(emitted)
         .containsExactly(
@@ -148,7 +139,7 @@ class OverlapTest implements Intake.Host {
     GATE.release();
     wakes.acquire();
 
-    assertThat(overlap.tryFinish()).isTrue();
+    assertThat(tryFinish()).isTrue();
     assertThat(emitted).containsExactly("0 at 1", "watermark 1");
   }
 
@@ -157,10 +148,10 @@ class OverlapTest implements Intake.Host {
     startBlockedRun(1);
     send(7, 9);
     GATE.release();
-    overlap.finish();
+    finish();
 
-    shard.advance(9);
-    settle();
+    driver.shard().advance(9);
+    Fixture.settle(driver.shard());
     assertThat(emitted).containsExactly("0 at 1", "watermark 1", "7 at 9");
   }
 
@@ -171,21 +162,66 @@ class OverlapTest implements Intake.Host {
 
     assertThatThrownBy(
             () -> {
-              overlap.advance(2);
-              overlap.finish();
+              advance(2);
+              finish();
             })
         .isInstanceOf(StackOverflowError.class);
-    assertThatThrownBy(overlap::finish).isInstanceOf(StackOverflowError.class);
+    assertThatThrownBy(this::finish).isInstanceOf(StackOverflowError.class);
     assertThat(emitted).isEmpty();
   }
 
   @Test
   void closingEndsARunnerThatIsStuck() throws Exception {
     startBlockedRun(1);
-    overlap.close();
+    runner.close();
 
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().equals("tsp-runner"));
+  }
+
+  @Test
+  void timersRunOnTheRunner() throws Exception {
+    openWithTimers(Long.MAX_VALUE);
+    send(2, 1);
+    advance(11);
+    finish();
+
+    assertThat(emitted).containsExactly("2 at 1", "1 at 11", "2 at 11", "watermark 11");
+    assertThat(TIMER_THREADS).containsExactly("tsp-runner");
+  }
+
+  @Test
+  void followUpsOverTheBudgetAreSpilledByTheTaskWhichRunsTheRest() throws Exception {
+    openWithTimers(2_000);
+    send(100, 1);
+    driver.advance(11);
+    awaitRunner();
+
+    assertThat(driver.backlog().size()).isEqualTo(100);
+    assertThat(driver.backlog().storedSize()).isZero();
+
+    while (driver.backlog().storedSize() == 0) {
+      assertThat(driver.step()).isTrue();
+    }
+    finish();
+
+    assertThat(emitted).hasSize(102).endsWith("100 at 11", "watermark 11");
+    assertThat(TIMER_THREADS).containsExactly(taskThread.getName());
+  }
+
+  @Test
+  void theRunnerGivesBackAWatermarkThatFollowUpsMakeLong() throws Exception {
+    openWithTimers(Long.MAX_VALUE);
+    send(70_000, 1);
+    driver.advance(11);
+    awaitRunner();
+
+    assertThat(driver.backlog().size()).isBetween(4_000L, 5_000L);
+
+    finish();
+
+    assertThat(emitted).hasSize(70_002).endsWith("70000 at 11", "watermark 11");
+    assertThat(TIMER_THREADS).containsExactlyInAnyOrder("tsp-runner", taskThread.getName());
   }
 
   @Override
@@ -193,18 +229,6 @@ class OverlapTest implements Intake.Host {
     assertThat(Thread.currentThread()).isSameAs(taskThread);
     Outcome<?, ?> outcome = (Outcome<?, ?>) record;
     emitted.add((outcome.isCommitted() ? outcome.result() : outcome.status()) + " at " + timestamp);
-  }
-
-  @Override
-  public void settle() throws Exception {
-    while (!shard.isSettled()) {
-      shard.step();
-    }
-  }
-
-  @Override
-  public boolean trySettle() {
-    throw new AssertionError("One shard never waits for another");
   }
 
   @Override
@@ -217,16 +241,93 @@ class OverlapTest implements Intake.Host {
     wakes.release();
   }
 
+  /** Each event then sets as many timers as it says. */
+  private void openWithTimers(long backlogBytes) throws Exception {
+    Duration delay = Duration.ofMillis(10);
+    var timer =
+        TransactionFunction.named("timer", Long.class)
+            .preProcess((n, keys) -> {})
+            .procedure(
+                Types.LONG,
+                (n, tx) -> {
+                  TIMER_THREADS.add(Thread.currentThread().getName());
+                  return n;
+                });
+    var set =
+        TransactionFunction.named("set", Long.class)
+            .preProcess((n, keys) -> {})
+            .schedules(timer, delay)
+            .procedure(
+                Types.LONG,
+                (count, tx) -> {
+                  for (long n = 1; n <= count; n++) {
+                    tx.schedule(timer, n, delay);
+                  }
+                  return count;
+                });
+    TIMER_THREADS.clear();
+    driver.close();
+    open(set, backlogBytes);
+  }
+
+  private void open(TransactionFunction<?, ?> function, long backlogBytes) throws Exception {
+    Configuration options = new Configuration().set(TspOptions.WORKERS, 1);
+    Definition definition =
+        Flows.complete(
+            new Definition("test", List.of(SUM), List.of(function), Settings.of(options, options)));
+    SerializerConfig config = new ExecutionConfig().getSerializerConfig();
+    Serializers serializers = new Serializers(definition, config);
+    MemoryStore store = new MemoryStore(definition, serializers);
+    driver =
+        ShardDriver.builder(definition, config, getClass().getClassLoader(), store)
+            .backlogBytes(backlogBytes)
+            .runner(runner)
+            .clockNanos(() -> 0)
+            .build(this);
+    driver.open();
+    driver.stepWhilePossible();
+    router = new Router(definition, serializers, 0, 0, () -> 0, routed::add);
+    // The runner takes nothing until the cost of a transaction is known.
+    driver.statistics().countWave(1, 0);
+  }
+
+  private void awaitRunner() throws InterruptedException {
+    Semaphore done = new Semaphore(0);
+    runner.execute(done::release);
+    done.acquire();
+  }
+
+  private void advance(long watermark) throws Exception {
+    driver.advance(watermark);
+    stepUntil(driver::wantsInput);
+  }
+
+  private boolean tryFinish() throws Exception {
+    driver.stepWhilePossible();
+    return driver.isIdle();
+  }
+
+  private void finish() throws Exception {
+    stepUntil(driver::isIdle);
+  }
+
+  private void stepUntil(BooleanSupplier done) throws Exception {
+    for (driver.stepWhilePossible(); !done.getAsBoolean(); driver.stepWhilePossible()) {
+      wakes.acquire();
+    }
+  }
+
   private void startBlockedRun(long timestamp) throws Exception {
     send(BLOCKS, timestamp);
-    overlap.advance(timestamp);
+    advance(timestamp);
     ENTERED.acquire();
   }
 
   private void send(long amount, long timestamp) throws Exception {
     router.accept(amount, timestamp);
     router.flush();
-    overlap.accept(routed.remove());
+    driver.accept(routed.remove());
+    stepUntil(driver::wantsInput);
   }
 
   private static Long add(Long amount, Transaction tx) throws InterruptedException {

@@ -72,7 +72,7 @@ class LoaderTest {
     return key.code() % 3 == 0 ? null : 7 * key.code();
   }
 
-  private void load(RowState.Reader ofHelpers) throws Exception {
+  private void load(RowState.Reader<Object> ofHelpers) throws Exception {
     RowState<Object> store =
         new RowState<Object>() {
           @Override
