@@ -1,16 +1,16 @@
 package io.flinktsp;
 
-import io.flinktsp.oracle.ModelTable;
-import io.flinktsp.oracle.MoreTables;
-import io.flinktsp.api.TransactionFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.FlowInterpreter;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Interpreter;
+import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.oracle.Verdict;
@@ -21,18 +21,30 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Dataflows, nested steps, triggers, windows, batches and follow-ups against the serial executor. Operation plans run beside them, and in half of the seeds some functions declare nothing.
+ * Dataflows, nested steps, triggers, windows, batches and follow-ups against the serial executor.
+ * Operation plans run beside them, and in half of the seeds some functions declare nothing.
  */
 class FlowOrderTest {
   private static final int INPUTS = Flow.PLAN_INPUT + 1;
-  private static final List<Integer> TABLES = List.of(0, 2, 3, 4, 5, ModelTable.WHOLE, MoreTables.ENTRIES, MoreTables.NOTES, MoreTables.STOCK, MoreTables.GUARDED);
+  private static final List<Integer> TABLES =
+      List.of(
+          0,
+          2,
+          3,
+          4,
+          5,
+          ModelTable.WHOLE,
+          MoreTables.ENTRIES,
+          MoreTables.NOTES,
+          MoreTables.STOCK,
+          MoreTables.GUARDED);
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void everyWatermarkSpacingAndScheduleGivesTheSerialResult(long seed) {
     SplittableRandom random = new SplittableRandom(seed);
-    Flow drawn = Flow.draw(random, false);
-    Flow flow = seed % 2 == 0 ? drawn : drawn.withUndeclared(random.nextInt(1, Flow.UNDECLARED_BOUND));
+    Flow.Kinds kinds = seed % 2 == 0 ? Flow.Kinds.DECLARING : Flow.Kinds.drawUndeclared(random);
+    Flow flow = Flow.draw(random, false).withKinds(seed % 3 == 0 ? kinds.idempotent() : kinds);
     List<Verdict> expected = SerialExecutor.verdictsOf(script(seed, flow, 50), flow);
 
     assertThat(expected).as(flow.toString()).anyMatch(verdict -> Flow.isSequel(verdict.id()));
@@ -48,7 +60,13 @@ class FlowOrderTest {
 
   private static List<Cue> script(long seed, Flow flow, int spacing) {
     return flow.adapt(
-        new Generator(seed).inputs(flow.inputs(INPUTS)).tables(TABLES).programs(250).abortPercent(4).watermarkSpacing(spacing).script());
+        new Generator(seed)
+            .inputs(flow.inputs(INPUTS))
+            .tables(TABLES)
+            .programs(250)
+            .abortPercent(4)
+            .watermarkSpacing(spacing)
+            .script());
   }
 
   private static List<Verdict> run(Flow flow, List<Cue> script, SplittableRandom random) {
@@ -59,7 +77,10 @@ class FlowOrderTest {
             .functions(functions.borders().toArray(new TransactionFunction<?, ?>[0]))
             .set(TspOptions.WORKERS, random.nextInt(1, 5))
             .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
-            .set(TspOptions.GRAPH_ABORTS, List.of(TspOptions.Aborts.values()).get(random.nextInt(TspOptions.Aborts.values().length)))
+            .set(
+                TspOptions.GRAPH_ABORTS,
+                List.of(TspOptions.Aborts.values())
+                    .get(random.nextInt(TspOptions.Aborts.values().length)))
             .set(TspOptions.CACHE_ROWS, 3)
             .build()) {
       for (Cue cue : script) {

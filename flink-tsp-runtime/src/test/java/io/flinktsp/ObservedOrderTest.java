@@ -1,11 +1,11 @@
 package io.flinktsp;
 
-import io.flinktsp.oracle.Input;
 import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Generator;
+import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.ObservedScript;
@@ -14,14 +14,11 @@ import io.flinktsp.oracle.Verdict;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * The changes and reads of random programs, on tables of every kind, are the serial ones.
- */
+/** The changes and reads of random programs, on tables of every kind, are the serial ones. */
 @Timeout(120)
 class ObservedOrderTest {
   static LongStream seeds() {
@@ -33,11 +30,15 @@ class ObservedOrderTest {
   @MethodSource("seeds")
   void anyWorkloadOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
-    List<Input> inputs = seed % 2 == 0 ? Input.DECLARING : List.of(any(Input.values(), random), any(Input.values(), random));
+    List<Input> inputs =
+        seed % 2 == 0
+            ? Input.DECLARING
+            : random.ints(2, 0, Input.ALL.size()).mapToObj(Input.ALL::get).toList();
     ObservedScript script =
         ObservedScript.of(
             new Generator(seed)
-                .programs(400).inputs(inputs)
+                .programs(400)
+                .inputs(inputs)
                 .keys(random.nextInt(1, 20))
                 .latePercent(3)
                 .watermarkSpacing(random.nextBoolean() ? 5 : 150)

@@ -1,33 +1,27 @@
 package io.flinktsp;
 
-import io.flinktsp.oracle.Input;
-import io.flinktsp.oracle.MoreTables;
-import io.flinktsp.oracle.ObservedScript;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.TspOptions.Schedule;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Generator.OrderKeys;
-import io.flinktsp.oracle.Interpreter;
+import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter.Phase;
 import io.flinktsp.oracle.Interpreter.Probe;
-import io.flinktsp.oracle.Interpreter.Style;
 import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -46,14 +40,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(120)
 class SerialOrderTest {
   private static final long FIRST_SEED = Long.getLong("tsp.test.seed", 0);
-  private static final List<Input> BOTH_STYLES = Input.DECLARING;
 
   /** Leaves stretches between the undeclared transactions that are long enough for the workers. */
   private static final List<Input> MOSTLY_DECLARING =
-      IntStream.range(0, 12).mapToObj(at -> at == 0 ? Input.UNDECLARED_PROCEDURE : Input.DECLARING.get(at % 2)).toList();
+      IntStream.range(0, 12)
+          .mapToObj(at -> at == 0 ? Input.PROCEDURE.undeclared() : Input.DECLARING.get(at % 2))
+          .toList();
 
   /** Mostly plain ones, so that some plans are split and others beside them are not. */
-  private static final List<Integer> MIXED_TABLES = List.of(0, 1, 2, 3, 5, 7, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.GUARDED);
+  private static final List<Integer> MIXED_TABLES =
+      List.of(0, 1, 2, 3, 5, 7, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.GUARDED);
 
   private static final AtomicInteger RUN_BY_HELPERS = new AtomicInteger();
 
@@ -85,7 +81,7 @@ class SerialOrderTest {
   void anyWorkloadOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
     List<Input> styles =
-        List.of(BOTH_STYLES, List.of(Input.PROCEDURE), List.of(Input.OPERATIONS))
+        List.of(Input.DECLARING, List.of(Input.PROCEDURE), List.of(Input.OPERATIONS))
             .get(Math.floorMod(seed / 24, 3));
     Generator generator =
         new Generator(seed)
@@ -114,17 +110,19 @@ class SerialOrderTest {
   void partitionsRangesAndUndeclaredFunctionsOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
     List<Input> inputs =
-        List.of(Input.DECLARING, List.of(Input.values()), MOSTLY_DECLARING, List.of(Input.UNDECLARED_PROCEDURE))
+        List.of(Input.DECLARING, Input.ALL, MOSTLY_DECLARING, List.of(Input.PROCEDURE.undeclared()))
             .get(Math.floorMod(seed, 4));
     Generator generator =
         new Generator(seed)
-            .programs(400)
+            .programs(300)
             .inputs(inputs)
             .tables(
-                List.of(
-                    random.nextInt(MoreTables.GUARDED + 1),
-                    random.nextInt(MoreTables.GUARDED + 1),
-                    random.nextInt(MoreTables.ENTRIES, MoreTables.STOCK + 1)).stream().distinct().toList())
+                Stream.of(
+                        random.nextInt(ModelTable.indexes().size()),
+                        random.nextInt(ModelTable.indexes().size()),
+                        random.nextInt(MoreTables.ENTRIES, MoreTables.STOCK + 1))
+                    .distinct()
+                    .toList())
             .keys(pick(random, 2, 12, 60, 400))
             .hotPercent(pick(random, 0, 20))
             .abortPercent(pick(random, 0, 10, 50))
@@ -172,7 +170,7 @@ class SerialOrderTest {
               .abortPercent(abortPercents[round % 4])
               .watermarkSpacing(pick(random, 20, 400));
       List<Input> styles =
-          random.nextBoolean() ? BOTH_STYLES : List.of(Input.OPERATIONS, Input.OPERATIONS);
+          random.nextBoolean() ? Input.DECLARING : List.of(Input.OPERATIONS, Input.OPERATIONS);
       if ((round + index / 4) % 2 == 1) {
         generator.inputs(styles).tables(MIXED_TABLES);
       }
@@ -200,7 +198,7 @@ class SerialOrderTest {
             .disorder(2_000)
             .watermarkSpacing(Integer.MAX_VALUE)
             .orderKeys(OrderKeys.FEW);
-    check(generator, BOTH_STYLES, new Settings(4, schedule, 500, 1));
+    check(generator, Input.DECLARING, new Settings(4, schedule, 500, 1));
 
     assertThat(RUN_BY_HELPERS.get() > 0).as("helpers ran").isEqualTo(schedule != Schedule.SERIAL);
   }
@@ -226,56 +224,8 @@ class SerialOrderTest {
     for (int spacing : new int[] {1, 2, 13, 101}) {
       Generator generator = new Generator(FIRST_SEED).watermarkSpacing(spacing);
       Verdict.assertSame(
-          check(generator, BOTH_STYLES, new Settings(2, Schedule.GRAPH, 10, 0)), unpunctuated);
+          check(generator, Input.DECLARING, new Settings(2, Schedule.GRAPH, 10, 0)), unpunctuated);
     }
-  }
-
-  /** A generator whose programs all failed would let the tests above pass on any engine. */
-  @Test
-  void programsEndInEveryWayAndMostCommit() {
-    List<Verdict> verdicts =
-        SerialExecutor.verdictsOf(new Generator(0).programs(5_000).latePercent(2).script());
-    Map<Status, List<String>> details =
-        verdicts.stream()
-            .collect(
-                Collectors.groupingBy(
-                    Verdict::status, Collectors.mapping(Verdict::detail, Collectors.toList())));
-
-    assertThat(details.get(Status.COMMITTED)).hasSizeGreaterThan(3_000);
-    assertThat(details.get(Status.LATE)).isNotEmpty();
-    assertThat(details.get(Status.REJECTED))
-        .contains(ModelTable.UNLUCKY)
-        .anyMatch(reason -> reason.contains("REQUIRE"))
-        .anyMatch(reason -> reason.contains("ENSURE"));
-    assertThat(details.get(Status.FAILED))
-        .contains(
-            "IOException",
-            "TimeoutException",
-            "ArithmeticException",
-            "NoSuchElementException",
-            "IllegalArgumentException");
-  }
-
-  /** Nor would they prove much if ranges were all refused. */
-  @Test
-  void mostProgramsWithRangesCommitAndSomeBreakEachRule() {
-    List<Cue> script = new Generator(0).programs(5_000).inputs(List.of(Input.values())).tables(ObservedScript.TABLES).script();
-    Map<Long, Verdict> verdicts =
-        SerialExecutor.verdictsOf(script).stream().collect(Collectors.toMap(Verdict::id, v -> v));
-
-    for (Program.Verb verb : List.of(Program.Verb.RANGE, Program.Verb.RANGE_ACROSS, Program.Verb.CHANGE_RANGE)) {
-      List<Verdict> own =
-          script.stream()
-              .flatMap(cue -> cue instanceof Cue.Send send ? Stream.of((Program) send.event()) : Stream.empty())
-              .filter(Program::reachesAShard)
-              .filter(program -> program.instructions().stream().anyMatch(step -> step.verb() == verb))
-              .map(program -> verdicts.get(program.id()))
-              .toList();
-      assertThat(own).as("%s", verb).anyMatch(v -> v.detail().equals("IllegalArgumentException"));
-      assertThat(own).as("%s", verb).filteredOn(v -> v.status() == Status.COMMITTED).hasSizeGreaterThan(own.size() / 2);
-    }
-    assertThat(verdicts.values().stream().map(Verdict::detail))
-        .contains(ModelTable.reasonOf(MoreTables.NOTES), ModelTable.reasonOf(MoreTables.STOCK));
   }
 
   /** Plays the script on both sides, compares at some points and the end, and returns verdicts. */

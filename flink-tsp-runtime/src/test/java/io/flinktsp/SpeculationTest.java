@@ -10,6 +10,7 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -143,6 +144,49 @@ class SpeculationTest {
     assertThat(CALLS).containsExactly("a 0");
   }
 
+  /** The first plan can end only if the second runs ahead of it. */
+  @Test
+  void plansAreSplitBesideTriggersTimersAndOrderedTables() {
+    Table<String, Long> ordered = Table.of("ordered", String.class, Long.class).unpartitioned();
+    Table<String, Long> copied =
+        Table.of("copied", String.class, Long.class)
+            .withTrigger((key, before, after, tx) -> tx.put(ordered, key, after));
+    var timer =
+        TransactionFunction.named("timer", Integer.class)
+            .preProcess((n, keys) -> keys.readAll(ordered))
+            .procedure(Types.LONG, (n, tx) -> tx.get(ordered, "x"));
+    var other =
+        TransactionFunction.named("other", Integer.class)
+            .preProcess((n, keys) -> keys.write(copied, "x").writeAll(ordered))
+            .schedules(timer, Duration.ofSeconds(1))
+            .procedure(
+                (n, tx) -> {
+                  tx.put(copied, "x", 7L);
+                  tx.schedule(timer, n, Duration.ofSeconds(1));
+                });
+    var plans =
+        planning(
+            (n, ops) ->
+                n == 0 ? doomed(ops, 5) : ops.modify(ROWS, "a", a -> release(note("a", a))));
+
+    try (TestDriver driver =
+        splitting(TspOptions.Aborts.LAZY)
+            .tables(ROWS, ordered, copied)
+            .functions(plans, other)
+            .build()) {
+      driver.send(plans, 0, 0);
+      driver.send(other, 0, 1);
+      driver.send(plans, 1, 2);
+      driver.finish();
+
+      assertThat(CALLS).containsExactly("a 5", "a 0");
+      assertThat(driver.outcomes(plans))
+          .extracting(Outcome::status)
+          .containsExactly(Outcome.Status.REJECTED, Outcome.Status.COMMITTED);
+      assertThat(driver.outcomes(timer)).extracting(Outcome::result).containsExactly(7L);
+    }
+  }
+
   /** Writes a row, and aborts only once the next transaction has seen that. */
   private static Operand<Long> doomed(Operations ops, long value) {
     return ops.writeFrom(ROWS, "b", ops.write(ROWS, "a", value))
@@ -178,12 +222,14 @@ class SpeculationTest {
   }
 
   private static List<String> run(TspOptions.Aborts aborts, OperationPlan<Integer, Long> plan) {
-    return run(
-        aborts,
-        ROWS,
-        TransactionFunction.named("f", Integer.class)
-            .preProcess((n, keys) -> keys.write(ROWS, "a").write(ROWS, "b").write(ROWS, "c"))
-            .operations(Types.LONG, plan));
+    return run(aborts, ROWS, planning(plan));
+  }
+
+  private static TransactionFunction<Integer, Outcome<Integer, Long>> planning(
+      OperationPlan<Integer, Long> plan) {
+    return TransactionFunction.named("f", Integer.class)
+        .preProcess((n, keys) -> keys.write(ROWS, "a").write(ROWS, "b").write(ROWS, "c"))
+        .operations(Types.LONG, plan);
   }
 
   /** Runs two transactions in one wave. Any exception that reaches the user fails the test. */
@@ -191,17 +237,7 @@ class SpeculationTest {
       TspOptions.Aborts aborts,
       Table<?, ?> table,
       TransactionFunction<Integer, Outcome<Integer, Long>> function) {
-    try (TestDriver driver =
-        TestDriver.builder()
-            .tables(table)
-            .functions(function)
-            .set(TspOptions.WORKERS, 3)
-            .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
-            .set(TspOptions.GRAPH_EXPLORATION, TspOptions.Exploration.NON_STRUCTURED)
-            .set(TspOptions.GRAPH_UNIT, TspOptions.Unit.OPERATION)
-            .set(TspOptions.GRAPH_ABORTS, aborts)
-            .set(TspOptions.FAIL_JOB_ON_EXCEPTION, true)
-            .build()) {
+    try (TestDriver driver = splitting(aborts).tables(table).functions(function).build()) {
       driver.send(function, 0, 0);
       driver.send(function, 1, 1);
       driver.finish();
@@ -209,6 +245,16 @@ class SpeculationTest {
           .map(o -> o.status() + " " + (o.isCommitted() ? o.result() : o.reason()))
           .toList();
     }
+  }
+
+  private static TestDriver.Builder splitting(TspOptions.Aborts aborts) {
+    return TestDriver.builder()
+        .set(TspOptions.WORKERS, 3)
+        .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)
+        .set(TspOptions.GRAPH_EXPLORATION, TspOptions.Exploration.NON_STRUCTURED)
+        .set(TspOptions.GRAPH_UNIT, TspOptions.Unit.OPERATION)
+        .set(TspOptions.GRAPH_ABORTS, aborts)
+        .set(TspOptions.FAIL_JOB_ON_EXCEPTION, true);
   }
 
   private static final class Counting implements OperationPlan<Integer, Long> {

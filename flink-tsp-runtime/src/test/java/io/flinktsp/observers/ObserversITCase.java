@@ -1,6 +1,5 @@
 package io.flinktsp.observers;
 
-import io.flinktsp.oracle.Input;
 import static io.flinktsp.Bank.ACCOUNTS;
 import static io.flinktsp.Bank.TRANSFER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +18,7 @@ import io.flinktsp.cluster.Stage;
 import io.flinktsp.oracle.Census;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Generator;
+import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.ObservedScript;
@@ -41,7 +41,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Change streams and reads, of tables with and without partitions, across shards, failures and rescaling. */
+/**
+ * Change streams and reads, of tables with and without partitions, across shards, failures and
+ * rescaling.
+ */
 class ObserversITCase {
   @AutoClose private static final Cluster CLUSTER = new Cluster(2, 2);
 
@@ -61,7 +64,11 @@ class ObserversITCase {
       throws Exception {
     ObservedScript script =
         ObservedScript.of(
-            new Generator(seed).inputs(Input.DECLARING).programs(1200).watermarkSpacing(20).latePercent(2),
+            new Generator(seed)
+                .inputs(Input.DECLARING)
+                .programs(1200)
+                .watermarkSpacing(20)
+                .latePercent(2),
             new SplittableRandom(seed));
     List<Cue> cues = script.cues();
     int quarter = cues.size() / 4;

@@ -97,7 +97,7 @@ public record Census(List<Integer> tables) {
             hash(
                 index,
                 ModelTable.textOf(key),
-                Interpreter.scribbleOn(value, (ModelTable<K, V>) ModelTable.at(index))));
+                Procedures.scribbleOn(value, (ModelTable<K, V>) ModelTable.at(index))));
   }
 
   /** Filters some rows out. */

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 
 /**
  * Says what a program leads to, for the interpreter and the serial executor alike. All of it
@@ -16,7 +17,6 @@ import java.util.SplittableRandom;
  *
  * @param leastDelay of the first follow-up, or -1 for no follow-ups
  * @param batchIds how many ids the first input's batches have, or 0 for no batches
- * @param undeclared a bit for each function that declares nothing: the first two inputs', and then the two follow-ups
  */
 public record Flow(
     int leastDelay,
@@ -25,13 +25,11 @@ public record Flow(
     int windowSlide,
     int batchIds,
     int batchSize,
-    int batchWait, int undeclared)
+    int batchWait,
+    Kinds kinds)
     implements Serializable {
   /** An input that there may be after the first two. It has operations, and leads to nothing. */
   public static final int PLAN_INPUT = 2;
-
-  /** One more than the greatest value of {@link #undeclared}. */
-  public static final int UNDECLARED_BOUND = 16;
 
   static final String SLID_BADLY = "slid badly";
 
@@ -48,12 +46,52 @@ public record Flow(
     LAST_FOLLOW_UP
   }
 
+  /**
+   * The kinds of the procedures that do not inherit their keys. Only the second may be idempotent.
+   */
+  public record Kinds(Input first, Input second, Input followUp, Input lastFollowUp)
+      implements Serializable {
+    public static final Kinds DECLARING =
+        new Kinds(Input.PROCEDURE, Input.PROCEDURE, Input.PROCEDURE, Input.PROCEDURE);
+
+    /** Draws kinds of which at least one declares nothing. */
+    public static Kinds drawUndeclared(SplittableRandom random) {
+      int bits = random.nextInt(1, 16);
+      IntFunction<Input> kind =
+          bit -> (bits >> bit & 1) == 0 ? Input.PROCEDURE : Input.PROCEDURE.undeclared();
+      return new Kinds(kind.apply(0), kind.apply(1), kind.apply(2), kind.apply(3));
+    }
+
+    public Kinds idempotent() {
+      return new Kinds(first, second.idempotent(), followUp, lastFollowUp);
+    }
+
+    Input of(Stage scheduled) {
+      return scheduled == Stage.FOLLOW_UP ? followUp : lastFollowUp;
+    }
+  }
+
   /** A program that another leads to. */
   record Sequel(Stage stage, Program program, long delay) {}
 
   /** Makes a flow whose functions all declare their keys. */
-  public Flow(int leastDelay, boolean windowByTime, int windowSize, int windowSlide, int batchIds, int batchSize, int batchWait) {
-    this(leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, 0);
+  public Flow(
+      int leastDelay,
+      boolean windowByTime,
+      int windowSize,
+      int windowSlide,
+      int batchIds,
+      int batchSize,
+      int batchWait) {
+    this(
+        leastDelay,
+        windowByTime,
+        windowSize,
+        windowSlide,
+        batchIds,
+        batchSize,
+        batchWait,
+        Kinds.DECLARING);
   }
 
   /** Draws a flow. One that is clock-free has no time window, and no batch waits. */
@@ -72,25 +110,18 @@ public record Flow(
   }
 
   public Flow withLeastDelay(int delay) {
-    return new Flow(delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, undeclared);
+    return new Flow(
+        delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, kinds);
   }
 
-  public Flow withUndeclared(int bits) {
-    return new Flow(leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, bits);
+  public Flow withKinds(Kinds other) {
+    return new Flow(
+        leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, other);
   }
 
   /** Returns the kinds of so many inputs. */
   public List<Input> inputs(int count) {
-    return List.of(procedure(0), procedure(1), Input.OPERATIONS).subList(0, count);
-  }
-
-  /** Tells whether a stage of follow-ups declares nothing. */
-  boolean declaresNothing(Stage followUp) {
-    return procedure(followUp == Stage.FOLLOW_UP ? 2 : 3).declaresNothing;
-  }
-
-  private Input procedure(int bit) {
-    return (undeclared >> bit & 1) == 0 ? Input.PROCEDURE : Input.UNDECLARED_PROCEDURE;
+    return List.of(kinds.first, kinds.second, Input.OPERATIONS).subList(0, count);
   }
 
   /** Tells whether a verdict's id is that of a program which another has led to. */
@@ -116,7 +147,13 @@ public record Flow(
             .toList();
     return new Cue.Send(
         send.input(),
-        new Program(program.id(), program.orderKey(), twist, new ArrayList<>(steps), program.declaresNothing()),
+        new Program(
+            program.id(),
+            program.orderKey(),
+            twist,
+            new ArrayList<>(steps),
+            program.declaresNothing(),
+            program.request()),
         send.timestamp());
   }
 
@@ -182,10 +219,17 @@ public record Flow(
             : scheduled
                 ? List.of(Twist.values()).get((int) (draw / 11 % 4))
                 : Twist.THROW_IN_POST_PROCESS;
-    return new Program(path << ID_BITS | (parent.id() & ((1 << ID_BITS) - 1)), 0, twist, steps, scheduled ? declaresNothing(stage) : parent.declaresNothing());
+    return new Program(
+        path << ID_BITS | (parent.id() & ((1 << ID_BITS) - 1)),
+        0,
+        twist,
+        steps,
+        scheduled ? kinds.of(stage).declaresNothing() : parent.declaresNothing(),
+        null);
   }
 
   private static Instruction moved(Instruction step, int table, int key) {
-    return new Instruction(step.verb(), table, key, step.declared(), step.argument(), step.locator());
+    return new Instruction(
+        step.verb(), table, key, step.declared(), step.argument(), step.locator());
   }
 }

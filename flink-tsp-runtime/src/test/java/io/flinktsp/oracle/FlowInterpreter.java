@@ -33,17 +33,18 @@ public final class FlowInterpreter {
     this.flow = flow;
     this.probe = probe;
     if (flow.leastDelay() >= 0) {
-      addSequel(Flow.Stage.LAST_FOLLOW_UP, start("last follow-up", flow.declaresNothing(Flow.Stage.LAST_FOLLOW_UP)));
+      addSequel(Flow.Stage.LAST_FOLLOW_UP, start("last follow-up", flow.kinds().lastFollowUp()));
       addSequel(
           Flow.Stage.FOLLOW_UP,
-          start("follow-up", flow.declaresNothing(Flow.Stage.FOLLOW_UP)).schedules(sequels.get(Flow.Stage.LAST_FOLLOW_UP), Duration.ZERO));
+          start("follow-up", flow.kinds().followUp())
+              .schedules(sequels.get(Flow.Stage.LAST_FOLLOW_UP), Duration.ZERO));
     }
     addSequel(Flow.Stage.LATE, TransactionFunction.named("late", PROGRAMS).interior());
     addSequel(Flow.Stage.EARLY, linked(TransactionFunction.named("early", PROGRAMS).interior()));
     addSequel(Flow.Stage.NESTED, linked(TransactionFunction.named("nested", PROGRAMS).interior()));
     for (int input = 0; input < Math.min(inputs, Flow.PLAN_INPUT); input++) {
       var declared =
-          linked(start("border " + input, flow.inputs(inputs).get(input).declaresNothing))
+          linked(start("border " + input, flow.inputs(inputs).get(input)))
               .triggers(sequels.get(Flow.Stage.EARLY))
               .nests(sequels.get(Flow.Stage.NESTED));
       SlidingWindow<Long> window = input == 0 ? window() : null;
@@ -87,8 +88,8 @@ public final class FlowInterpreter {
             sequels.get(Flow.Stage.FOLLOW_UP), Duration.ofMillis(flow.leastDelay()));
   }
 
-  private static TransactionFunction.Declared<Program> start(String name, boolean declaresNothing) {
-    return Interpreter.start(name, declaresNothing, Probe.NONE, ModelTable::at);
+  private static TransactionFunction.Declared<Program> start(String name, Input kind) {
+    return Interpreter.start(name, kind, Probe.NONE, ModelTable::at);
   }
 
   private SlidingWindow<Long> window() {
@@ -134,14 +135,14 @@ public final class FlowInterpreter {
     @Override
     public Long run(Program program, Transaction tx) throws Exception {
       probe.at(Interpreter.Phase.STATE_ACCESS, program);
-      long digest = Interpreter.run(program, ModelTable::at, tx);
+      long digest = Procedures.run(program, ModelTable::at, tx);
       if (program.scans()) {
         ModelTable<Object, Object> whole = ModelTable.typed(ModelTable.WHOLE);
         digest =
             Flow.digestOf(
                 digest,
                 tx.scan(whole.table())
-                    .map(row -> Interpreter.scribbleOn(row.getValue(), whole))
+                    .map(row -> Procedures.scribbleOn(row.getValue(), whole))
                     .toList());
       }
       if (window != null) {

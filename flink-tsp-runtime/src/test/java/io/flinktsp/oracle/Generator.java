@@ -1,6 +1,5 @@
 package io.flinktsp.oracle;
 
-import java.util.stream.IntStream;
 import io.flinktsp.oracle.Program.Declared;
 import io.flinktsp.oracle.Program.Instruction;
 import io.flinktsp.oracle.Program.Twist;
@@ -8,6 +7,7 @@ import io.flinktsp.oracle.Program.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** Writes a script of random programs and watermarks. The seed and the knobs decide all of it. */
 public final class Generator {
@@ -22,6 +22,7 @@ public final class Generator {
   private int inputs = 2;
   private List<Input> kinds = List.of();
   private List<Integer> tables = IntStream.range(0, ModelTable.ALL.size()).boxed().toList();
+  private boolean keysByTimestamp = true;
   private int keys = 20;
   private int hotPercent = 20;
   private int abortPercent = 10;
@@ -52,10 +53,18 @@ public final class Generator {
     return this;
   }
 
-  /** Has the programs do all that these inputs can: ranges, partitions and keys found at run time. */
+  /**
+   * Has the programs do all that these inputs can: ranges, partitions and keys found at run time.
+   */
   public Generator inputs(List<Input> kinds) {
     this.kinds = kinds;
     return inputs(kinds.size());
+  }
+
+  /** Sets whether programs on such inputs may work a key out from their timestamp. */
+  public Generator keysByTimestamp(boolean keysByTimestamp) {
+    this.keysByTimestamp = keysByTimestamp;
+    return this;
   }
 
   /** Sets the indexes in {@link ModelTable#at} of the tables to use. */
@@ -141,11 +150,12 @@ public final class Generator {
       script.add(new Cue.Send(input, fitted(program(id, random), input, random), timestamp));
     }
     long end = start + programs + disorder;
-    boolean declaresNothing = !kinds.isEmpty() && kinds.get(0).declaresNothing;
+    boolean declaresNothing = !kinds.isEmpty() && kinds.get(0).declaresNothing();
     for (int table : tables) {
       for (int key = 0; key < keysOf(table); key++, id++) {
         List<Instruction> read = List.of(new Instruction(Verb.FIND, table, key, Declared.READ, 0));
-        script.add(new Cue.Send(0, new Program(id, id, Twist.NONE, read, declaresNothing), end));
+        script.add(
+            new Cue.Send(0, new Program(id, id, Twist.NONE, read, declaresNothing, null), end));
       }
     }
     return script;
@@ -203,8 +213,12 @@ public final class Generator {
       return program;
     }
     Input kind = kinds.get(input);
-    List<Instruction> steps = new Widener(kind, random).widen(program.instructions());
-    return new Program(program.id(), program.orderKey(), program.twist(), steps, kind.declaresNothing);
+    List<Instruction> steps =
+        new Widener(kind, keysByTimestamp, random).widen(program.instructions());
+    String request =
+        kind.isIdempotent() && random.nextBoolean() ? "request " + random.nextInt(6) : null;
+    return new Program(
+        program.id(), program.orderKey(), program.twist(), steps, kind.declaresNothing(), request);
   }
 
   private Instruction onAnyRow(Verb verb, int argument, SplittableRandom random) {

@@ -1,6 +1,5 @@
 package io.flinktsp.oracle;
 
-import java.util.Set;
 import static io.flinktsp.oracle.Program.MISSING;
 
 import java.time.Duration;
@@ -9,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** All that a serial run has written, from which follow its rows at any time, and its changes. */
 public final class History {

@@ -14,6 +14,7 @@ import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple1;
 
@@ -117,6 +118,11 @@ public record ModelTable<K, V>(
     return table < ALL.size() ? ALL.get(table) : EXPIRING.get(table - ALL.size());
   }
 
+  /** Returns the indexes of all tables, those with expiry, partitions and triggers included. */
+  public static List<Integer> indexes() {
+    return IntStream.rangeClosed(0, WHOLE + MoreTables.ALL.size()).boxed().toList();
+  }
+
   /** Returns the tables at these indexes. */
   public static Table<?, ?>[] tables(List<Integer> indexes) {
     return indexes.stream().map(table -> at(table).table()).toArray(Table<?, ?>[]::new);
@@ -129,16 +135,17 @@ public record ModelTable<K, V>(
 
   /** Tells whether the table at this index has a default. */
   public static boolean hasDefault(int table) {
-    return table == 0 || table == 1 || table == 4 || table == 6 || table == WHOLE
- || table == MoreTables.ENTRIES || table == MoreTables.STOCK || table == MoreTables.GUARDED;
+    return at(table).table.defaultValue().isPresent();
   }
 
   /** Tells whether the table at this index may hold the number. */
   public static boolean allows(int table, long number) {
-    return isLucky(number) || !List.of(1, 3, WHOLE, MoreTables.NOTES, MoreTables.STOCK).contains(table);
+    return isLucky(number) || !at(table).table.hasInvariants();
   }
 
-  /** Returns the reason of a table's invariant. They differ so that the order of the checks shows. */
+  /**
+   * Returns the reason of a table's invariant. They differ so that the order of the checks shows.
+   */
   public static String reasonOf(int table) {
     return table > WHOLE ? UNLUCKY + " in table " + table : UNLUCKY;
   }
@@ -165,16 +172,7 @@ public record ModelTable<K, V>(
   /** Returns the components of a key, which is its own only one unless it is a record. */
   List<Object> components(int key) {
     Object whole = key(key);
-    if (whole instanceof Seat seat) {
-      return List.of(seat.row(), seat.place());
-    } else if (whole instanceof MoreTables.Entry entry) {
-      return List.of(entry.account(), entry.number());
-    } else if (whole instanceof MoreTables.Note note) {
-      return List.of(note.author(), note.topic(), note.page());
-    } else if (whole instanceof MoreTables.Stock stock) {
-      return List.of(stock.region(), stock.warehouse(), stock.item());
-    }
-    return List.of(whole);
+    return whole instanceof Composite composite ? composite.components() : List.of(whole);
   }
 
   /** Returns the same model of another description of the table. */
@@ -258,8 +256,18 @@ public record ModelTable<K, V>(
     return list.stream().mapToLong(Long::longValue).sum();
   }
 
+  /** A key that has several components. */
+  interface Composite {
+    List<Object> components();
+  }
+
   /** A record as a key. */
-  public record Seat(String row, int place) {}
+  public record Seat(String row, int place) implements Composite {
+    @Override
+    public List<Object> components() {
+      return List.of(row, place);
+    }
+  }
 
   /** A record as a value. */
   public record Ticket(long number, String label) {}

@@ -122,8 +122,7 @@ public final class MoreTables {
         key -> (long) zigzag(key));
   }
 
-  private static <K> ModelTable<K, Long> numbers(
-      Table<K, Long> table, IntFunction<K> keyOf) {
+  private static <K> ModelTable<K, Long> numbers(Table<K, Long> table, IntFunction<K> keyOf) {
     return new ModelTable<>(table, ANY, keyOf, () -> 0L, (old, number) -> number, value -> value);
   }
 
@@ -132,11 +131,26 @@ public final class MoreTables {
   }
 
   /** A key of {@link #ENTRIES}. */
-  public record Entry(int account, long number) {}
+  public record Entry(int account, long number) implements ModelTable.Composite {
+    @Override
+    public List<Object> components() {
+      return List.of(account, number);
+    }
+  }
 
   /** A key of {@link #NOTES}. */
-  public record Note(String author, String topic, int page) {}
+  public record Note(String author, String topic, int page) implements ModelTable.Composite {
+    @Override
+    public List<Object> components() {
+      return List.of(author, topic, page);
+    }
+  }
 
   /** A key of {@link #STOCK}. */
-  public record Stock(String region, int warehouse, String item) {}
+  public record Stock(String region, int warehouse, String item) implements ModelTable.Composite {
+    @Override
+    public List<Object> components() {
+      return List.of(region, warehouse, item);
+    }
+  }
 }

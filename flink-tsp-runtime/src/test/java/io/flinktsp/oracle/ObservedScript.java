@@ -11,7 +11,6 @@ import java.util.SortedSet;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /**
  * A script with requests for a scan on an input of their own, and what a serial run says of its
@@ -23,9 +22,7 @@ public record ObservedScript(List<Cue> cues, List<Integer> watched, long period)
   /** The input of the requests. */
   public static final int REQUESTS = 2;
 
-  /** All tables, those with expiry, partitions and triggers included. */
-  public static final List<Integer> TABLES =
-      IntStream.rangeClosed(0, MoreTables.GUARDED).boxed().toList();
+  public static final List<Integer> TABLES = ModelTable.indexes();
 
   private static final Census CENSUS = new Census(TABLES);
 

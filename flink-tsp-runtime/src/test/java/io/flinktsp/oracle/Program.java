@@ -7,9 +7,17 @@ import java.util.List;
  * id and takes in every value read. The digest is its result and feeds its writes and its aborts,
  * so one read from the wrong place in the order shows in the outcomes.
  *
- * @param declaresNothing whether it is for a function that does, which ignores how its rows are declared
+ * @param declaresNothing whether it is for a function that does, which ignores how its rows are
+ *     declared
+ * @param request its id for an idempotent function, or null
  */
-public record Program(long id, long orderKey, Twist twist, List<Instruction> instructions, boolean declaresNothing) {
+public record Program(
+    long id,
+    long orderKey,
+    Twist twist,
+    List<Instruction> instructions,
+    boolean declaresNothing,
+    String request) {
   /** Every value stands for a number below this. */
   public static final int VALUES = 1_000_000;
 
@@ -22,7 +30,16 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
   }
 
   public Program(long id, long orderKey, Twist twist, List<Instruction> instructions) {
-    this(id, orderKey, twist, instructions, false);
+    this(id, orderKey, twist, instructions, false, null);
+  }
+
+  public Program withOrderKey(long other) {
+    return new Program(id, other, twist, instructions, declaresNothing, request);
+  }
+
+  /** Most programs with the same request are retries, and some are in conflict with those. */
+  String payload() {
+    return id % 7 == 0 ? "rare" : "usual";
   }
 
   /** Tells whether pre-process lets the program become a transaction. */
@@ -62,7 +79,8 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
   }
 
   /** One step, on the row with the given key in the table at this index of ModelTable.at. */
-  public record Instruction(Verb verb, int table, int key, Declared declared, int argument, Locator locator) {
+  public record Instruction(
+      Verb verb, int table, int key, Declared declared, int argument, Locator locator) {
     /** Keeps the bits of a timestamp that are the same on every clock of the simulation. */
     private static final long TIMESTAMP_MASK = 0xFFFF;
 
@@ -72,15 +90,21 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
 
     /** Returns the key as far as pre-process can know it. */
     int declaredKey(long timestamp) {
-      return locator == Locator.BY_TIMESTAMP ? ModelTable.at(table).keyUpTo(key, timestamp & TIMESTAMP_MASK) : key;
+      return locator == Locator.BY_TIMESTAMP
+          ? ModelTable.at(table).keyUpTo(key, timestamp & TIMESTAMP_MASK)
+          : key;
     }
 
     int usedKey(long timestamp, long digest) {
-      return locator == Locator.BY_DIGEST ? ModelTable.at(table).keyUpTo(key, digest) : declaredKey(timestamp);
+      return locator == Locator.BY_DIGEST
+          ? ModelTable.at(table).keyUpTo(key, digest)
+          : declaredKey(timestamp);
     }
   }
 
-  /** What picks an instruction's row, among those of its key's partition. Plans use the given one. */
+  /**
+   * What picks an instruction's row, among those of its key's partition. Plans use the given one.
+   */
   public enum Locator {
     GIVEN,
     BY_DIGEST,
@@ -105,7 +129,7 @@ public record Program(long id, long orderKey, Twist twist, List<Instruction> ins
     DELETE,
     /** Leaves a declared row unused. */
     IGNORE,
-    /** Aborts for the argument's percentage of digests. */
+    /** Aborts for the argument's percentage of digests, and otherwise looks at the row. */
     REQUIRE,
     /** Aborts for the argument's percentage of the row's values. */
     ENSURE,

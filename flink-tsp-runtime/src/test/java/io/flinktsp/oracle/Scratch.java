@@ -1,18 +1,17 @@
 package io.flinktsp.oracle;
 
-import java.util.stream.Stream;
 import static io.flinktsp.oracle.Program.MISSING;
 import static io.flinktsp.oracle.Program.hits;
 import static io.flinktsp.oracle.Program.mix;
 import static io.flinktsp.oracle.Program.numberOf;
 
 import io.flinktsp.api.Outcome.Status;
-import io.flinktsp.oracle.Program.Declared;
 import io.flinktsp.oracle.Program.Instruction;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** One transaction of the serial executor, with the writes that it has not committed. */
 final class Scratch {
@@ -61,12 +60,11 @@ final class Scratch {
           digest = mix(digest, find(row) == MISSING ? 0 : 1);
           write(row, MISSING);
         }
-        case REQUIRE, ENSURE -> {
-          long found = find(row);
-          if (hits(step.verb() == Program.Verb.REQUIRE ? digest : found, step.argument())) {
-            throw new Stop(Status.REJECTED, step.toString());
-          }
+        case REQUIRE -> {
+          rejectIfHit(digest, step);
+          find(row);
         }
+        case ENSURE -> rejectIfHit(find(row), step);
         case RANGE, RANGE_ACROSS, CHANGE_RANGE -> digest = runRange(step, digest);
         case THROW, IGNORE -> {}
       }
@@ -173,6 +171,12 @@ final class Scratch {
       }
     } else if (table == MoreTables.GUARDED && MoreTables.isVetoed(after)) {
       throw new Stop(Status.REJECTED, MoreTables.VETOED);
+    }
+  }
+
+  private static void rejectIfHit(long number, Instruction step) throws Stop {
+    if (hits(number, step.argument())) {
+      throw new Stop(Status.REJECTED, step.toString());
     }
   }
 

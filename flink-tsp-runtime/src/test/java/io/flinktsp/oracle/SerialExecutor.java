@@ -32,6 +32,7 @@ public final class SerialExecutor {
   private final List<Verdict> verdicts = new ArrayList<>();
   private final Map<Object, Batch> batches = new HashMap<>();
   private final Map<Long, Long> runTimestamps = new HashMap<>();
+  private final SerialReceipts receipts = new SerialReceipts();
   private SerialWindow window = SerialWindow.EMPTY;
   private long watermark = Long.MIN_VALUE;
 
@@ -104,8 +105,7 @@ public final class SerialExecutor {
   private void receive(Cue.Send send) {
     Program program = (Program) send.event();
     Flow.Stage stage = send.input() == Flow.PLAN_INPUT ? Flow.Stage.PLAN : Flow.Stage.BORDER;
-    Call call =
-        new Call(stage, program, send.timestamp(), flow != null && send.input() == 0);
+    Call call = new Call(stage, program, send.timestamp(), flow != null && send.input() == 0);
     if (!declares(call)) {
       return;
     }
@@ -114,7 +114,18 @@ public final class SerialExecutor {
     } else if (flow != null && flow.isBatched(send.input())) {
       await(send.timestamp(), program.orderKey(), now -> collect(call, now));
     } else {
-      await(send.timestamp(), program.orderKey(), now -> run(List.of(call), now));
+      await(send.timestamp(), program.orderKey(), now -> runUnlessRetry(send.input(), call, now));
+    }
+  }
+
+  private void runUnlessRetry(int input, Call call, long now) {
+    try {
+      receipts.stopIfRetry(input, call.program, now);
+      int own = verdicts.size();
+      run(List.of(call), now);
+      receipts.keep(input, call.program, verdicts.get(own));
+    } catch (Scratch.Stop stop) {
+      end(List.of(call), now, stop);
     }
   }
 

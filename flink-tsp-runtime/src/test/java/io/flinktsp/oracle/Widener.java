@@ -12,7 +12,7 @@ import java.util.SplittableRandom;
  * Turns some of a program's accesses to single rows into ranges, keys found at run time and
  * declarations of partitions, as far as its input can run them. A few get it wrong.
  */
-record Widener(Input input, SplittableRandom random) {
+record Widener(Input input, boolean keysByTimestamp, SplittableRandom random) {
   private static final int WRONG_ONE_IN = 60;
 
   List<Instruction> widen(List<Instruction> steps) {
@@ -22,6 +22,7 @@ record Widener(Input input, SplittableRandom random) {
     for (Instruction step : steps) {
       Instruction next = random.nextInt(100) < percent ? widen(step) : step;
       wider.add(next);
+      // The trigger writes that row too.
       if (step.table() == MoreTables.STOCK && next.declared() == Declared.WRITE && !isWrong()) {
         int first = ModelTable.at(step.table()).firstInPartition(step.key());
         wider.add(new Instruction(Verb.IGNORE, step.table(), first, Declared.WRITE, 0));
@@ -36,15 +37,15 @@ record Widener(Input input, SplittableRandom random) {
     boolean isCheck = List.of(Verb.REQUIRE, Verb.ENSURE, Verb.THROW).contains(step.verb());
     Verb verb = step.verb();
     Locator locator = Locator.GIVEN;
-    if (input.style == Interpreter.Style.PROCEDURE) {
-      boolean opens = ordered || input.declaresNothing || isWrong();
+    if (input.style() == Interpreter.Style.PROCEDURE) {
+      boolean opens = ordered || input.declaresNothing() || isWrong();
       int draw = random.nextInt(10);
-      if (draw == 0) {
+      if (draw == 0 && keysByTimestamp) {
         locator = Locator.BY_TIMESTAMP;
       } else if (opens && draw < 4) {
         locator = Locator.BY_DIGEST;
       } else if (opens && !isCheck && (!writes || draw < 6)) {
-        boolean across = input.declaresNothing ? random.nextBoolean() : isWrong();
+        boolean across = input.declaresNothing() ? random.nextBoolean() : random.nextInt(15) == 0;
         verb = writes ? Verb.CHANGE_RANGE : across ? Verb.RANGE_ACROSS : Verb.RANGE;
       }
     }

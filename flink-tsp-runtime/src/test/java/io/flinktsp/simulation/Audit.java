@@ -90,7 +90,7 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     Program program = (Program) send.event();
     return new Cue.Send(
         send.input(),
-        new Program(program.id(), 0, program.twist(), program.instructions()),
+        program.withOrderKey(0),
         onSerialClock(send.timestamp(), reception.attempt()));
   }
 
