@@ -2,10 +2,9 @@ package io.flinktsp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.SerialComparison.Settings;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.TspOptions.Schedule;
-import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Generator.OrderKeys;
 import io.flinktsp.oracle.Input;
@@ -13,7 +12,6 @@ import io.flinktsp.oracle.Interpreter.Phase;
 import io.flinktsp.oracle.Interpreter.Probe;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.MoreTables;
-import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayList;
@@ -21,7 +19,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -175,9 +172,10 @@ class SerialOrderTest {
         generator.inputs(styles).tables(MIXED_TABLES);
       }
       int workers = new int[] {2, 3, 7, 16}[(round + index) % 4];
-      check(
+      SerialComparison.check(
           generator,
           styles,
+          STALL,
           new Settings(workers, Schedule.GRAPH, 100_000, 0),
           builder ->
               builder
@@ -228,75 +226,11 @@ class SerialOrderTest {
     }
   }
 
-  /** Plays the script on both sides, compares at some points and the end, and returns verdicts. */
-  private static List<Verdict> check(Generator generator, List<Input> styles, Settings settings) {
-    return check(generator, styles, settings, builder -> builder);
-  }
-
-  private static List<Verdict> check(
-      Generator generator,
-      List<Input> styles,
-      Settings settings,
-      UnaryOperator<TestDriver.Builder> more) {
-    List<TransactionFunction<Program, Verdict>> functions =
-        Input.functions(styles, STALL, ModelTable::at);
-    List<Cue> script = generator.script();
-    SerialExecutor oracle = new SerialExecutor();
-    try (TestDriver driver =
-        more.apply(TestDriver.builder())
-            .tables(ModelTable.tables(generator.tables()))
-            .functions(functions.toArray(new TransactionFunction<?, ?>[0]))
-            .set(TspOptions.WORKERS, settings.workers())
-            .set(TspOptions.SCHEDULE, settings.schedule())
-            .set(TspOptions.CACHE_ROWS, settings.cacheRows())
-            .set(TspOptions.GROUPING, List.of(TspOptions.Grouping.values()).get(script.size() % 3))
-            .build()) {
-      int stop = script.size() / (settings.restores() + 1) + 1;
-      for (int at = 0; at < script.size(); at++) {
-        oracle.play(script.get(at));
-        if (script.get(at) instanceof Cue.Send send) {
-          driver.send(functions.get(send.input()), (Program) send.event(), send.timestamp());
-        } else {
-          driver.watermark(((Cue.Watermark) script.get(at)).timestamp());
-        }
-        if ((at + 1) % stop == 0) {
-          driver.restore();
-          compare(driver, functions, oracle, generator);
-        }
-      }
-      driver.finish();
-      oracle.play(new Cue.Watermark(Long.MAX_VALUE));
-      return compare(driver, functions, oracle, generator);
-    } catch (AssertionError | RuntimeException e) {
-      throw new AssertionError(generator + "; " + styles + "; " + settings + ": " + e, e);
-    }
-  }
-
-  private static List<Verdict> compare(
-      TestDriver driver,
-      List<TransactionFunction<Program, Verdict>> functions,
-      SerialExecutor oracle,
-      Generator generator) {
-    List<Verdict> verdicts = functions.stream().flatMap(f -> driver.outcomes(f).stream()).toList();
-    Verdict.assertSame(verdicts, oracle.verdicts());
-    for (int table : generator.tables()) {
-      int keys = generator.keysOf(table);
-      assertThat(rowsOf(driver, ModelTable.at(table), keys))
-          .as("the rows of table %d", table)
-          .isEqualTo(IntStream.range(0, keys).mapToObj(key -> oracle.row(table, key)).toList());
-    }
-    return verdicts;
-  }
-
-  private static <K, V> List<Long> rowsOf(TestDriver driver, ModelTable<K, V> model, int keys) {
-    return IntStream.range(0, keys)
-        .mapToObj(key -> model.numberOrMissing(driver.find(model.table(), model.key(key))))
-        .toList();
+  private static List<Verdict> check(Generator generator, List<Input> inputs, Settings settings) {
+    return SerialComparison.check(generator, inputs, STALL, settings, builder -> builder);
   }
 
   private static int pick(SplittableRandom random, int... choices) {
     return choices[random.nextInt(choices.length)];
   }
-
-  private record Settings(int workers, Schedule schedule, int cacheRows, int restores) {}
 }

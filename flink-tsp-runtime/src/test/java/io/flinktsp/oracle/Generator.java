@@ -215,10 +215,27 @@ public final class Generator {
     Input kind = kinds.get(input);
     List<Instruction> steps =
         new Widener(kind, keysByTimestamp, random).widen(program.instructions());
+    if (program.id() == 0 && random.nextInt(5) > 0) {
+      steps = fillOrderedTables(random);
+    }
     String request =
         kind.isIdempotent() && random.nextBoolean() ? "request " + random.nextInt(6) : null;
     return new Program(
         program.id(), program.orderKey(), program.twist(), steps, kind.declaresNothing(), request);
+  }
+
+  /** Lets even a short script meet long ranges, and partitions of several pages. */
+  private List<Instruction> fillOrderedTables(SplittableRandom random) {
+    List<Instruction> steps = new ArrayList<>();
+    for (int table : tables) {
+      for (int key = 0; ModelTable.at(table).isOrdered() && key < keysOf(table); key++) {
+        int number = random.nextInt(Program.VALUES);
+        if (random.nextInt(4) > 0 && ModelTable.allows(table, number)) {
+          steps.add(new Instruction(Verb.PUT, table, key, Declared.WRITE_PARTITION, number));
+        }
+      }
+    }
+    return steps;
   }
 
   private Instruction onAnyRow(Verb verb, int argument, SplittableRandom random) {
