@@ -34,6 +34,9 @@ final class Attempt implements AutoCloseable {
   /** The highest timestamp that a router has given out in arrival order. */
   long highestStamp = Long.MIN_VALUE;
 
+  /** How many transactions have committed on all shards. */
+  int commits;
+
   /** Whether the sources have nothing to read for now. */
   boolean inputPaused;
 

@@ -2,6 +2,8 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.api.Outcome.Status;
+import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.order.Backlog;
@@ -46,6 +48,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   /** Whether a record has come ahead of its time since the driver was last idle. */
   private boolean parkedInput;
 
+  /** Whether this shard has asked another for rows of a partition. */
+  private boolean fetched;
+
   /** The receivers are the tails, and then the merger. */
   ShardTask(Attempt attempt, int self, int shards, List<Gate> receivers) throws Exception {
     this.attempt = attempt;
@@ -60,10 +65,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     clockStepNanos = dice.among(0, 200_000, 10_000_000);
     ShardDriver.Builder builder =
         wiring
-            .shard(
-                store,
-                (tail, message) ->
-                    outlet.send(tail, new Item.Data(Wire.write(wiring.loopEdge, message))))
+            .shard(store, this::post)
             .backlogBytes(
                 attempt.overlapping
                     ? dice.among(5_000, 20_000, Integer.MAX_VALUE, Integer.MAX_VALUE)
@@ -112,6 +114,10 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       monitor.post(
           new Report.OfShard(
               store.self, store.shards, backlog.horizon(stride), backlog.highestRestored(), 0));
+    }
+    // A shard cannot be idle until the transaction that lacked the rows has run to its end.
+    if (fetched && driver.isIdle()) {
+      attempt.note(Situation.RUN_AGAIN_AFTER_A_FETCH);
     }
     parkedInput &= !driver.isIdle();
     if (store.shards > 1 && parkedInput && !driver.wantsInput() && backlog.storedSize() == 0) {
@@ -177,6 +183,11 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     boolean jumps = clockStepNanos > 0 && attempt.dice.oneIn(30);
     clockNanos += attempt.dice.between(0, jumps ? 500_000_000 : clockStepNanos);
     return clockNanos;
+  }
+
+  private void post(int tail, LoopMessage message) {
+    fetched |= message instanceof LoopMessage.Fetch;
+    outlet.send(tail, new Item.Data(Wire.write(attempt.wiring.loopEdge, message)));
   }
 
   private boolean canRead() {
@@ -265,6 +276,14 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
             : attempt.workload.timestampOf(verdict.id());
     if (verdict.timestamp() != own) {
       throw new AssertionError(verdict + " should have the timestamp " + own);
+    }
+    if (verdict.status() == Status.DUPLICATE) {
+      attempt.note(Situation.DUPLICATE);
+    } else if (verdict.status() == Status.COMMITTED) {
+      attempt.commits++;
+      if (attempt.workload.isUndeclared(verdict.id())) {
+        attempt.note(Situation.UNDECLARED_COMMIT);
+      }
     }
     verdicts.add(new Verdict(verdict.id(), timestamp, verdict.status(), verdict.detail()));
   }

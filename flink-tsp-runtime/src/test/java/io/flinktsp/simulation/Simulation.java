@@ -40,6 +40,10 @@ final class Simulation {
   private int faultsLeft;
   private int crashesLeft;
   private int steps;
+
+  /** Left to chance, most faults would be spent before there are many rows or any timers. */
+  private int commitsBeforeFaults;
+
   private int nextCrashStep = NEVER;
 
   Simulation(long seed, boolean overlapping) {
@@ -47,7 +51,7 @@ final class Simulation {
     this.seed = seed;
     dice = new Dice(seed);
     timing = Timing.draw(dice);
-    workload = new Workload(dice, timing);
+    workload = new Workload(dice, timing, overlapping);
     wiring =
         new Wiring(
             workload.definedTables(),
@@ -64,6 +68,7 @@ final class Simulation {
     stepsPerFault = dice.among(15, 50, 150);
     faultsLeft = dice.among(0, 10, 30, 30, 60);
     crashesLeft = dice.between(0, 4);
+    commitsBeforeFaults = dice.among(0, 0, 3, 10, 20);
   }
 
   /** Runs to the end, or throws with the way to replay the run. */
@@ -102,6 +107,11 @@ final class Simulation {
       }
       if (steps == nextCrashStep) {
         crash();
+      } else if (commitsBeforeFaults > 0) {
+        if (attempt.commits >= commitsBeforeFaults) {
+          commitsBeforeFaults = 0;
+          attempt.coordinator.trigger();
+        }
       } else if (faultsLeft > 0 && dice.oneIn(stepsPerFault)) {
         faultsLeft--;
         disturb();
@@ -118,6 +128,7 @@ final class Simulation {
         attempt.inputPaused = false;
       } else {
         faultsLeft = 0;
+        commitsBeforeFaults = 0;
         nextCrashStep = NEVER;
         lastWasTriggered = true;
         attempt.coordinator.trigger();
@@ -141,8 +152,13 @@ final class Simulation {
     new Audit(workload, wiring, timing).check(checkpoint);
     completed = checkpoint;
     seen.add(Situation.COMPLETED_CHECKPOINT);
+    boolean hasPages =
+        checkpoint.snapshots.stream().anyMatch(snapshot -> snapshot.hasSeveralPages(workload));
+    if (hasPages) {
+      seen.add(Situation.PARTITION_OF_SEVERAL_PAGES);
+    }
     // Left to chance, most crashes would come before there is anything to restore.
-    if (dice.oneIn(2)) {
+    if (hasPages || dice.oneIn(2)) {
       nextCrashStep = steps + dice.between(1, 50);
     }
   }
@@ -174,6 +190,10 @@ final class Simulation {
         && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasFollowUps(wiring))) {
       seen.add(Situation.RESCALE_WITH_A_PENDING_FOLLOW_UP);
     }
+    if (shards != completed.snapshots.size()
+        && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasSeveralPages(workload))) {
+      seen.add(Situation.RESCALE_WITH_A_PARTITION_OF_SEVERAL_PAGES);
+    }
     deploy(shards);
   }
 
@@ -182,7 +202,7 @@ final class Simulation {
   }
 
   private int anyShardCount() {
-    return overlapping ? 1 : dice.among(1, 2, 2, 3, 3, 4, MAX_SHARDS);
+    return overlapping || workload.declaresNothing ? 1 : dice.among(1, 2, 2, 3, 3, 4, MAX_SHARDS);
   }
 
   private void checkAllWasRead() {

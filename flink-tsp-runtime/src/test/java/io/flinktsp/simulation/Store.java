@@ -240,6 +240,13 @@ final class Store implements ShardStore {
                       .anyMatch(index -> bundle.arrival(index).isFollowUp()));
     }
 
+    /** Tells whether a partition of one of the workload's own tables has more than its root. */
+    boolean hasSeveralPages(Workload workload) {
+      return pages.stream()
+          .limit(workload.tables.length)
+          .anyMatch(table -> !table.entries().isEmpty());
+    }
+
     List<Object> unreleasedEvents(Wiring wiring) {
       List<Object> events = new ArrayList<>();
       for (Unreleased stored : unreleased) {

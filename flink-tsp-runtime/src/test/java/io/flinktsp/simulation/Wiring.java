@@ -65,7 +65,8 @@ final class Wiring {
     Definition plain =
         Flows.complete(
             observation.addTo(
-                new Definition("simulation", tables, functions, Settings.of(options, options))));
+                Definition.checked(
+                    "simulation", tables, functions, Settings.of(options, options))));
     Observers observers = plain.observers();
     definition =
         new Definition(

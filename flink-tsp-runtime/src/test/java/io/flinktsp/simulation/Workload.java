@@ -7,12 +7,11 @@ import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.FlowInterpreter;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Generator.OrderKeys;
-import io.flinktsp.oracle.Interpreter;
+import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter.Probe;
-import io.flinktsp.oracle.Interpreter.Style;
 import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.Program;
-import io.flinktsp.oracle.Program.Instruction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,11 +24,6 @@ import java.util.stream.Stream;
 final class Workload {
   static final int SPLITS_PER_INPUT = 4;
 
-  private static final List<TransactionFunction<?, ?>> FUNCTIONS =
-      List.of(
-          Interpreter.function("procedure", Style.PROCEDURE, Probe.NONE),
-          Interpreter.function("operations", Style.OPERATIONS, Probe.NONE));
-
   /** Kryo is slow to start, so few seeds have its table. */
   private static final int KRYO_TABLE = 4;
 
@@ -39,6 +33,9 @@ final class Workload {
   /** How many inputs have programs. One with requests may follow. */
   final int inputs;
 
+  /** Whether some function may declare nothing, which rules out a second shard. */
+  final boolean declaresNothing;
+
   final Observation observation;
 
   /** Null if programs lead to nothing. */
@@ -47,25 +44,39 @@ final class Workload {
   /** Input after input. Each split has its own watermarks, and ends with the last possible. */
   final List<List<Cue>> splits;
 
-  private final Map<Long, Long> timestamps = new HashMap<>();
+  private final List<Input> kinds;
+  private final Map<Long, Cue.Send> sends = new HashMap<>();
   private final Generator generator;
 
-  Workload(Dice dice, Timing timing) {
-    flow = dice.oneIn(2) ? anyFlow(dice, timing) : null;
+  Workload(Dice dice, Timing timing, boolean oneShard) {
+    declaresNothing = dice.oneIn(oneShard ? 4 : 12);
+    // Ids expire, as rows do.
+    boolean idempotent = !timing.byArrival() && dice.oneIn(4);
+    flow = dice.oneIn(2) ? anyFlow(dice, timing, declaresNothing, idempotent) : null;
+    boolean partitioned = dice.oneIn(3);
     tables =
-        IntStream.generate(() -> anyTable(dice, timing))
+        IntStream.range(0, dice.between(1, 3))
+            .map(
+                at ->
+                    partitioned && at == 0
+                        ? anyPartitionedTable(dice, timing)
+                        : anyTable(dice, timing))
             .map(table -> flow != null && table == 1 ? ModelTable.WHOLE : table)
-            .limit(dice.between(1, 3))
             .distinct()
             .toArray();
-    inputs = dice.between(1, FUNCTIONS.size());
+    inputs = dice.between(1, 2);
+    kinds =
+        flow != null ? flow.inputs(inputs) : anyKinds(dice, inputs, declaresNothing, idempotent);
     observation = Observation.draw(dice, tables, flow == null || !timing.byArrival());
-    int programs = dice.oneIn(50) ? 400 : dice.between(5, 80);
+    int programs = dice.oneIn(50) ? 400 : dice.between(partitioned ? 20 : 5, 80);
     generator =
         new Generator(dice.anyLong())
             .programs(programs)
-            .inputs(inputs)
-            .keys(dice.among(2, 4, 7, 30))
+            .inputs(kinds)
+            .tables(IntStream.of(tables).boxed().toList())
+            // An event that is late only by a restored frontier is declared with its own timestamp.
+            .keysByTimestamp(!timing.runLate())
+            .keys(partitioned ? dice.among(7, 20, 30, 45) : dice.among(2, 4, 7, 30))
             .hotPercent(dice.among(0, 20, 70))
             .latePercent(dice.among(0, 10, 40, 40))
             .disorder(dice.among(0, 3, 20))
@@ -80,11 +91,11 @@ final class Workload {
       if (!(cue instanceof Cue.Send send)) {
         splits.stream().filter(unused -> !dice.oneIn(4)).forEach(split -> split.add(cue));
       } else if (send.event() instanceof Program program && program.id() < programs) {
-        timestamps.put(program.id(), send.timestamp());
+        sends.put(program.id(), send);
         // The rest is the generator's audit. Here the rows are checked in the checkpoints.
         splits
             .get(send.input() * SPLITS_PER_INPUT + dice.below(SPLITS_PER_INPUT))
-            .add(adapted(new Cue.Send(send.input(), onOwnTables(program), send.timestamp())));
+            .add(flow == null ? send : flow.adapt(send));
         if (observation.requests() && dice.oneIn(6)) {
           splits
               .get(inputs * SPLITS_PER_INPUT + dice.below(SPLITS_PER_INPUT))
@@ -102,17 +113,19 @@ final class Workload {
   }
 
   List<TransactionFunction<?, ?>> functions() {
-    return flow == null
-        ? FUNCTIONS.subList(0, inputs)
-        : List.copyOf(new FlowInterpreter(flow, inputs, Probe.NONE).borders());
-  }
-
-  private Cue.Send adapted(Cue.Send send) {
-    return flow == null ? send : flow.adapt(send);
+    return List.copyOf(
+        flow == null
+            ? Input.functions(kinds, Probe.NONE, ModelTable::at)
+            : new FlowInterpreter(flow, inputs, Probe.NONE).borders());
   }
 
   long timestampOf(long id) {
-    return timestamps.get(id);
+    return sends.get(id).timestamp();
+  }
+
+  /** Tells whether an id is that of an input's program which declares nothing. */
+  boolean isUndeclared(long id) {
+    return !Flow.isSequel(id) && ((Program) sends.get(id).event()).declaresNothing();
   }
 
   int keysOf(int modelTable) {
@@ -132,26 +145,39 @@ final class Workload {
   }
 
   /** Some have timers so long that they are still pending at most checkpoints. */
-  private static Flow anyFlow(Dice dice, Timing timing) {
-    Flow drawn = Flow.draw(new SplittableRandom(dice.anyLong()), timing.byArrival());
-    return dice.oneIn(3) ? drawn.withLeastDelay(100) : drawn;
+  private static Flow anyFlow(
+      Dice dice, Timing timing, boolean declaresNothing, boolean idempotent) {
+    SplittableRandom random = new SplittableRandom(dice.anyLong());
+    Flow.Kinds kinds = declaresNothing ? Flow.Kinds.drawUndeclared(random) : Flow.Kinds.DECLARING;
+    Flow drawn =
+        Flow.draw(random, timing.byArrival()).withKinds(idempotent ? kinds.idempotent() : kinds);
+    return dice.oneIn(2) ? drawn.withLeastDelay(100) : drawn;
+  }
+
+  private static List<Input> anyKinds(
+      Dice dice, int inputs, boolean declaresNothing, boolean idempotent) {
+    int undeclared = declaresNothing ? dice.below(inputs) : -1;
+    return IntStream.range(0, inputs)
+        .mapToObj(
+            at -> at == undeclared ? Input.DECLARING.get(at).undeclared() : Input.DECLARING.get(at))
+        .map(kind -> idempotent ? kind.idempotent() : kind)
+        .toList();
   }
 
   /** In arrival order time may go back at a restore, and expiry has no serial run to match. */
   private static int anyTable(Dice dice, Timing timing) {
     if (!timing.byArrival() && dice.oneIn(6)) {
-      return dice.between(ModelTable.ALL.size(), ModelTable.WITH_EXPIRING - 1);
+      return dice.among(
+          ModelTable.ALL.size(), ModelTable.WITH_EXPIRING - 1, MoreTables.BRIEF_SEATS);
     }
-    return dice.oneIn(50) ? KRYO_TABLE : dice.among(0, 0, 0, 1, 2, 3, 5);
+    return dice.oneIn(50)
+        ? KRYO_TABLE
+        : dice.among(0, 0, 0, 1, 2, 3, 5, MoreTables.ENTRIES, MoreTables.GUARDED);
   }
 
-  private Program onOwnTables(Program program) {
-    List<Instruction> steps = new ArrayList<>();
-    for (Instruction step : program.instructions()) {
-      int table = tables[step.table() % tables.length];
-      int key = step.key() % keysOf(table);
-      steps.add(new Instruction(step.verb(), table, key, step.declared(), step.argument()));
-    }
-    return new Program(program.id(), program.orderKey(), program.twist(), steps);
+  private static int anyPartitionedTable(Dice dice, Timing timing) {
+    return !timing.byArrival() && dice.oneIn(4)
+        ? MoreTables.NOTES
+        : dice.among(MoreTables.ENTRIES, MoreTables.STOCK);
   }
 }
