@@ -12,9 +12,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class HistoryTest {
   @Test
   void aRunWithoutFaultsHasAnOrderAndEveryKindOfOutcome() {
-    List<String> lines = Reference.linesOf(2_000);
+    List<String> lines = Reference.linesOf(4_000);
 
-    assertThat(History.check(lines)).isGreaterThan(1_000);
+    assertThat(History.check(lines)).isGreaterThan(2_000);
     assertThat(String.join("\n", lines))
         .contains(
             "COMMITTED",
@@ -22,6 +22,7 @@ class HistoryTest {
             "FAILED",
             "DUPLICATE",
             "count ",
+            "COMMITTED 100 letters",
             "change ",
             "total ",
             "window ");

@@ -11,6 +11,7 @@ import io.flinktsp.api.TransactionFunction;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -31,7 +32,12 @@ public final class Mix {
       Table.of("recent", Long.class, Long.class).withDefault(0L).withExpiry(Duration.ofMillis(20));
   static final Table<Long, Long> TALLY =
       Table.of("tally", Long.class, Long.class).withDefault(0L).unpartitioned();
-  static final Table<?, ?>[] TABLES = {LISTS, ACCOUNTS, RECENT, TALLY};
+  static final Table<Letter, Long> MAIL =
+      Table.of("mail", Letter.class, Long.class).partitionedBy("box");
+  static final Table<?, ?>[] TABLES = {LISTS, ACCOUNTS, RECENT, TALLY, MAIL};
+
+  /** Few enough that each soon has several pages. */
+  private static final int BOXES = 5;
 
   private static final Duration DELAY = Duration.ofMillis(7);
   private static final SlidingWindow<Long> LATEST =
@@ -97,9 +103,23 @@ public final class Mix {
           .procedure((n, tx) -> tx.emit(COUNT, n))
           .postProcess(Types.STRING, outcome -> line("sample", outcome));
 
-  static final List<TransactionFunction<Long, String>> INPUTS = List.of(APPEND, PAY, SAMPLE);
+  /**
+   * Takes every seventh number besides, and opens two partitions, which are often on two shards.
+   */
+  static final TransactionFunction<Long, String> FORWARD =
+      TransactionFunction.named("forward", Types.LONG)
+          .preProcess(
+              (n, keys) ->
+                  keys.orderBy(Long.MIN_VALUE + n)
+                      .writePartition(MAIL, sender(n))
+                      .writePartition(MAIL, receiver(n)))
+          .procedure(Types.STRING, Mix::forward)
+          .postProcess(Types.STRING, outcome -> line("forward", outcome));
+
+  static final List<TransactionFunction<Long, String>> INPUTS =
+      List.of(APPEND, PAY, SAMPLE, FORWARD);
   static final List<TransactionFunction<Long, String>> FUNCTIONS =
-      List.of(APPEND, PAY, SAMPLE, ECHO, COUNT);
+      List.of(APPEND, PAY, SAMPLE, FORWARD, ECHO, COUNT);
 
   static final ConsistentRead<Long> TOTAL =
       ConsistentRead.fold("total", Types.LONG, Long::sum)
@@ -114,7 +134,11 @@ public final class Mix {
 
   /** Tells whether one of the {@link #INPUTS} gets a number. */
   static boolean goesTo(int input, long n) {
-    return input == 2 ? n % 25 == 0 : n % 2 == input;
+    return switch (input) {
+      case 2 -> n % 25 == 0;
+      case 3 -> n % 7 == 0;
+      default -> n % 2 == input;
+    };
   }
 
   static String line(Change<String, Long> change) {
@@ -165,6 +189,28 @@ public final class Mix {
         + tx.contents(LATEST);
   }
 
+  /** Moves the sender's two oldest letters behind the receiver's newest, and adds one more. */
+  private static String forward(long n, Transaction tx) {
+    List<Map.Entry<Letter, Long>> oldest = tx.range(MAIL, sender(n)).limit(2).stream().toList();
+    long place =
+        tx.range(MAIL, receiver(n)).descending().limit(1).stream()
+            .mapToLong(row -> row.getKey().place())
+            .sum();
+    for (Map.Entry<Letter, Long> letter : oldest) {
+      tx.delete(MAIL, letter.getKey());
+      tx.put(MAIL, new Letter(receiver(n), ++place), letter.getValue());
+    }
+    tx.put(MAIL, new Letter(receiver(n), ++place), n);
+    // This is more than a borrower's first fetch, and has the writes above in it.
+    List<Long> newest =
+        tx.range(MAIL, receiver(n)).greaterThan(place - 100).stream()
+            .map(Map.Entry::getValue)
+            .toList();
+    return n % 19 == 0
+        ? tx.abort("unlucky")
+        : "%d letters, hash %d".formatted(newest.size(), newest.hashCode());
+  }
+
   /** The lists in use move on with the numbers, so that each stays short. */
   private static List<Long> listsOf(long n) {
     return new SplittableRandom(n).longs(3, n / 16, n / 16 + 12).distinct().boxed().toList();
@@ -181,4 +227,15 @@ public final class Mix {
   private static String payee(long n) {
     return "account " + new SplittableRandom(-n).nextInt(40);
   }
+
+  private static int sender(long n) {
+    return new SplittableRandom(n).nextInt(BOXES);
+  }
+
+  private static int receiver(long n) {
+    return (sender(n) + new SplittableRandom(-n).nextInt(1, BOXES)) % BOXES;
+  }
+
+  /** A key of {@link #MAIL}. Public, as Flink requires of records. */
+  public record Letter(int box, long place) {}
 }
