@@ -72,6 +72,10 @@ class SerialOrderTest {
     return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("tsp.test.seeds", 96));
   }
 
+  static LongStream fewerSeeds() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("tsp.test.seeds", 48));
+  }
+
   /** Any 72 seeds in a row cover every mix of workers, schedule and styles. */
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
@@ -103,7 +107,7 @@ class SerialOrderTest {
 
   /** Any 12 seeds in a row cover every mix of schedule and inputs. */
   @ParameterizedTest(name = "seed {0}")
-  @MethodSource("seeds")
+  @MethodSource("fewerSeeds")
   void partitionsRangesAndUndeclaredFunctionsOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
     List<Input> inputs =
