@@ -5,6 +5,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Generator;
+import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.ObservedScript;
@@ -13,14 +14,11 @@ import io.flinktsp.oracle.Verdict;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * The changes and reads of random programs, on tables with and without expiry, are the serial ones.
- */
+/** The changes and reads of random programs, on tables of every kind, are the serial ones. */
 @Timeout(120)
 class ObservedOrderTest {
   static LongStream seeds() {
@@ -32,19 +30,22 @@ class ObservedOrderTest {
   @MethodSource("seeds")
   void anyWorkloadOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
+    List<Input> inputs =
+        seed % 2 == 0
+            ? Input.DECLARING
+            : random.ints(2, 0, Input.ALL.size()).mapToObj(Input.ALL::get).toList();
     ObservedScript script =
         ObservedScript.of(
             new Generator(seed)
                 .programs(400)
+                .inputs(inputs)
                 .keys(random.nextInt(1, 20))
                 .latePercent(3)
                 .watermarkSpacing(random.nextBoolean() ? 5 : 150)
                 .orderKeys(any(Generator.OrderKeys.values(), random)),
             random);
     List<TransactionFunction<Program, Verdict>> functions =
-        Stream.of(Interpreter.Style.values())
-            .map(style -> Interpreter.function(style.name(), style, Interpreter.Probe.NONE))
-            .toList();
+        Input.functions(inputs, Interpreter.Probe.NONE, ModelTable::at);
     ConsistentRead<Long> scan = script.scan();
     ConsistentRead<Long> fold = script.fold();
 

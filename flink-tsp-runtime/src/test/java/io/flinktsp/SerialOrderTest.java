@@ -2,29 +2,23 @@ package io.flinktsp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.api.Outcome.Status;
-import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.SerialComparison.Settings;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.TspOptions.Schedule;
-import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Generator.OrderKeys;
-import io.flinktsp.oracle.Interpreter;
+import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter.Phase;
 import io.flinktsp.oracle.Interpreter.Probe;
-import io.flinktsp.oracle.Interpreter.Style;
 import io.flinktsp.oracle.ModelTable;
-import io.flinktsp.oracle.Program;
+import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -43,7 +37,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(120)
 class SerialOrderTest {
   private static final long FIRST_SEED = Long.getLong("tsp.test.seed", 0);
-  private static final List<Style> BOTH_STYLES = List.of(Style.values());
+
+  /** Leaves stretches between the undeclared transactions that are long enough for the workers. */
+  private static final List<Input> MOSTLY_DECLARING =
+      IntStream.range(0, 12)
+          .mapToObj(at -> at == 0 ? Input.PROCEDURE.undeclared() : Input.DECLARING.get(at % 2))
+          .toList();
+
+  /** Mostly plain ones, so that some plans are split and others beside them are not. */
+  private static final List<Integer> MIXED_TABLES =
+      List.of(0, 1, 2, 3, 5, 7, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.GUARDED);
+
   private static final AtomicInteger RUN_BY_HELPERS = new AtomicInteger();
 
   /** Stalls some transactions, so that others overtake them even on a single core. */
@@ -68,13 +72,17 @@ class SerialOrderTest {
     return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("tsp.test.seeds", 96));
   }
 
+  static LongStream fewerSeeds() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("tsp.test.seeds", 48));
+  }
+
   /** Any 72 seeds in a row cover every mix of workers, schedule and styles. */
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void anyWorkloadOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
-    List<Style> styles =
-        List.of(BOTH_STYLES, List.of(Style.PROCEDURE), List.of(Style.OPERATIONS))
+    List<Input> styles =
+        List.of(Input.DECLARING, List.of(Input.PROCEDURE), List.of(Input.OPERATIONS))
             .get(Math.floorMod(seed / 24, 3));
     Generator generator =
         new Generator(seed)
@@ -95,6 +103,41 @@ class SerialOrderTest {
             pick(random, 1, 8, 100_000),
             pick(random, 0, 3));
     check(generator, styles, settings);
+  }
+
+  /** Any 12 seeds in a row cover every mix of schedule and inputs. */
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("fewerSeeds")
+  void partitionsRangesAndUndeclaredFunctionsOnAnySettings(long seed) {
+    SplittableRandom random = new SplittableRandom(~seed);
+    List<Input> inputs =
+        List.of(Input.DECLARING, Input.ALL, MOSTLY_DECLARING, List.of(Input.PROCEDURE.undeclared()))
+            .get(Math.floorMod(seed, 4));
+    Generator generator =
+        new Generator(seed)
+            .programs(300)
+            .inputs(inputs)
+            .tables(
+                Stream.of(
+                        random.nextInt(ModelTable.indexes().size()),
+                        random.nextInt(ModelTable.indexes().size()),
+                        random.nextInt(MoreTables.ENTRIES, MoreTables.STOCK + 1))
+                    .distinct()
+                    .toList())
+            .keys(pick(random, 2, 12, 60, 400))
+            .hotPercent(pick(random, 0, 20))
+            .abortPercent(pick(random, 0, 10, 50))
+            .latePercent(pick(random, 0, 0, 10))
+            .programsPerTimestamp(pick(random, 1, 4, 100))
+            .watermarkSpacing(pick(random, 1, 7, 60, 10_000))
+            .orderKeys(List.of(OrderKeys.values()).get(random.nextInt(3)));
+    Settings settings =
+        new Settings(
+            random.nextInt(1, 6),
+            List.of(Schedule.values()).get(Math.floorMod(seed, 3)),
+            pick(random, 1, 8, 100_000),
+            pick(random, 0, 3));
+    check(generator, inputs, settings);
   }
 
   static Stream<Arguments> combinations() {
@@ -127,12 +170,16 @@ class SerialOrderTest {
               .hotPercent(pick(random, 0, 20, 90))
               .abortPercent(abortPercents[round % 4])
               .watermarkSpacing(pick(random, 20, 400));
-      List<Style> styles =
-          random.nextBoolean() ? BOTH_STYLES : List.of(Style.OPERATIONS, Style.OPERATIONS);
+      List<Input> styles =
+          random.nextBoolean() ? Input.DECLARING : List.of(Input.OPERATIONS, Input.OPERATIONS);
+      if ((round + index / 4) % 2 == 1) {
+        generator.inputs(styles).tables(MIXED_TABLES);
+      }
       int workers = new int[] {2, 3, 7, 16}[(round + index) % 4];
-      check(
+      SerialComparison.check(
           generator,
           styles,
+          STALL,
           new Settings(workers, Schedule.GRAPH, 100_000, 0),
           builder ->
               builder
@@ -153,7 +200,7 @@ class SerialOrderTest {
             .disorder(2_000)
             .watermarkSpacing(Integer.MAX_VALUE)
             .orderKeys(OrderKeys.FEW);
-    check(generator, BOTH_STYLES, new Settings(4, schedule, 500, 1));
+    check(generator, Input.DECLARING, new Settings(4, schedule, 500, 1));
 
     assertThat(RUN_BY_HELPERS.get() > 0).as("helpers ran").isEqualTo(schedule != Schedule.SERIAL);
   }
@@ -168,7 +215,7 @@ class SerialOrderTest {
             .programsPerTimestamp(4_000)
             .watermarkSpacing(Integer.MAX_VALUE)
             .orderKeys(OrderKeys.NONE);
-    check(generator, List.of(Style.PROCEDURE), new Settings(3, Schedule.GRAPH, 100, 3));
+    check(generator, List.of(Input.PROCEDURE), new Settings(3, Schedule.GRAPH, 100, 3));
   }
 
   @Test
@@ -179,108 +226,15 @@ class SerialOrderTest {
     for (int spacing : new int[] {1, 2, 13, 101}) {
       Generator generator = new Generator(FIRST_SEED).watermarkSpacing(spacing);
       Verdict.assertSame(
-          check(generator, BOTH_STYLES, new Settings(2, Schedule.GRAPH, 10, 0)), unpunctuated);
+          check(generator, Input.DECLARING, new Settings(2, Schedule.GRAPH, 10, 0)), unpunctuated);
     }
   }
 
-  /** A generator whose programs all failed would let the tests above pass on any engine. */
-  @Test
-  void programsEndInEveryWayAndMostCommit() {
-    List<Verdict> verdicts =
-        SerialExecutor.verdictsOf(new Generator(0).programs(5_000).latePercent(2).script());
-    Map<Status, List<String>> details =
-        verdicts.stream()
-            .collect(
-                Collectors.groupingBy(
-                    Verdict::status, Collectors.mapping(Verdict::detail, Collectors.toList())));
-
-    assertThat(details.get(Status.COMMITTED)).hasSizeGreaterThan(3_000);
-    assertThat(details.get(Status.LATE)).isNotEmpty();
-    assertThat(details.get(Status.REJECTED))
-        .contains(ModelTable.UNLUCKY)
-        .anyMatch(reason -> reason.contains("REQUIRE"))
-        .anyMatch(reason -> reason.contains("ENSURE"));
-    assertThat(details.get(Status.FAILED))
-        .contains(
-            "IOException",
-            "TimeoutException",
-            "ArithmeticException",
-            "NoSuchElementException",
-            "IllegalArgumentException");
-  }
-
-  /** Plays the script on both sides, compares at some points and the end, and returns verdicts. */
-  private static List<Verdict> check(Generator generator, List<Style> styles, Settings settings) {
-    return check(generator, styles, settings, builder -> builder);
-  }
-
-  private static List<Verdict> check(
-      Generator generator,
-      List<Style> styles,
-      Settings settings,
-      UnaryOperator<TestDriver.Builder> more) {
-    List<TransactionFunction<Program, Verdict>> functions =
-        IntStream.range(0, styles.size())
-            .mapToObj(input -> Interpreter.function("input " + input, styles.get(input), STALL))
-            .toList();
-    List<Cue> script = generator.script();
-    SerialExecutor oracle = new SerialExecutor();
-    try (TestDriver driver =
-        more.apply(TestDriver.builder())
-            .tables(ModelTable.tables())
-            .functions(functions.toArray(new TransactionFunction<?, ?>[0]))
-            .set(TspOptions.WORKERS, settings.workers())
-            .set(TspOptions.SCHEDULE, settings.schedule())
-            .set(TspOptions.CACHE_ROWS, settings.cacheRows())
-            .set(TspOptions.GROUPING, List.of(TspOptions.Grouping.values()).get(script.size() % 3))
-            .build()) {
-      int stop = script.size() / (settings.restores() + 1) + 1;
-      for (int at = 0; at < script.size(); at++) {
-        oracle.play(script.get(at));
-        if (script.get(at) instanceof Cue.Send send) {
-          driver.send(functions.get(send.input()), (Program) send.event(), send.timestamp());
-        } else {
-          driver.watermark(((Cue.Watermark) script.get(at)).timestamp());
-        }
-        if ((at + 1) % stop == 0) {
-          driver.restore();
-          compare(driver, functions, oracle, generator);
-        }
-      }
-      driver.finish();
-      oracle.play(new Cue.Watermark(Long.MAX_VALUE));
-      return compare(driver, functions, oracle, generator);
-    } catch (AssertionError | RuntimeException e) {
-      throw new AssertionError(generator + "; " + styles + "; " + settings + ": " + e, e);
-    }
-  }
-
-  private static List<Verdict> compare(
-      TestDriver driver,
-      List<TransactionFunction<Program, Verdict>> functions,
-      SerialExecutor oracle,
-      Generator generator) {
-    List<Verdict> verdicts = functions.stream().flatMap(f -> driver.outcomes(f).stream()).toList();
-    Verdict.assertSame(verdicts, oracle.verdicts());
-    for (int index = 0; index < ModelTable.ALL.size(); index++) {
-      int table = index;
-      int keys = generator.keysOf(table);
-      assertThat(rowsOf(driver, ModelTable.ALL.get(table), keys))
-          .as("the rows of table %d", table)
-          .isEqualTo(IntStream.range(0, keys).mapToObj(key -> oracle.row(table, key)).toList());
-    }
-    return verdicts;
-  }
-
-  private static <K, V> List<Long> rowsOf(TestDriver driver, ModelTable<K, V> model, int keys) {
-    return IntStream.range(0, keys)
-        .mapToObj(key -> model.numberOrMissing(driver.find(model.table(), model.key(key))))
-        .toList();
+  private static List<Verdict> check(Generator generator, List<Input> inputs, Settings settings) {
+    return SerialComparison.check(generator, inputs, STALL, settings, builder -> builder);
   }
 
   private static int pick(SplittableRandom random, int... choices) {
     return choices[random.nextInt(choices.length)];
   }
-
-  private record Settings(int workers, Schedule schedule, int cacheRows, int restores) {}
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** All that a serial run has written, from which follow its rows at any time, and its changes. */
 public final class History {
@@ -58,11 +59,9 @@ public final class History {
     return latest.containsKey(row) ? latest.get(row).at(timestamp) : MISSING;
   }
 
-  Map<Row, Long> latestOf(int table) {
-    Map<Row, Long> rows = new HashMap<>();
-    latest.forEach((row, write) -> rows.put(row, write.after));
-    rows.keySet().removeIf(row -> row.table() != table);
-    return rows;
+  /** Returns every row that was ever written. */
+  Set<Row> rows() {
+    return latest.keySet();
   }
 
   /** Returns the rows that exist after all transactions at or below the timestamp. */

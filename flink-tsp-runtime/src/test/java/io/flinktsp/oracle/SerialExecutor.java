@@ -32,6 +32,7 @@ public final class SerialExecutor {
   private final List<Verdict> verdicts = new ArrayList<>();
   private final Map<Object, Batch> batches = new HashMap<>();
   private final Map<Long, Long> runTimestamps = new HashMap<>();
+  private final SerialReceipts receipts = new SerialReceipts();
   private SerialWindow window = SerialWindow.EMPTY;
   private long watermark = Long.MIN_VALUE;
 
@@ -103,8 +104,8 @@ public final class SerialExecutor {
 
   private void receive(Cue.Send send) {
     Program program = (Program) send.event();
-    Call call =
-        new Call(Flow.Stage.BORDER, program, send.timestamp(), flow != null && send.input() == 0);
+    Flow.Stage stage = send.input() == Flow.PLAN_INPUT ? Flow.Stage.PLAN : Flow.Stage.BORDER;
+    Call call = new Call(stage, program, send.timestamp(), flow != null && send.input() == 0);
     if (!declares(call)) {
       return;
     }
@@ -113,7 +114,18 @@ public final class SerialExecutor {
     } else if (flow != null && flow.isBatched(send.input())) {
       await(send.timestamp(), program.orderKey(), now -> collect(call, now));
     } else {
-      await(send.timestamp(), program.orderKey(), now -> run(List.of(call), now));
+      await(send.timestamp(), program.orderKey(), now -> runUnlessRetry(send.input(), call, now));
+    }
+  }
+
+  private void runUnlessRetry(int input, Call call, long now) {
+    try {
+      receipts.stopIfRetry(input, call.program, now);
+      int own = verdicts.size();
+      run(List.of(call), now);
+      receipts.keep(input, call.program, verdicts.get(own));
+    } catch (Scratch.Stop stop) {
+      end(List.of(call), now, stop);
     }
   }
 
@@ -182,7 +194,7 @@ public final class SerialExecutor {
         Call step = steps.get(at);
         long digest = scratch.run(step.program);
         digest =
-            flow != null && step.program.scans()
+            flow != null && step.stage != Flow.Stage.PLAN && step.program.scans()
                 ? Flow.digestOf(digest, scratch.scanWhole())
                 : digest;
         if (step.slides) {
