@@ -216,7 +216,7 @@ class OverlapTest implements ShardHost {
     driver.advance(11);
     awaitRunner();
 
-    assertThat(driver.backlog().size()).isBetween(4_000L, 5_000L);
+    assertThat(driver.backlog().size() + driver.engine().pendingTimers()).isBetween(4_000L, 5_000L);
 
     finish();
 
