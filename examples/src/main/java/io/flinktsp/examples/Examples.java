@@ -5,6 +5,7 @@ import io.flinktsp.examples.balances.LoadCommand;
 import io.flinktsp.examples.dataflows.DataflowCommand;
 import io.flinktsp.examples.ledger.LedgerCommand;
 import io.flinktsp.examples.local.MainCommand;
+import io.flinktsp.examples.payments.PaymentsCommand;
 import io.flinktsp.examples.tpcc.TpccCommand;
 import io.flinktsp.examples.windows.PipelineCommand;
 import io.flinktsp.examples.workloads.WorkloadCommand;
@@ -24,6 +25,7 @@ import picocli.CommandLine.ExitCode;
       WorkloadCommand.Grep.class,
       WorkloadCommand.Bidding.class,
       WorkloadCommand.Toll.class,
+      PaymentsCommand.class,
       TpccCommand.class,
       DataflowCommand.Show.class,
       DataflowCommand.Routing.class,
