@@ -12,9 +12,9 @@ import io.flinktsp.examples.payments.Schema.Account;
 import io.flinktsp.examples.payments.Schema.AccountDay;
 import io.flinktsp.examples.payments.Schema.AccountId;
 import io.flinktsp.examples.payments.Schema.Bank;
-import io.flinktsp.examples.payments.Schema.Entry;
 import io.flinktsp.examples.payments.Schema.EntryId;
 import io.flinktsp.examples.payments.Schema.Kind;
+import io.flinktsp.examples.payments.Schema.LedgerEntry;
 import java.time.Duration;
 
 /** The steps that the functions share. Each rejects the transaction by throwing. */
@@ -53,7 +53,7 @@ final class Books {
     tx.put(
         ENTRIES,
         new EntryId(id.bank(), id.number(), last + 1),
-        new Entry(last + 1, tx.timestamp(), kind, cents, account.balance()));
+        new LedgerEntry(last + 1, tx.timestamp(), kind, cents, account.balance()));
     return account.balance();
   }
 

@@ -58,13 +58,13 @@ public final class PaymentsCommand implements Callable<Integer> {
       names = "--customers",
       paramLabel = "N",
       description = "How many, in all banks together (default: ${DEFAULT-VALUE}).")
-  int customers = 1_000;
+  int customers = 400;
 
   @Option(
       names = "--requests",
       paramLabel = "N",
       description = "How many come on the busy day (default: ${DEFAULT-VALUE}).")
-  int requests = 10_000;
+  int requests = 4_000;
 
   @Option(
       names = "--shards",

@@ -9,7 +9,7 @@ import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.examples.payments.Request.PastBalance;
 import io.flinktsp.examples.payments.Request.Statement;
-import io.flinktsp.examples.payments.Schema.Entry;
+import io.flinktsp.examples.payments.Schema.LedgerEntry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +21,10 @@ final class Queries {
   private static final int LARGEST_PAGE = 1_000;
 
   /** For the next page, a client passes the number of this one's last entry. */
-  static final TransactionFunction<Statement, Outcome<Statement, List<Entry>>> STATEMENT =
+  static final TransactionFunction<Statement, Outcome<Statement, List<LedgerEntry>>> STATEMENT =
       TransactionFunction.named("statement", Statement.class)
           .preProcess((request, keys) -> keys.readPartition(ENTRIES, request.account().bank()))
-          .procedure(Types.LIST(TypeInformation.of(Entry.class)), Queries::page);
+          .procedure(Types.LIST(TypeInformation.of(LedgerEntry.class)), Queries::page);
 
   /** A day that the table's history does not reach fails, with the earliest time that it does. */
   static final TransactionFunction<PastBalance, Outcome<PastBalance, Long>> PAST_BALANCE =
@@ -34,7 +34,7 @@ final class Queries {
 
   private Queries() {}
 
-  private static List<Entry> page(Statement request, Transaction tx) {
+  private static List<LedgerEntry> page(Statement request, Transaction tx) {
     Books.require(
         request.pageSize() >= 1 && request.pageSize() <= LARGEST_PAGE,
         "the page size is not from 1 to " + LARGEST_PAGE);

@@ -39,7 +39,7 @@ public final class Schema {
   public record EntryId(String bank, long account, long number) {}
 
   /** A line of a statement, with the balance after it. */
-  public record Entry(long number, long time, Kind kind, long cents, long balance) {}
+  public record LedgerEntry(long number, long time, Kind kind, long cents, long balance) {}
 
   /** Why a balance has changed. */
   public enum Kind {

@@ -6,10 +6,10 @@ import io.flinktsp.examples.payments.Schema.Account;
 import io.flinktsp.examples.payments.Schema.AccountDay;
 import io.flinktsp.examples.payments.Schema.AccountId;
 import io.flinktsp.examples.payments.Schema.Bank;
-import io.flinktsp.examples.payments.Schema.Entry;
 import io.flinktsp.examples.payments.Schema.EntryId;
 import io.flinktsp.examples.payments.Schema.Hold;
 import io.flinktsp.examples.payments.Schema.HoldId;
+import io.flinktsp.examples.payments.Schema.LedgerEntry;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -30,8 +30,8 @@ final class Tables {
           .withHistory(Duration.ofDays(35))
           .withInvariant(account -> account.available() >= 0, "insufficient funds");
 
-  static final Table<EntryId, Entry> ENTRIES =
-      Table.of("entries", EntryId.class, Entry.class).partitionedBy("bank");
+  static final Table<EntryId, LedgerEntry> ENTRIES =
+      Table.of("entries", EntryId.class, LedgerEntry.class).partitionedBy("bank");
 
   /** What has been paid or held on a day. A row outlives the holds that may give some back. */
   static final Table<AccountDay, Long> SPENT =
