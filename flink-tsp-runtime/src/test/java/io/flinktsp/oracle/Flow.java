@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 
 /**
  * Says what a program leads to, for the interpreter and the serial executor alike. All of it
@@ -24,8 +25,12 @@ public record Flow(
     int windowSlide,
     int batchIds,
     int batchSize,
-    int batchWait)
+    int batchWait,
+    Kinds kinds)
     implements Serializable {
+  /** An input that there may be after the first two. It has operations, and leads to nothing. */
+  public static final int PLAN_INPUT = 2;
+
   static final String SLID_BADLY = "slid badly";
 
   private static final int ID_BITS = 24;
@@ -33,6 +38,7 @@ public record Flow(
   /** The functions. One that is triggered runs after those above it. */
   public enum Stage {
     BORDER,
+    PLAN,
     NESTED,
     EARLY,
     LATE,
@@ -40,8 +46,53 @@ public record Flow(
     LAST_FOLLOW_UP
   }
 
+  /**
+   * The kinds of the procedures that do not inherit their keys. Only the second may be idempotent.
+   */
+  public record Kinds(Input first, Input second, Input followUp, Input lastFollowUp)
+      implements Serializable {
+    public static final Kinds DECLARING =
+        new Kinds(Input.PROCEDURE, Input.PROCEDURE, Input.PROCEDURE, Input.PROCEDURE);
+
+    /** Draws kinds of which at least one declares nothing. */
+    public static Kinds drawUndeclared(SplittableRandom random) {
+      int bits = random.nextInt(1, 16);
+      IntFunction<Input> kind =
+          bit -> (bits >> bit & 1) == 0 ? Input.PROCEDURE : Input.PROCEDURE.undeclared();
+      return new Kinds(kind.apply(0), kind.apply(1), kind.apply(2), kind.apply(3));
+    }
+
+    public Kinds idempotent() {
+      return new Kinds(first, second.idempotent(), followUp, lastFollowUp);
+    }
+
+    Input of(Stage scheduled) {
+      return scheduled == Stage.FOLLOW_UP ? followUp : lastFollowUp;
+    }
+  }
+
   /** A program that another leads to. */
   record Sequel(Stage stage, Program program, long delay) {}
+
+  /** Makes a flow whose functions all declare their keys. */
+  public Flow(
+      int leastDelay,
+      boolean windowByTime,
+      int windowSize,
+      int windowSlide,
+      int batchIds,
+      int batchSize,
+      int batchWait) {
+    this(
+        leastDelay,
+        windowByTime,
+        windowSize,
+        windowSlide,
+        batchIds,
+        batchSize,
+        batchWait,
+        Kinds.DECLARING);
+  }
 
   /** Draws a flow. One that is clock-free has no time window, and no batch waits. */
   public static Flow draw(SplittableRandom random, boolean clockFree) {
@@ -59,7 +110,18 @@ public record Flow(
   }
 
   public Flow withLeastDelay(int delay) {
-    return new Flow(delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait);
+    return new Flow(
+        delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, kinds);
+  }
+
+  public Flow withKinds(Kinds other) {
+    return new Flow(
+        leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, other);
+  }
+
+  /** Returns the kinds of so many inputs. */
+  public List<Input> inputs(int count) {
+    return List.of(kinds.first, kinds.second, Input.OPERATIONS).subList(0, count);
   }
 
   /** Tells whether a verdict's id is that of a program which another has led to. */
@@ -85,7 +147,13 @@ public record Flow(
             .toList();
     return new Cue.Send(
         send.input(),
-        new Program(program.id(), program.orderKey(), twist, new ArrayList<>(steps)),
+        new Program(
+            program.id(),
+            program.orderKey(),
+            twist,
+            new ArrayList<>(steps),
+            program.declaresNothing(),
+            program.request()),
         send.timestamp());
   }
 
@@ -120,7 +188,7 @@ public record Flow(
           case BORDER -> List.of(Stage.LATE, Stage.EARLY, Stage.NESTED, Stage.FOLLOW_UP);
           case NESTED, EARLY -> List.of(Stage.LATE, Stage.FOLLOW_UP);
           case FOLLOW_UP -> List.of(Stage.LAST_FOLLOW_UP);
-          case LATE, LAST_FOLLOW_UP -> List.<Stage>of();
+          case PLAN, LATE, LAST_FOLLOW_UP -> List.<Stage>of();
         };
     List<Sequel> sequels = new ArrayList<>();
     for (int slot = 0; slot < next.size(); slot++) {
@@ -131,14 +199,15 @@ public record Flow(
         long delay =
             (target == Stage.FOLLOW_UP ? leastDelay : 0)
                 + new long[] {0, 0, 1, 3, 40}[(int) (draw % 5)];
-        sequels.add(new Sequel(target, sequelOf(program, slot, scheduled, draw), delay));
+        sequels.add(new Sequel(target, sequelOf(program, slot, target, draw), delay));
       }
     }
     return sequels;
   }
 
   /** A follow-up has keys that were found at run time, and any other uses its parent's. */
-  private static Program sequelOf(Program parent, int slot, boolean scheduled, long draw) {
+  private Program sequelOf(Program parent, int slot, Stage stage, long draw) {
+    boolean scheduled = stage.compareTo(Stage.FOLLOW_UP) >= 0;
     List<Instruction> steps = new ArrayList<>();
     for (Instruction step : parent.instructions()) {
       steps.add(scheduled ? moved(step, step.table(), (int) ((step.key() + draw / 7) % 2)) : step);
@@ -150,10 +219,17 @@ public record Flow(
             : scheduled
                 ? List.of(Twist.values()).get((int) (draw / 11 % 4))
                 : Twist.THROW_IN_POST_PROCESS;
-    return new Program(path << ID_BITS | (parent.id() & ((1 << ID_BITS) - 1)), 0, twist, steps);
+    return new Program(
+        path << ID_BITS | (parent.id() & ((1 << ID_BITS) - 1)),
+        0,
+        twist,
+        steps,
+        scheduled ? kinds.of(stage).declaresNothing() : parent.declaresNothing(),
+        null);
   }
 
   private static Instruction moved(Instruction step, int table, int key) {
-    return new Instruction(step.verb(), table, key, step.declared(), step.argument());
+    return new Instruction(
+        step.verb(), table, key, step.declared(), step.argument(), step.locator());
   }
 }
