@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -93,7 +95,8 @@ public sealed class CachedTable extends TableStore permits PagedTable {
 
   @Override
   Stream<RowKey> storedKeys() {
-    return store.keys();
+    Set<RowKey> atHand = new LinkedHashSet<>(keysInSlots());
+    return Stream.concat(atHand.stream(), store.keys().filter(key -> !atHand.contains(key)));
   }
 
   final int capacity() {

@@ -4,7 +4,6 @@ import io.flinktsp.internal.key.KeyGroups;
 import io.flinktsp.internal.key.RowKey;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -70,12 +69,7 @@ public final class ResidentTable extends TableStore {
 
   @Override
   Stream<RowKey> storedKeys() {
-    Rows rows = rows();
-    return IntStream.range(0, rows.size())
-        .filter(rows::isPresent)
-        .mapToObj(rows::key)
-        .toList()
-        .stream();
+    return keysInSlots().stream();
   }
 
   @Override

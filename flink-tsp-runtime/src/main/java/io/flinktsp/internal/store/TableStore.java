@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.key.KeyGroups;
 import io.flinktsp.internal.key.RowKey;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
@@ -224,8 +226,12 @@ public abstract sealed class TableStore implements AutoCloseable
 
   abstract void shrink() throws Exception;
 
-  /** Returns the keys of at least all that has been saved. Rows may be written while it is open. */
+  /** Returns the keys of at least all that exists now. Rows may be written while it is open. */
   abstract Stream<RowKey> storedKeys();
+
+  final List<RowKey> keysInSlots() {
+    return IntStream.range(0, rows.size()).filter(rows::isPresent).mapToObj(rows::key).toList();
+  }
 
   BTree newPartition(int slot) {
     return BTree.onHeap();
