@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -114,10 +113,10 @@ class TimersITCase {
     }
   }
 
-  @Test
-  void inArrivalOrderTheLastTimersWaitForTheirTime() throws Exception {
-    try (Runs runs =
-        new Runs(CLUSTER, Backend.HEAP).set(TspOptions.ORDER, TspOptions.Order.ARRIVAL)) {
+  @ParameterizedTest
+  @EnumSource
+  void inArrivalOrderTheLastTimersWaitForTheirTime(Backend backend) throws Exception {
+    try (Runs runs = new Runs(CLUSTER, backend).set(TspOptions.ORDER, TspOptions.Order.ARRIVAL)) {
       runs.start(1, TABLES.scheduling(REFUND));
       runs.schedule(1, tx -> tx.schedule(REFUND, "late", Payout.of(100), Duration.ofDays(7)));
       runs.stop();

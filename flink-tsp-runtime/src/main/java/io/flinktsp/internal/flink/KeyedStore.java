@@ -13,6 +13,7 @@ import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.format.StoredBytes;
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.KeyCodec;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -181,6 +183,19 @@ final class KeyedStore implements ShardStore {
   @Override
   public void saveReads(List<ReadPoint> reads) {
     this.reads = reads;
+  }
+
+  /** Their counters stay in the state, as the rows of any table that is removed do. */
+  @Override
+  public boolean hasHadTimers() {
+    for (String state : ShardStates.namesOf(HiddenTables.TIMER_COUNTERS.name())) {
+      try (Stream<RowKey> keys = scope.keysOf(state)) {
+        if (keys.findAny().isPresent()) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   @Override

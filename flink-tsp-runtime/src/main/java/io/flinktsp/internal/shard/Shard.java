@@ -90,11 +90,9 @@ public final class Shard implements AutoCloseable {
     // runs first, and then time starts afresh.
     catchingUp = definition.settings().time().byArrival();
     if (catchingUp) {
-      // No further: there may be stored timers even if no function schedules any more.
       backlog.catchUp();
-      frontier = Math.max(frontier, backlog.highestRestored());
     }
-    waves.open(frontier);
+    waves.open(catchingUp && mayEndTime() ? Long.MAX_VALUE : frontier);
   }
 
   /**
@@ -234,6 +232,18 @@ public final class Shard implements AutoCloseable {
   public void close() throws Exception {
     sorting.close();
     engine.close();
+  }
+
+  /**
+   * The end of time would fire all timers, and hide from an index or a history where it begins.
+   * Only shard 0 can tell that no timers are left from earlier code, and the others take its
+   * frontier.
+   */
+  private boolean mayEndTime() {
+    return waves.keepsTimers()
+        && !engine.flows().hasFollowUps()
+        && !engine.catalog().hasDerivedTables()
+        && !store.hasHadTimers();
   }
 
   /** The first timer can be known only now, since a restore may build the deadlines anew. */

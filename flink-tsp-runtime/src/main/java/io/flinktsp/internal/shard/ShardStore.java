@@ -28,6 +28,11 @@ public interface ShardStore extends BacklogStore {
    */
   default void finishRestore(long frontier) throws Exception {}
 
+  /** Tells, on shard 0, whether any earlier job on this state could schedule. */
+  default boolean hasHadTimers() {
+    return false;
+  }
+
   /** Sets the functions with pending timers, which the next {@link #saveFrontier} stores. */
   default void saveTimers(List<String> functions) {}
 
