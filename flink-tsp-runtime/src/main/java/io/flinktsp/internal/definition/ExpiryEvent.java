@@ -13,7 +13,7 @@ import org.apache.flink.api.common.typeinfo.Types;
  * The event of the hidden function that runs when a row expires. The engine runs the table's own
  * function in its place. Command logs name this class.
  *
- * @param entry the key of the row's entry among the {@link Deadlines}
+ * @param entry the key of the row's entry among the deadlines
  * @param event the event for the table's function
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.

@@ -36,7 +36,7 @@ public record TableFormat(
    * What a table's hidden ones were made by.
    *
    * @param fingerprints by the hidden table's name. That of a history is its retention.
-   * @param historyStart see {@link TableStore#historyStart}
+   * @param historyStart the earliest timestamp as of which the history can tell the rows
    */
   public record Derived(SortedMap<String, Long> fingerprints, long historyStart) {
     public static final Derived NONE = new Derived(Collections.emptySortedMap(), Long.MIN_VALUE);

@@ -15,7 +15,7 @@ public sealed interface TimerChange {
   /** Removes the timer with a name. */
   record Cancel(int function, String name) implements TimerChange {}
 
-  /** Moves a row's entry among the {@link Deadlines}. Either is null where the row is missing. */
+  /** Moves a row's entry among the deadlines. Either is null where the row is missing. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record MoveDeadline(
       int table, byte @Nullable [] from, Derivation.@Nullable Entry to, long deadline)
