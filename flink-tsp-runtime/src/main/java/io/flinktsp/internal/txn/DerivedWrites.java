@@ -180,8 +180,8 @@ final class DerivedWrites {
         partitions
             .current(claim.member)
             .cursor(claim.index.keys().withValueOf(claim.entry.bytes()), false);
-    if (partitions.nextValue(rows, entries) != null
-        && partitions.nextValue(rows, entries) != null) {
+    boolean hasOne = partitions.nextValue(rows, entries) != null;
+    if (hasOne && partitions.nextValue(rows, entries) != null) {
       set.decision.reject(claim.index.index().rejection());
     }
   }
