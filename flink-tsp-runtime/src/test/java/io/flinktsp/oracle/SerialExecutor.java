@@ -236,11 +236,18 @@ public final class SerialExecutor {
     for (Flow.Sequel sequel : sequels) {
       if (sequel.stage().compareTo(Flow.Stage.FOLLOW_UP) < 0) {
         triggered.add(callOf(sequel, now));
-      } else if (declares(callOf(sequel, now + sequel.delay()))) {
-        await(now + sequel.delay(), null, then -> run(List.of(callOf(sequel, then)), then));
+      } else {
+        await(now + sequel.delay(), null, then -> fire(callOf(sequel, then)));
       }
     }
     return triggered;
+  }
+
+  /** A timer is pre-processed only when it is due. */
+  private void fire(Call timer) {
+    if (declares(timer)) {
+      run(List.of(timer), timer.timestamp);
+    }
   }
 
   private void end(List<Call> roots, long now, Scratch.Stop stop) {

@@ -154,13 +154,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     return driver.isIdle();
   }
 
-  /** A timer may well wait, and only a snapshot tells it from an event. */
-  long eventsWaiting() throws Exception {
-    if (!attempt.wiring.flows.hasFollowUps()) {
-      return backlog.size();
-    }
-    driver.shard().save();
-    return store.snapshot().unreleasedEvents(attempt.wiring).size();
+  /** Pending timers are not among them. */
+  long eventsWaiting() {
+    return backlog.size();
   }
 
   boolean isSettledAt(long watermark) {

@@ -187,8 +187,8 @@ final class Simulation {
       seen.add(Situation.RESCALE_WITH_A_PENDING_READ);
     }
     if (shards != completed.snapshots.size()
-        && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasFollowUps(wiring))) {
-      seen.add(Situation.RESCALE_WITH_A_PENDING_FOLLOW_UP);
+        && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasPendingTimers(wiring))) {
+      seen.add(Situation.RESCALE_WITH_PENDING_TIMERS);
     }
     if (shards != completed.snapshots.size()
         && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasSeveralPages(workload))) {

@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.internal.store.HiddenTables;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.key.Placement;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /** A shard's keyed state as bytes, which a restore deals out by key group as Flink does. */
 final class Store implements ShardStore {
@@ -231,13 +231,10 @@ final class Store implements ShardStore {
       List<MemoryEntries> pages,
       List<Unreleased> unreleased,
       List<ReadPoint> reads) {
-    boolean hasFollowUps(Wiring wiring) {
-      return unreleased.stream()
-          .map(stored -> stored.read(wiring))
-          .anyMatch(
-              bundle ->
-                  IntStream.range(0, bundle.size())
-                      .anyMatch(index -> bundle.arrival(index).isFollowUp()));
+    boolean hasPendingTimers(Wiring wiring) {
+      List<String> tables = wiring.definition.tableNames();
+      return rows.keySet().stream()
+          .anyMatch(row -> HiddenTables.functionOfTimers(tables.get(row.table)).isPresent());
     }
 
     /** Tells whether a partition of one of the workload's own tables has more than its root. */
@@ -252,10 +249,8 @@ final class Store implements ShardStore {
       for (Unreleased stored : unreleased) {
         Bundle bundle = stored.read(wiring);
         for (int index = 0; index < bundle.size(); index++) {
-          if (!bundle.arrival(index).isFollowUp()) {
-            Object held = bundle.event(index);
-            events.add(held instanceof LateEvent late ? late.event() : held);
-          }
+          Object held = bundle.event(index);
+          events.add(held instanceof LateEvent late ? late.event() : held);
         }
       }
       return events;
