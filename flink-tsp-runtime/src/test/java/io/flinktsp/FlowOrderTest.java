@@ -2,6 +2,9 @@ package io.flinktsp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.Stream;
+import io.flinktsp.oracle.TimerFlow;
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.oracle.Cue;
@@ -38,6 +41,10 @@ class FlowOrderTest {
           MoreTables.NOTES,
           MoreTables.STOCK,
           MoreTables.GUARDED);
+  private static final List<Integer> EXPIRING =
+      ModelTable.indexes().stream()
+          .filter(table -> ModelTable.at(table).table().expiry().isPresent())
+          .toList();
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
@@ -45,11 +52,32 @@ class FlowOrderTest {
     SplittableRandom random = new SplittableRandom(seed);
     Flow.Kinds kinds = seed % 2 == 0 ? Flow.Kinds.DECLARING : Flow.Kinds.drawUndeclared(random);
     Flow flow = Flow.draw(random, false).withKinds(seed % 3 == 0 ? kinds.idempotent() : kinds);
-    List<Verdict> expected = SerialExecutor.verdictsOf(script(seed, flow, 50), flow);
+    check(seed, flow, TABLES, random);
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void soDoTimersWithNamesAndExpiryThatActs(long seed) {
+    SplittableRandom random = new SplittableRandom(~seed);
+    List<Integer> tables =
+        Stream.of(
+                EXPIRING.get(Math.floorMod(seed, EXPIRING.size())),
+                TABLES.get(random.nextInt(TABLES.size())),
+                random.nextInt(IndexedTables.USERS, IndexedTables.PRICES + 1))
+            .distinct()
+            .toList();
+    Flow.Kinds kinds =
+        random.nextInt(3) > 0 ? Flow.Kinds.DECLARING : Flow.Kinds.drawUndeclared(random);
+    Flow flow = Flow.draw(random, false).withKinds(kinds).withTimers(TimerFlow.draw(random, tables));
+    check(seed, flow, tables, random);
+  }
+
+  private static void check(long seed, Flow flow, List<Integer> tables, SplittableRandom random) {
+    List<Verdict> expected = SerialExecutor.verdictsOf(script(seed, flow, tables, 50), flow);
 
     assertThat(expected).as(flow.toString()).anyMatch(verdict -> Flow.isSequel(verdict.id()));
     for (int spacing : new int[] {1, 13, 100_000}) {
-      Verdict.assertSame(run(flow, script(seed, flow, spacing), random), expected);
+      Verdict.assertSame(run(flow, tables, script(seed, flow, tables, spacing), random), expected);
     }
   }
 
@@ -58,22 +86,22 @@ class FlowOrderTest {
     return LongStream.range(first, first + Long.getLong("tsp.test.seeds", 20));
   }
 
-  private static List<Cue> script(long seed, Flow flow, int spacing) {
+  private static List<Cue> script(long seed, Flow flow, List<Integer> tables, int spacing) {
     return flow.adapt(
         new Generator(seed)
             .inputs(flow.inputs(INPUTS))
-            .tables(TABLES)
-            .programs(250)
+            .tables(tables)
+            .programs(flow.timers().equals(TimerFlow.NONE) ? 250 : 120)
             .abortPercent(4)
             .watermarkSpacing(spacing)
             .script());
   }
 
-  private static List<Verdict> run(Flow flow, List<Cue> script, SplittableRandom random) {
+  private static List<Verdict> run(Flow flow, List<Integer> tables, List<Cue> script, SplittableRandom random) {
     FlowInterpreter functions = new FlowInterpreter(flow, INPUTS, Interpreter.Probe.NONE);
     try (TestDriver driver =
         TestDriver.builder()
-            .tables(ModelTable.tables(TABLES))
+            .tables(functions.tablesAt(tables))
             .functions(functions.borders().toArray(new TransactionFunction<?, ?>[0]))
             .set(TspOptions.WORKERS, random.nextInt(1, 5))
             .set(TspOptions.SCHEDULE, TspOptions.Schedule.GRAPH)

@@ -2,6 +2,7 @@ package io.flinktsp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.SerialComparison.Settings;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.TspOptions.Schedule;
@@ -46,7 +47,7 @@ class SerialOrderTest {
 
   /** Mostly plain ones, so that some plans are split and others beside them are not. */
   private static final List<Integer> MIXED_TABLES =
-      List.of(0, 1, 2, 3, 5, 7, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.GUARDED);
+      List.of(0, 1, 2, 3, 5, 7, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.GUARDED, IndexedTables.PRICES);
 
   private static final AtomicInteger RUN_BY_HELPERS = new AtomicInteger();
 
@@ -135,6 +136,38 @@ class SerialOrderTest {
         new Settings(
             random.nextInt(1, 6),
             List.of(Schedule.values()).get(Math.floorMod(seed, 3)),
+            pick(random, 1, 8, 100_000),
+            pick(random, 0, 3));
+    check(generator, inputs, settings);
+  }
+
+  /** Any 24 seeds in a row cover every mix of table and inputs. */
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("fewerSeeds")
+  void indexesAndHistoryOnAnySettings(long seed) {
+    SplittableRandom random = new SplittableRandom(~seed);
+    List<Input> inputs =
+        List.of(Input.DECLARING, Input.ALL, MOSTLY_DECLARING, List.of(Input.PROCEDURE.undeclared()))
+            .get(Math.floorMod(seed / 6, 4));
+    Generator generator =
+        new Generator(seed)
+            .programs(250)
+            .inputs(inputs)
+            .tables(
+                Stream.of(
+                        IndexedTables.USERS + Math.floorMod(seed, 6),
+                        random.nextInt(ModelTable.indexes().size()))
+                    .distinct()
+                    .toList())
+            .keys(pick(random, 2, 6, 15, 60))
+            .abortPercent(pick(random, 0, 10))
+            .latePercent(pick(random, 0, 10))
+            .programsPerTimestamp(pick(random, 1, 4, 20))
+            .watermarkSpacing(pick(random, 1, 7, 60, 10_000));
+    Settings settings =
+        new Settings(
+            random.nextInt(1, 5),
+            List.of(Schedule.values()).get(random.nextInt(3)),
             pick(random, 1, 8, 100_000),
             pick(random, 0, 3));
     check(generator, inputs, settings);

@@ -26,7 +26,8 @@ public record Flow(
     int batchIds,
     int batchSize,
     int batchWait,
-    Kinds kinds)
+    Kinds kinds,
+    TimerFlow timers)
     implements Serializable {
   /** An input that there may be after the first two. It has operations, and leads to nothing. */
   public static final int PLAN_INPUT = 2;
@@ -43,7 +44,12 @@ public record Flow(
     EARLY,
     LATE,
     FOLLOW_UP,
-    LAST_FOLLOW_UP
+    LAST_FOLLOW_UP,
+    /** A timer that leads to nothing. */
+    ALARM,
+    /** A timer whose function schedules itself. */
+    REPEAT,
+    EXPIRY
   }
 
   /**
@@ -67,12 +73,17 @@ public record Flow(
     }
 
     Input of(Stage scheduled) {
-      return scheduled == Stage.FOLLOW_UP ? followUp : lastFollowUp;
+      return scheduled == Stage.LAST_FOLLOW_UP || scheduled == Stage.ALARM ? lastFollowUp : followUp;
     }
   }
 
-  /** A program that another leads to. */
-  record Sequel(Stage stage, Program program, long delay) {}
+  /**
+   * A program that another leads to.
+   *
+   * @param program null to cancel the timer with the name
+   * @param name null for all but timers with names
+   */
+  record Sequel(Stage stage, Program program, long delay, String name) {}
 
   /** Makes a flow whose functions all declare their keys. */
   public Flow(
@@ -91,7 +102,7 @@ public record Flow(
         batchIds,
         batchSize,
         batchWait,
-        Kinds.DECLARING);
+        Kinds.DECLARING, TimerFlow.NONE);
   }
 
   /** Draws a flow. One that is clock-free has no time window, and no batch waits. */
@@ -111,12 +122,17 @@ public record Flow(
 
   public Flow withLeastDelay(int delay) {
     return new Flow(
-        delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, kinds);
+        delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, kinds, timers);
   }
 
   public Flow withKinds(Kinds other) {
     return new Flow(
-        leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, other);
+        leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, other, timers);
+  }
+
+  public Flow withTimers(TimerFlow other) {
+    return new Flow(
+        leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, kinds, other);
   }
 
   /** Returns the kinds of so many inputs. */
@@ -188,7 +204,7 @@ public record Flow(
           case BORDER -> List.of(Stage.LATE, Stage.EARLY, Stage.NESTED, Stage.FOLLOW_UP);
           case NESTED, EARLY -> List.of(Stage.LATE, Stage.FOLLOW_UP);
           case FOLLOW_UP -> List.of(Stage.LAST_FOLLOW_UP);
-          case PLAN, LATE, LAST_FOLLOW_UP -> List.<Stage>of();
+          case PLAN, LATE, LAST_FOLLOW_UP, ALARM, REPEAT, EXPIRY -> List.<Stage>of();
         };
     List<Sequel> sequels = new ArrayList<>();
     for (int slot = 0; slot < next.size(); slot++) {
@@ -199,9 +215,10 @@ public record Flow(
         long delay =
             (target == Stage.FOLLOW_UP ? leastDelay : 0)
                 + new long[] {0, 0, 1, 3, 40}[(int) (draw % 5)];
-        sequels.add(new Sequel(target, sequelOf(program, slot, target, draw), delay));
+        sequels.add(new Sequel(target, sequelOf(program, slot, target, draw), delay, null));
       }
     }
+    sequels.addAll(timers.sequelsOf(stage, digest, kinds));
     return sequels;
   }
 

@@ -32,6 +32,13 @@ public final class FlowInterpreter {
   public FlowInterpreter(Flow flow, int inputs, Probe probe) {
     this.flow = flow;
     this.probe = probe;
+    if (flow.timers().exists()) {
+      addSequel(Flow.Stage.ALARM, start("alarm", flow.kinds().of(Flow.Stage.ALARM)));
+      addSequel(Flow.Stage.REPEAT, start("repeat", flow.kinds().of(Flow.Stage.REPEAT)));
+    }
+    if (!flow.timers().acting().isEmpty()) {
+      addSequel(Flow.Stage.EXPIRY, start("expiry", flow.kinds().of(Flow.Stage.EXPIRY)));
+    }
     if (flow.leastDelay() >= 0) {
       addSequel(Flow.Stage.LAST_FOLLOW_UP, start("last follow-up", flow.kinds().lastFollowUp()));
       addSequel(
@@ -75,6 +82,33 @@ public final class FlowInterpreter {
             .toList());
   }
 
+  /** Returns the tables at these indexes, with the actions that the flow has on their expiry. */
+  public Table<?, ?>[] tablesAt(List<Integer> indexes) {
+    return indexes.stream()
+        .map(
+            table ->
+                flow.timers().acting().contains(table)
+                    ? acting(table, flow, sequels.get(Flow.Stage.EXPIRY))
+                    : ModelTable.at(table).table())
+        .toArray(Table<?, ?>[]::new);
+  }
+
+  private static Table<?, ?> acting(int table, Flow flow, TransactionFunction<Program, ?> action) {
+    return ModelTable.typed(table)
+        .table()
+        .onExpiry(
+            action,
+            (key, value) -> {
+              ModelTable<Object, Object> model = ModelTable.typed(table);
+              int number = 0;
+              while (!model.key(number).equals(key)) {
+                number++;
+              }
+              return flow.timers()
+                  .actionFor(new Row(table, number), Procedures.scribbleOn(value, model), flow.kinds());
+            });
+  }
+
   private void addSequel(Flow.Stage stage, TransactionFunction.Declared<Program> declared) {
     sequels.put(stage, finish(stage, declared, null));
   }
@@ -86,6 +120,22 @@ public final class FlowInterpreter {
         ? triggering
         : triggering.schedules(
             sequels.get(Flow.Stage.FOLLOW_UP), Duration.ofMillis(flow.leastDelay()));
+  }
+
+  private TransactionFunction.Declared<Program> withTimers(
+      Flow.Stage stage, TransactionFunction.Declared<Program> start) {
+    TransactionFunction.Declared<Program> declared = start;
+    for (Flow.Stage target : flow.timers().targetsOf(stage)) {
+      Duration delay = Duration.ofMillis(flow.timers().leastDelayOf(stage, target));
+      if (target == stage) {
+        declared = declared.schedulesItself(delay);
+      } else if (stage == Flow.Stage.LATE) {
+        declared = declared.cancels(sequels.get(target));
+      } else {
+        declared = declared.schedules(sequels.get(target), delay);
+      }
+    }
+    return declared;
   }
 
   private static TransactionFunction.Declared<Program> start(String name, Input kind) {
@@ -121,7 +171,7 @@ public final class FlowInterpreter {
       TransactionFunction.Declared<Program> declared,
       SlidingWindow<Long> window) {
     return Interpreter.judged(
-        declared.procedure(Types.LONG, new Run(flow, probe, stage, window, new EnumMap<>(sequels))),
+        withTimers(stage, declared).procedure(Types.LONG, new Run(flow, probe, stage, window, new EnumMap<>(sequels))),
         probe);
   }
 
@@ -150,11 +200,17 @@ public final class FlowInterpreter {
         digest = Flow.digestOf(digest, tx.contents(window));
       }
       for (Flow.Sequel sequel : flow.sequelsOf(stage, program, digest)) {
-        if (sequel.stage().compareTo(Flow.Stage.FOLLOW_UP) >= 0) {
-          tx.schedule(
-              next.get(sequel.stage()), sequel.program(), Duration.ofMillis(sequel.delay()));
+        TransactionFunction<Program, ?> target =
+            sequel.stage() == stage ? tx.self() : next.get(sequel.stage());
+        Duration delay = Duration.ofMillis(sequel.delay());
+        if (sequel.stage().compareTo(Flow.Stage.FOLLOW_UP) < 0) {
+          tx.emit(target, sequel.program());
+        } else if (sequel.program() == null) {
+          tx.cancel(target, sequel.name());
+        } else if (sequel.name() == null) {
+          tx.schedule(target, sequel.program(), delay);
         } else {
-          tx.emit(next.get(sequel.stage()), sequel.program());
+          tx.schedule(target, sequel.name(), sequel.program(), delay);
         }
       }
       return digest;

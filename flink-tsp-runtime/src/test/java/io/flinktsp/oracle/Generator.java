@@ -23,6 +23,7 @@ public final class Generator {
   private List<Input> kinds = List.of();
   private List<Integer> tables = IntStream.range(0, ModelTable.ALL.size()).boxed().toList();
   private boolean keysByTimestamp = true;
+  private boolean readsHistory = true;
   private int keys = 20;
   private int hotPercent = 20;
   private int abortPercent = 10;
@@ -64,6 +65,12 @@ public final class Generator {
   /** Sets whether programs on such inputs may work a key out from their timestamp. */
   public Generator keysByTimestamp(boolean keysByTimestamp) {
     this.keysByTimestamp = keysByTimestamp;
+    return this;
+  }
+
+  /** Sets whether programs on such inputs may look at the past. */
+  public Generator readsHistory(boolean readsHistory) {
+    this.readsHistory = readsHistory;
     return this;
   }
 
@@ -214,7 +221,7 @@ public final class Generator {
     }
     Input kind = kinds.get(input);
     List<Instruction> steps =
-        new Widener(kind, keysByTimestamp, random).widen(program.instructions());
+        new Widener(kind, keysByTimestamp, readsHistory, random).widen(program.instructions());
     if (program.id() == 0 && random.nextInt(5) > 0) {
       steps = fillOrderedTables(random);
     }
@@ -230,7 +237,8 @@ public final class Generator {
     for (int table : tables) {
       for (int key = 0; ModelTable.at(table).isOrdered() && key < keysOf(table); key++) {
         int number = random.nextInt(Program.VALUES);
-        if (random.nextInt(4) > 0 && ModelTable.allows(table, number)) {
+        boolean mayBeTaken = table >= IndexedTables.USERS && IndexedTables.labelOf(number) != null;
+        if (random.nextInt(4) > 0 && ModelTable.allows(table, number) && !mayBeTaken) {
           steps.add(new Instruction(Verb.PUT, table, key, Declared.WRITE_PARTITION, number));
         }
       }

@@ -2,6 +2,7 @@ package io.flinktsp.oracle;
 
 import static io.flinktsp.oracle.Program.MISSING;
 
+import java.util.stream.Stream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,6 +60,23 @@ public final class History {
     return latest.containsKey(row) ? latest.get(row).at(timestamp) : MISSING;
   }
 
+  /** Returns a row's number after all transactions so far that are at or below the timestamp. */
+  long asOf(Row row, long timestamp) {
+    return writesTo(row)
+        .filter(write -> write.timestamp <= timestamp)
+        .reduce((earlier, later) -> later)
+        .map(write -> write.at(timestamp))
+        .orElse(MISSING);
+  }
+
+  /** Returns the writes to a row in a span, but for deletions of what was missing. */
+  List<Write> versions(Row row, Past past) {
+    return writesTo(row)
+        .filter(write -> past.from() <= write.timestamp && write.timestamp < past.to())
+        .filter(write -> write.before != MISSING || write.after != MISSING)
+        .toList();
+  }
+
   /** Returns every row that was ever written. */
   Set<Row> rows() {
     return latest.keySet();
@@ -75,7 +93,11 @@ public final class History {
     return rows;
   }
 
-  private record Write(Row row, long before, long after, long timestamp) {
+  private Stream<Write> writesTo(Row row) {
+    return commits.stream().flatMap(List::stream).filter(write -> write.row.equals(row));
+  }
+
+  record Write(Row row, long before, long after, long timestamp) {
     long at(long now) {
       Optional<Duration> expiry = ModelTable.at(row.table()).table().expiry();
       return expiry.isPresent() && now > timestamp + expiry.get().toMillis() ? MISSING : after;

@@ -1,5 +1,6 @@
 package io.flinktsp.oracle;
 
+import io.flinktsp.api.AbortException;
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TransactionFunction;
@@ -100,7 +101,7 @@ public final class Interpreter {
           program -> {
             probe.at(Phase.PRE_PROCESS, program);
             if (program.twist() == Twist.THROW_IN_PRE_PROCESS) {
-              throw new IOException();
+              throwFor(program);
             }
             return program.orderKey();
           });
@@ -135,17 +136,25 @@ public final class Interpreter {
     if (program.twist() == Twist.SKIP) {
       keys.skip();
     } else if (program.twist() == Twist.THROW_IN_PRE_PROCESS) {
-      throw new IOException();
+      throwFor(program);
     }
   }
 
-  private static <K> void declare(Instruction step, ModelTable<K, ?> model, Keys keys) {
+  private static void throwFor(Program program) throws IOException {
+    if (program.throwsAborts()) {
+      throw new AbortException(Program.REFUSED);
+    }
+    throw new IOException();
+  }
+
+  private static <K, V> void declare(Instruction step, ModelTable<K, V> model, Keys keys) {
     int key = step.declaredKey(keys.timestamp());
     switch (step.declared()) {
       case READ -> keys.read(model.table(), model.key(key));
       case WRITE -> keys.write(model.table(), model.key(key));
       case READ_PARTITION -> keys.readPartition(model.table(), partitionOf(key, model));
       case WRITE_PARTITION -> keys.writePartition(model.table(), partitionOf(key, model));
+      case READ_INDEX -> keys.readIndex(model.table(), IndexSpan.indexOf(step, model));
       case NOT -> {}
     }
   }

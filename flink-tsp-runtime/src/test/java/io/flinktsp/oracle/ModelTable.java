@@ -107,8 +107,11 @@ public record ModelTable<K, V>(
 
   private static final ModelTable<?, ?> UNPARTITIONED = ALL.get(1).whole();
 
-  /** Returns the table at an index up to {@link #WHOLE}, or at one of {@link MoreTables}. */
+  /** Returns the table at an index of this class, {@link MoreTables} or {@link IndexedTables}. */
   public static ModelTable<?, ?> at(int table) {
+    if (table >= IndexedTables.USERS) {
+      return IndexedTables.ALL.get(table - IndexedTables.USERS);
+    }
     if (table > WHOLE) {
       return MoreTables.ALL.get(table - WHOLE - 1);
     }
@@ -118,9 +121,9 @@ public record ModelTable<K, V>(
     return table < ALL.size() ? ALL.get(table) : EXPIRING.get(table - ALL.size());
   }
 
-  /** Returns the indexes of all tables, those with expiry, partitions and triggers included. */
+  /** Returns the indexes of all tables. */
   public static List<Integer> indexes() {
-    return IntStream.rangeClosed(0, WHOLE + MoreTables.ALL.size()).boxed().toList();
+    return IntStream.rangeClosed(0, IndexedTables.PRICES).boxed().toList();
   }
 
   /** Returns the tables at these indexes. */

@@ -1,5 +1,6 @@
 package io.flinktsp.oracle;
 
+import io.flinktsp.api.AbortException;
 import io.flinktsp.api.Table;
 import io.flinktsp.oracle.ModelTable.Pojo;
 import io.flinktsp.oracle.ModelTable.Seat;
@@ -48,7 +49,7 @@ public final class MoreTables {
     return number % 41 == 7;
   }
 
-  private static ModelTable<Entry, Long> entries() {
+  static ModelTable<Entry, Long> entries() {
     return numbers(
         Table.of("entries", Entry.class, Long.class)
             .partitionedBy("account")
@@ -56,7 +57,7 @@ public final class MoreTables {
         key -> new Entry(key % PARTITIONS - 1, (long) zigzag(key / PARTITIONS) * 100));
   }
 
-  private static ModelTable<Note, Pojo> notes() {
+  static ModelTable<Note, Pojo> notes() {
     return new ModelTable<>(
         Table.of("notes", Note.class, Pojo.class)
             .partitionedBy("author")
@@ -101,7 +102,7 @@ public final class MoreTables {
         ModelTable::sum);
   }
 
-  private static ModelTable<Seat, Long> briefSeats() {
+  static ModelTable<Seat, Long> briefSeats() {
     return numbers(
         Table.of("brief seats", Seat.class, Long.class)
             .unpartitioned()
@@ -116,13 +117,16 @@ public final class MoreTables {
             .withTrigger(
                 (key, before, after, tx) -> {
                   if (after != null && isVetoed(after)) {
+                    if (after % 2 == 0) {
+                      throw new AbortException(VETOED);
+                    }
                     tx.abort(VETOED);
                   }
                 }),
         key -> (long) zigzag(key));
   }
 
-  private static <K> ModelTable<K, Long> numbers(Table<K, Long> table, IntFunction<K> keyOf) {
+  static <K> ModelTable<K, Long> numbers(Table<K, Long> table, IntFunction<K> keyOf) {
     return new ModelTable<>(table, ANY, keyOf, () -> 0L, (old, number) -> number, value -> value);
   }
 

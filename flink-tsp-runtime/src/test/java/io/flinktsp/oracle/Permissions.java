@@ -1,5 +1,7 @@
 package io.flinktsp.oracle;
 
+import java.util.stream.Stream;
+import java.util.HashSet;
 import io.flinktsp.oracle.Program.Declared;
 import io.flinktsp.oracle.Program.Instruction;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ final class Permissions {
   // Whether each may be written. A partition goes by its first row.
   private final Map<Row, Boolean> rows = new LinkedHashMap<>();
   private final Map<Row, Boolean> partitions = new HashMap<>();
+  private final Set<List<Object>> indexes = new HashSet<>();
 
   /** Takes the programs whose pre-process has run. */
   Permissions(List<Program> declaring, long timestamp) {
@@ -24,6 +27,14 @@ final class Permissions {
         declare(step, new Row(step.table(), step.declaredKey(timestamp)));
       }
     }
+  }
+
+  /** Declares the row of an expiry action for writing, ahead of those of its pre-process. */
+  void declareFirst(Row row) {
+    Map<Row, Boolean> later = new LinkedHashMap<>(rows);
+    rows.clear();
+    declare(new Instruction(Program.Verb.DELETE, row.table(), row.key(), Declared.WRITE, 0), row);
+    later.forEach(rows::putIfAbsent);
   }
 
   /** Tells whether the row may be used, and counts it among the {@link #rows} if it may. */
@@ -41,6 +52,20 @@ final class Permissions {
             && partitions.containsKey(partitionOf(row)));
   }
 
+  /** Tells whether an instruction's index may be read, in its row's partition if it is local. */
+  boolean mayReadIndex(Instruction step) {
+    Row partition = partitionOf(new Row(step.table(), step.key()));
+    boolean local = IndexSpan.indexOf(step).isLocal();
+    if (all || indexes.contains(indexOf(step))) {
+      return true;
+    }
+    if (local || ModelTable.at(step.table()).table().isUnpartitioned()) {
+      return partitions.containsKey(partition)
+          || written().anyMatch(row -> partitionOf(row).equals(partition));
+    }
+    return written().anyMatch(row -> row.table() == step.table());
+  }
+
   /** Returns the single rows in the order of their declaration, or else of their first use. */
   Set<Row> rows() {
     return rows.keySet();
@@ -52,13 +77,25 @@ final class Permissions {
     if (declared == Declared.NOT) {
       return;
     }
-    if (declared == Declared.READ_PARTITION
+    if (declared == Declared.READ_INDEX) {
+      indexes.add(indexOf(step));
+    } else if (declared == Declared.READ_PARTITION
         || declared == Declared.WRITE_PARTITION
         || ModelTable.at(row.table()).table().isUnpartitioned()) {
       partitions.merge(partitionOf(row), write, Boolean::logicalOr);
     } else {
       rows.merge(row, write, Boolean::logicalOr);
     }
+  }
+
+  private Stream<Row> written() {
+    return Stream.concat(rows.entrySet().stream(), partitions.entrySet().stream())
+        .filter(Map.Entry::getValue)
+        .map(Map.Entry::getKey);
+  }
+
+  private static List<Object> indexOf(Instruction step) {
+    return List.of(step.table(), IndexSpan.indexOf(step));
   }
 
   private static boolean allows(Boolean mayWrite, boolean write) {

@@ -61,9 +61,9 @@ final class Plans {
             .ensure(row -> !hits(model.numberOrMissing(row), argument), step.toString());
         yield digest;
       }
-      case THROW -> digest.map(d -> orThrow(d, step));
+      case THROW, THROW_ABORT -> digest.map(d -> orThrow(d, step));
       case IGNORE -> digest;
-      case RANGE, RANGE_ACROSS, CHANGE_RANGE -> throw new AssertionError("A plan has no ranges");
+      default -> throw new AssertionError("A plan cannot " + step.verb());
     };
   }
 }

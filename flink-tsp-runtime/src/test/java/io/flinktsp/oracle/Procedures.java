@@ -4,6 +4,10 @@ import static io.flinktsp.oracle.Program.hits;
 import static io.flinktsp.oracle.Program.mix;
 import static io.flinktsp.oracle.Program.numberOf;
 
+import java.util.List;
+import io.flinktsp.api.Version;
+import io.flinktsp.api.Range;
+import io.flinktsp.api.AbortException;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
 import io.flinktsp.oracle.Program.Instruction;
@@ -64,29 +68,73 @@ final class Procedures {
         }
         yield digest;
       }
-      case THROW -> orThrow(digest, step);
+      case THROW, THROW_ABORT -> orThrow(digest, step);
       case IGNORE -> digest;
-      case RANGE, RANGE_ACROSS, CHANGE_RANGE -> runRange(step, model, digest, tx);
+      case RANGE, RANGE_ACROSS, CHANGE_RANGE -> runRange(step, Span.of(step).in(tx, model), model, digest, tx);
+      case SWAP -> {
+        K first = model.key(model.firstInPartition(step.key()));
+        long own = model.numberOrMissing(tx.find(table, key));
+        long other = model.numberOrMissing(tx.find(table, first));
+        set(key, other, model, tx);
+        set(first, own, model, tx);
+        yield mix(mix(digest, own), other);
+      }
+      case LOOKUP -> mixKeys(digest, IndexSpan.of(step).lookUp(tx, model).stream().toList());
+      case INDEX_KEYS -> mixKeys(digest, IndexSpan.of(step).in(tx, model).keys().toList());
+      case INDEX_ROWS, CHANGE_INDEX_ROWS ->
+          runRange(step, IndexSpan.of(step).in(tx, model), model, digest, tx);
+      case AS_OF ->
+          mix(
+              digest,
+              tx.findAsOf(table, key, Past.of(step, tx.timestamp()).from())
+                  .map(value -> scribbleOn(value, model))
+                  .orElse(Program.MISSING));
+      case VERSIONS -> readVersions(key, Past.of(step, tx.timestamp()), model, digest, tx);
     };
   }
 
-  private static <K, V> long runRange(
-      Instruction step, ModelTable<K, V> model, long start, Transaction tx) {
+  private static long mixKeys(long start, List<?> keys) {
     long digest = start;
-    Iterator<Map.Entry<K, V>> rows = Span.of(step).in(tx, model).stream().iterator();
+    for (Object key : keys) {
+      digest = Program.mixRow(digest, key, 0);
+    }
+    return digest;
+  }
+
+  private static <K, V> long readVersions(
+      K key, Past past, ModelTable<K, V> model, long start, Transaction tx) {
+    long digest = start;
+    for (Version<V> version : tx.versions(model.table(), key, past.from(), past.to()).toList()) {
+      long number = version.value() == null ? Program.MISSING : scribbleOn(version.value(), model);
+      digest = mix(mix(digest, tx.timestamp() - version.timestamp()), number);
+    }
+    return digest;
+  }
+
+  private static <K, V> long runRange(
+      Instruction step, Range<K, V> range, ModelTable<K, V> model, long start, Transaction tx) {
+    long digest = start;
+    Iterator<Map.Entry<K, V>> rows = range.stream().iterator();
     while (rows.hasNext()) {
       Map.Entry<K, V> row = rows.next();
       digest = Program.mixRow(digest, row.getKey(), scribbleOn(row.getValue(), model));
-      if (step.verb() != Program.Verb.CHANGE_RANGE) {
-        continue;
+      if (step.verb() == Program.Verb.CHANGE_RANGE
+          || step.verb() == Program.Verb.CHANGE_INDEX_ROWS) {
+        set(row.getKey(), Program.changedBy(digest), model, tx);
       }
-      if (Program.changedBy(digest) == Program.MISSING) {
-        tx.delete(model.table(), row.getKey());
-      } else {
-        tx.put(model.table(), row.getKey(), model.value(Program.changedBy(digest)));
+      if (step.verb() == Program.Verb.CHANGE_INDEX_ROWS) {
+        set(model.key(step.key()), Program.changedBy(~digest), model, tx);
       }
     }
     return digest;
+  }
+
+  private static <K, V> void set(K key, long number, ModelTable<K, V> model, Transaction tx) {
+    if (number == Program.MISSING) {
+      tx.delete(model.table(), key);
+    } else {
+      tx.put(model.table(), key, model.value(number));
+    }
   }
 
   static <V> V modified(V value, long digest, ModelTable<?, V> model) {
@@ -102,7 +150,9 @@ final class Procedures {
 
   static long orThrow(long digest, Instruction step) {
     if (hits(digest, step.argument())) {
-      throw new ArithmeticException();
+      throw step.verb() == Program.Verb.THROW
+          ? new ArithmeticException()
+          : new AbortException(step.toString());
     }
     return digest;
   }

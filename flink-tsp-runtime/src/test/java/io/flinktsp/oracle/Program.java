@@ -24,6 +24,9 @@ public record Program(
   /** What a missing row adds to the digest. */
   public static final long MISSING = -1;
 
+  /** The reason of an abort in pre-process. */
+  static final String REFUSED = "refused";
+
   /** A function that declares nothing has no way to skip. */
   public Program {
     twist = declaresNothing && twist == Twist.SKIP ? Twist.NONE : twist;
@@ -45,6 +48,11 @@ public record Program(
   /** Tells whether pre-process lets the program become a transaction. */
   public boolean reachesAShard() {
     return twist != Twist.SKIP && twist != Twist.THROW_IN_PRE_PROCESS;
+  }
+
+  /** Tells whether what pre-process throws, if it does, is an abort. */
+  boolean throwsAborts() {
+    return instructions.stream().anyMatch(step -> step.verb() == Verb.THROW_ABORT);
   }
 
   /** Tells whether a program with a {@link Flow} ends by scanning the unpartitioned table. */
@@ -140,7 +148,23 @@ public record Program(
     /** The same, with a prefix that is too short to name a partition. */
     RANGE_ACROSS,
     /** Reads a range, and writes or deletes each row before it reads the next. */
-    CHANGE_RANGE
+    CHANGE_RANGE,
+    /** Throws an {@code AbortException} for the argument's percentage of digests. */
+    THROW_ABORT,
+    /** Exchanges the row with the first of its partition, either of which may be missing. */
+    SWAP,
+    /** Reads the first key that has some value in an index. Plans have no indexes. */
+    LOOKUP,
+    /** Reads the keys of an {@link IndexSpan}. */
+    INDEX_KEYS,
+    /** Reads its rows. */
+    INDEX_ROWS,
+    /** Reads its rows, and after each changes that and the instruction's own. */
+    CHANGE_INDEX_ROWS,
+    /** Reads the row as of a time in the {@link Past}. Plans have no history. */
+    AS_OF,
+    /** Reads the row's versions in a span of the past. */
+    VERSIONS
   }
 
   /** How pre-process declares an instruction's row, which need not be how it is used. */
@@ -149,7 +173,9 @@ public record Program(
     READ,
     WRITE,
     READ_PARTITION,
-    WRITE_PARTITION
+    WRITE_PARTITION,
+    /** Declares the index over all rows that the argument picks, and no row. */
+    READ_INDEX
   }
 
   /** What happens outside state access. */

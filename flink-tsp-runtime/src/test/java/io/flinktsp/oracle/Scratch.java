@@ -5,6 +5,7 @@ import static io.flinktsp.oracle.Program.hits;
 import static io.flinktsp.oracle.Program.mix;
 import static io.flinktsp.oracle.Program.numberOf;
 
+import java.util.HashMap;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.oracle.Program.Instruction;
 import java.util.Comparator;
@@ -31,6 +32,9 @@ final class Scratch {
   private final long timestamp;
   private final Permissions permissions;
   private final Map<Row, Long> writes = new LinkedHashMap<>();
+
+  /** Whether a read of history has found what a read of the row would not. */
+  boolean hasSeenThePast;
 
   /** Takes the programs whose pre-process has declared the rows. */
   Scratch(History history, long timestamp, List<Program> declaring) {
@@ -66,10 +70,27 @@ final class Scratch {
         }
         case ENSURE -> rejectIfHit(find(row), step);
         case RANGE, RANGE_ACROSS, CHANGE_RANGE -> digest = runRange(step, digest);
+        case THROW_ABORT -> rejectIfHit(digest, step);
+        case SWAP -> {
+          Row first = new Row(row.table(), ModelTable.at(row.table()).firstInPartition(row.key()));
+          long own = find(row);
+          long other = find(first);
+          write(row, other);
+          write(first, own);
+          digest = mix(mix(digest, own), other);
+        }
+        case LOOKUP, INDEX_KEYS, INDEX_ROWS, CHANGE_INDEX_ROWS -> digest = runIndex(step, digest);
+        case AS_OF, VERSIONS -> digest = readPast(step, row, digest);
         case THROW, IGNORE -> {}
       }
     }
     return digest;
+  }
+
+  /** Deletes a row as its expiry does, without its trigger. */
+  void expire(Row row) {
+    permissions.declareFirst(row);
+    writes.put(row, MISSING);
   }
 
   /** Returns the numbers in the unpartitioned table, in the natural order of its string keys. */
@@ -80,20 +101,40 @@ final class Scratch {
         .toList();
   }
 
-  /** Those of ordered tables come first. */
+  /** Those of ordered tables come first, and unique indexes last. */
   void checkInvariants() throws Stop {
     for (Row row : Stream.concat(orderedWrites(), plainWrites()).toList()) {
       if (!ModelTable.allows(row.table(), writes.get(row))) {
         throw new Stop(Status.REJECTED, ModelTable.reasonOf(row.table()));
       }
     }
+    for (Row row : writes.keySet()) {
+      if (sharesItsLabel(row)) {
+        throw new Stop(Status.REJECTED, IndexedTables.TAKEN);
+      }
+    }
   }
 
-  /** The changes of plain tables come first. */
-  void commit() {
+  /** Returns what was written. The changes of plain tables come first. */
+  Map<Row, Long> commit() {
     Map<Row, Long> changes = new LinkedHashMap<>();
     Stream.concat(plainWrites(), orderedWrites()).forEach(row -> changes.put(row, writes.get(row)));
     history.commit(timestamp, changes);
+    return changes;
+  }
+
+  private boolean sharesItsLabel(Row row) {
+    ModelTable<?, ?> model = ModelTable.at(row.table());
+    if (model.table().indexes().isEmpty() || current(row) == MISSING) {
+      return false;
+    }
+    Integer label = IndexedTables.labelOf(current(row));
+    boolean local = model.table().indexes().get(0).isLocal();
+    return label != null
+        && keysIn(row.table())
+            .filter(key -> key != row.key())
+            .filter(key -> !local || model.firstInPartition(key) == model.firstInPartition(row.key()))
+            .anyMatch(key -> label.equals(IndexedTables.labelOf(current(new Row(row.table(), key)))));
   }
 
   private Stream<Row> plainWrites() {
@@ -124,6 +165,42 @@ final class Scratch {
       if (step.verb() == Program.Verb.CHANGE_RANGE) {
         write(new Row(step.table(), row.getKey()), Program.changedBy(digest));
       }
+    }
+    return digest;
+  }
+
+  private long runIndex(Instruction step, long start) throws Stop {
+    check(permissions.mayReadIndex(step));
+    Map<Integer, Long> rows = new HashMap<>();
+    keysIn(step.table()).forEach(key -> rows.put(key, current(new Row(step.table(), key))));
+    boolean changes = step.verb() == Program.Verb.CHANGE_INDEX_ROWS;
+    boolean readsRows = changes || step.verb() == Program.Verb.INDEX_ROWS;
+    long digest = start;
+    for (int key : IndexSpan.of(step).select(rows)) {
+      Row row = new Row(step.table(), key);
+      check(!readsRows || permissions.use(row, false));
+      digest = Program.mixRow(digest, ModelTable.at(step.table()).key(key), readsRows ? rows.get(key) : 0);
+      if (changes) {
+        write(row, Program.changedBy(digest));
+        write(new Row(step.table(), step.key()), Program.changedBy(~digest));
+      }
+    }
+    return digest;
+  }
+
+  private long readPast(Instruction step, Row row, long start) throws Stop {
+    Past past = Past.of(step, timestamp);
+    check(permissions.use(row, false) && past.from() >= timestamp - Past.retentionOf(step));
+    if (step.verb() == Program.Verb.AS_OF) {
+      check(past.from() <= timestamp);
+      long number = history.asOf(row, past.from());
+      hasSeenThePast |= number != history.latest(row, timestamp);
+      return mix(start, number);
+    }
+    long digest = start;
+    for (History.Write version : history.versions(row, past)) {
+      hasSeenThePast = true;
+      digest = mix(mix(digest, timestamp - version.timestamp()), version.after());
     }
     return digest;
   }

@@ -1,5 +1,7 @@
 package io.flinktsp.oracle;
 
+import java.util.Set;
+import java.util.EnumSet;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.oracle.Program.Twist;
 import java.util.ArrayList;
@@ -7,28 +9,29 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongConsumer;
 
 /** The oracle: runs programs one at a time on a map of numbers. It uses nothing of the engine. */
 public final class SerialExecutor {
-  /**
-   * Something to do at a timestamp. A follow-up has no order key, and comes after all that have.
-   */
-  private record Due(long timestamp, Long orderKey, LongConsumer action) {}
+  /** What a run can come across that its verdicts do not tell. */
+  public enum Case {
+    HISTORY_READ,
+    CANCELLED_TIMER,
+    REPLACED_TIMER,
+    SELF_SCHEDULED_COMMIT,
+    EXPIRY_COMMIT
+  }
 
-  private record Call(Flow.Stage stage, Program program, long timestamp, boolean slides) {}
+  /** Has a row only if it runs for that row's expiry. */
+  private record Call(Flow.Stage stage, Program program, long timestamp, boolean slides, Row expired) {}
 
   private record Batch(List<Call> members, long deadline) {}
-
-  private static final Comparator<Due> ORDER =
-      Comparator.comparingLong(Due::timestamp)
-          .thenComparing(Due::orderKey, Comparator.nullsLast(Comparator.naturalOrder()));
 
   /** Null if programs lead to nothing. */
   private final Flow flow;
 
   private final History history = new History();
-  private final List<Due> waiting = new ArrayList<>();
+  private final SerialQueue waiting = new SerialQueue();
+  private final Set<Case> cases = EnumSet.noneOf(Case.class);
   private final List<Verdict> verdicts = new ArrayList<>();
   private final Map<Object, Batch> batches = new HashMap<>();
   private final Map<Long, Long> runTimestamps = new HashMap<>();
@@ -62,15 +65,16 @@ public final class SerialExecutor {
       return;
     }
     watermark = Math.max(watermark, ((Cue.Watermark) cue).timestamp());
-    while (!waiting.isEmpty() && waiting.get(0).timestamp <= watermark) {
-      Due next = waiting.remove(0);
-      next.action.accept(next.timestamp);
-    }
+    waiting.runUpTo(watermark);
   }
 
   /** Moves all that waits to a clock that is so much ahead. */
   public void postpone(long millis) {
-    waiting.replaceAll(due -> new Due(due.timestamp + millis, due.orderKey, due.action));
+    waiting.postpone(millis);
+  }
+
+  public Set<Case> cases() {
+    return cases;
   }
 
   public List<Verdict> verdicts() {
@@ -87,7 +91,7 @@ public final class SerialExecutor {
             v ->
                 new Verdict(
                     v.id(),
-                    runTimestamps.getOrDefault(v.id(), v.timestamp()),
+                    Flow.isSequel(v.id()) ? v.timestamp() : runTimestamps.getOrDefault(v.id(), v.timestamp()),
                     v.status(),
                     v.detail()))
         .toList();
@@ -105,16 +109,16 @@ public final class SerialExecutor {
   private void receive(Cue.Send send) {
     Program program = (Program) send.event();
     Flow.Stage stage = send.input() == Flow.PLAN_INPUT ? Flow.Stage.PLAN : Flow.Stage.BORDER;
-    Call call = new Call(stage, program, send.timestamp(), flow != null && send.input() == 0);
+    Call call = new Call(stage, program, send.timestamp(), flow != null && send.input() == 0, null);
     if (!declares(call)) {
       return;
     }
     if (send.timestamp() <= watermark) {
       end(List.of(call), send.timestamp(), new Scratch.Stop(Status.LATE, ""));
     } else if (flow != null && flow.isBatched(send.input())) {
-      await(send.timestamp(), program.orderKey(), now -> collect(call, now));
+      waiting.addEvent(send.timestamp(), program.orderKey(), now -> collect(call, now));
     } else {
-      await(send.timestamp(), program.orderKey(), now -> runUnlessRetry(send.input(), call, now));
+      waiting.addEvent(send.timestamp(), program.orderKey(), now -> runUnlessRetry(send.input(), call, now));
     }
   }
 
@@ -131,19 +135,10 @@ public final class SerialExecutor {
 
   private boolean declares(Call call) {
     if (call.program.twist() == Twist.THROW_IN_PRE_PROCESS) {
-      end(List.of(call), call.timestamp, new Scratch.Stop(Status.FAILED, "IOException"));
+      end(List.of(call), call.timestamp, call.program.throwsAborts()
+ ? new Scratch.Stop(Status.REJECTED, Program.REFUSED) : new Scratch.Stop(Status.FAILED, "IOException"));
     }
     return call.program.reachesAShard();
-  }
-
-  /** Arrival breaks the last ties. */
-  private void await(long timestamp, Long orderKey, LongConsumer action) {
-    Due due = new Due(timestamp, orderKey, action);
-    int at = waiting.size();
-    while (at > 0 && ORDER.compare(waiting.get(at - 1), due) > 0) {
-      at--;
-    }
-    waiting.add(at, due);
   }
 
   private void collect(Call call, long now) {
@@ -157,9 +152,8 @@ public final class SerialExecutor {
     if (batch.members.size() == flow.batchSize()) {
       close(id, now);
     } else if (batch.members.size() == 1) {
-      await(
+      waiting.addTimer(
           batch.deadline,
-          null,
           then -> {
             if (batches.containsKey(id) && batches.get(id).deadline <= then) {
               close(id, then);
@@ -170,7 +164,7 @@ public final class SerialExecutor {
 
   private void close(Object id, long now) {
     List<Call> members = batches.remove(id).members;
-    await(now, null, then -> run(members, then));
+    waiting.addTimer(now, then -> run(members, then));
   }
 
   /** Runs an event or a batch, and then what it triggers, stage by stage. */
@@ -185,6 +179,9 @@ public final class SerialExecutor {
 
   private List<Call> transact(List<Call> roots, List<Program> declaring, long now) {
     Scratch scratch = new Scratch(history, now, declaring);
+    if (roots.get(0).expired != null) {
+      scratch.expire(roots.get(0).expired);
+    }
     SerialWindow slid = window;
     List<Call> steps = new ArrayList<>(roots);
     List<Verdict> committed = new ArrayList<>();
@@ -223,24 +220,54 @@ public final class SerialExecutor {
       end(roots, now, stop);
       return List.of();
     }
-    scratch.commit();
+    scratch.commit().forEach((row, number) -> moveExpiry(row, number, now));
+    noteCases(roots.get(0).stage, scratch);
     window = slid;
     verdicts.addAll(committed);
     roots.forEach(root -> runTimestamps.put(root.program.id(), now));
     return start(sequels, now);
   }
 
-  /** Schedules the follow-ups, and returns what is triggered. */
+  /** Schedules and cancels timers, and returns what is triggered. */
   private List<Call> start(List<Flow.Sequel> sequels, long now) {
     List<Call> triggered = new ArrayList<>();
     for (Flow.Sequel sequel : sequels) {
+      Object name = sequel.name() == null ? null : List.of(sequel.stage(), sequel.name());
+      if (name != null && waiting.cancel(name)) {
+        cases.add(sequel.program() == null ? Case.CANCELLED_TIMER : Case.REPLACED_TIMER);
+      }
       if (sequel.stage().compareTo(Flow.Stage.FOLLOW_UP) < 0) {
         triggered.add(callOf(sequel, now));
-      } else {
-        await(now + sequel.delay(), null, then -> fire(callOf(sequel, then)));
+      } else if (sequel.program() != null) {
+        long reach = sequel.stage() == Flow.Stage.REPEAT ? 0 : SerialQueue.ENDLESS;
+        waiting.addTimer(now + sequel.delay(), name, reach, then -> fire(callOf(sequel, then)));
       }
     }
     return triggered;
+  }
+
+  private void moveExpiry(Row row, long number, long now) {
+    int place = flow == null ? -1 : flow.timers().acting().indexOf(row.table());
+    if (place < 0) {
+      return;
+    }
+    waiting.cancel(row);
+    if (number != Program.MISSING) {
+      Program action = flow.timers().actionFor(row, number, flow.kinds());
+      waiting.addExpiry(
+          row, now, place, then -> fire(new Call(Flow.Stage.EXPIRY, action, then, false, row)));
+    }
+  }
+
+  private void noteCases(Flow.Stage stage, Scratch committed) {
+    if (committed.hasSeenThePast) {
+      cases.add(Case.HISTORY_READ);
+    }
+    if (stage == Flow.Stage.REPEAT) {
+      cases.add(Case.SELF_SCHEDULED_COMMIT);
+    } else if (stage == Flow.Stage.EXPIRY) {
+      cases.add(Case.EXPIRY_COMMIT);
+    }
   }
 
   /** A timer is pre-processed only when it is due. */
@@ -268,6 +295,6 @@ public final class SerialExecutor {
   }
 
   private static Call callOf(Flow.Sequel sequel, long timestamp) {
-    return new Call(sequel.stage(), sequel.program(), timestamp, false);
+    return new Call(sequel.stage(), sequel.program(), timestamp, false, null);
   }
 }

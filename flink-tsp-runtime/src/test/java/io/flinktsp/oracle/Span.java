@@ -19,11 +19,30 @@ import java.util.stream.Stream;
 record Span(List<Object> prefix, List<Bound> bounds, boolean descending, long limit) {
   private static final long NO_LIMIT = Long.MAX_VALUE;
 
-  private enum Side {
+  enum Side {
     AT_LEAST,
     GREATER_THAN,
     AT_MOST,
-    LESS_THAN
+    LESS_THAN;
+
+    <K, V> Range<K, V> narrow(Range<K, V> range, Object[] bound) {
+      return switch (this) {
+        case AT_LEAST -> range.atLeast(bound);
+        case GREATER_THAN -> range.greaterThan(bound);
+        case AT_MOST -> range.atMost(bound);
+        case LESS_THAN -> range.lessThan(bound);
+      };
+    }
+
+    /** Takes how a row compares to the bound. */
+    boolean holds(int sign) {
+      return switch (this) {
+        case AT_LEAST -> sign >= 0;
+        case GREATER_THAN -> sign > 0;
+        case AT_MOST -> sign <= 0;
+        case LESS_THAN -> sign < 0;
+      };
+    }
   }
 
   /**
@@ -65,13 +84,7 @@ record Span(List<Object> prefix, List<Bound> bounds, boolean descending, long li
           bound.end == 0
               ? new Object[] {model.key(bound.key)}
               : partOf(model, bound.key, bound).toArray();
-      range =
-          switch (bound.side) {
-            case AT_LEAST -> range.atLeast(at);
-            case GREATER_THAN -> range.greaterThan(at);
-            case AT_MOST -> range.atMost(at);
-            case LESS_THAN -> range.lessThan(at);
-          };
+      range = bound.side.narrow(range, at);
     }
     range = limit == NO_LIMIT ? range : range.limit(limit);
     return descending ? range.descending() : range;
@@ -88,13 +101,7 @@ record Span(List<Object> prefix, List<Bound> bounds, boolean descending, long li
   }
 
   private boolean holds(Bound bound, int key, ModelTable<?, ?> model) {
-    int sign = compare(partOf(model, key, bound), partOf(model, bound.key, bound));
-    return switch (bound.side) {
-      case AT_LEAST -> sign >= 0;
-      case GREATER_THAN -> sign > 0;
-      case AT_MOST -> sign <= 0;
-      case LESS_THAN -> sign < 0;
-    };
+    return bound.side.holds(compare(partOf(model, key, bound), partOf(model, bound.key, bound)));
   }
 
   private List<Object> partOf(ModelTable<?, ?> model, int key, Bound bound) {
@@ -104,7 +111,7 @@ record Span(List<Object> prefix, List<Bound> bounds, boolean descending, long li
 
   /** Compares as many components as both have. */
   @SuppressWarnings("unchecked") // Both are of one table, whose components are comparable.
-  private static int compare(List<Object> first, List<Object> second) {
+  static int compare(List<Object> first, List<Object> second) {
     int sign = 0;
     for (int at = 0; sign == 0 && at < Math.min(first.size(), second.size()); at++) {
       sign =

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /**
- * Turns some of a program's accesses to single rows into ranges, keys found at run time and
+ * Turns some of a program's accesses to single rows into ranges, reads of indexes and history, keys found at run time and
  * declarations of partitions, as far as its input can run them. A few get it wrong.
  */
-record Widener(Input input, boolean keysByTimestamp, SplittableRandom random) {
+record Widener(Input input, boolean keysByTimestamp, boolean readsHistory, SplittableRandom random) {
   private static final int WRONG_ONE_IN = 60;
 
   List<Instruction> widen(List<Instruction> steps) {
@@ -22,8 +22,8 @@ record Widener(Input input, boolean keysByTimestamp, SplittableRandom random) {
     for (Instruction step : steps) {
       Instruction next = random.nextInt(100) < percent ? widen(step) : step;
       wider.add(next);
-      // The trigger writes that row too.
-      if (step.table() == MoreTables.STOCK && next.declared() == Declared.WRITE && !isWrong()) {
+      // A swap, or the table's trigger, writes that row too.
+      if ((step.table() == MoreTables.STOCK || next.verb() == Verb.SWAP) && next.declared() == Declared.WRITE && !isWrong()) {
         int first = ModelTable.at(step.table()).firstInPartition(step.key());
         wider.add(new Instruction(Verb.IGNORE, step.table(), first, Declared.WRITE, 0));
       }
@@ -35,6 +35,15 @@ record Widener(Input input, boolean keysByTimestamp, SplittableRandom random) {
     boolean ordered = ModelTable.at(step.table()).isOrdered();
     boolean writes = step.declared() == Declared.WRITE;
     boolean isCheck = List.of(Verb.REQUIRE, Verb.ENSURE, Verb.THROW).contains(step.verb());
+    if (isCheck && random.nextInt(3) == 0) {
+      return with(step, Verb.THROW_ABORT, step.declared());
+    }
+    if (!isCheck
+        && input.style() == Interpreter.Style.PROCEDURE
+        && step.table() >= IndexedTables.USERS
+        && random.nextInt(3) > 0) {
+      return useIndexOrHistory(step);
+    }
     Verb verb = step.verb();
     Locator locator = Locator.GIVEN;
     if (input.style() == Interpreter.Style.PROCEDURE) {
@@ -51,11 +60,42 @@ record Widener(Input input, boolean keysByTimestamp, SplittableRandom random) {
     }
     Declared declared = step.declared();
     if (ordered && isWrong()) {
-      declared = List.of(Declared.values()).get(random.nextInt(Declared.values().length));
+      declared = List.of(Declared.values()).get(random.nextInt(Declared.READ_INDEX.ordinal()));
     } else if (ordered && (locator != Locator.BY_TIMESTAMP || random.nextBoolean())) {
       declared = writes ? Declared.WRITE_PARTITION : Declared.READ_PARTITION;
     }
     return new Instruction(verb, step.table(), step.key(), declared, step.argument(), locator);
+  }
+
+  private Instruction useIndexOrHistory(Instruction step) {
+    ModelTable<?, ?> model = ModelTable.at(step.table());
+    boolean writes = step.declared() == Declared.WRITE;
+    if (model.table().indexes().isEmpty() || random.nextInt(3) == 0) {
+      Verb verb = random.nextBoolean() ? Verb.AS_OF : Verb.VERSIONS;
+      return readsHistory ? with(step, verb, step.declared()) : step;
+    }
+    if (writes && random.nextBoolean()) {
+      return with(step, Verb.SWAP, Declared.WRITE);
+    }
+    boolean local = IndexSpan.indexOf(step).isLocal();
+    boolean hasRows = input.declaresNothing() || local || model.table().isUnpartitioned();
+    if (hasRows && model.isOrdered() && random.nextBoolean()) {
+      return writes
+          ? with(step, Verb.CHANGE_INDEX_ROWS, Declared.WRITE_PARTITION)
+          : with(step, Verb.INDEX_ROWS, Declared.READ_PARTITION);
+    }
+    Verb verb = random.nextBoolean() ? Verb.LOOKUP : Verb.INDEX_KEYS;
+    if (random.nextInt(input.declaresNothing() ? 2 : 15) == 0) {
+      verb = writes ? Verb.CHANGE_INDEX_ROWS : Verb.INDEX_ROWS;
+    }
+    // A row that is declared for reading brings no index with it.
+    return writes || random.nextInt(15) == 0
+        ? with(step, verb, step.declared())
+        : with(step, verb, local ? Declared.READ_PARTITION : Declared.READ_INDEX);
+  }
+
+  private static Instruction with(Instruction step, Verb verb, Declared declared) {
+    return new Instruction(verb, step.table(), step.key(), declared, step.argument());
   }
 
   private boolean isWrong() {

@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Set;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.store.Expiring;
@@ -22,7 +23,8 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
   /** In arrival order each attempt runs after the last, whatever their clocks say. */
   private static final long MILLIS_PER_ATTEMPT = 1L << 40;
 
-  void check(Checkpoint checkpoint) {
+  /** Returns what the serial run has come across. */
+  Set<SerialExecutor.Case> check(Checkpoint checkpoint) {
     long frontier = checkpoint.frontier();
     SerialExecutor serial = new SerialExecutor(workload.flow);
     SerialExecutor tooLate = new SerialExecutor();
@@ -47,6 +49,9 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     for (; attempt < checkpoint.restores; attempt++) {
       catchUp(serial, checkpoint, attempt);
     }
+    if (frontier == Long.MAX_VALUE) {
+      serial.play(new Cue.Watermark(onSerialClock(lastTime(checkpoint), checkpoint.restores)));
+    }
     serial.play(new Cue.Watermark(serialFrontier));
 
     List<Verdict> verdicts = new ArrayList<>();
@@ -61,6 +66,15 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
     for (Store.Snapshot snapshot : checkpoint.snapshots) {
       assertThat(snapshot.frontier()).as("a shard's frontier").isEqualTo(frontier);
     }
+    return serial.cases();
+  }
+
+  /** Timers that could go on for ever stop at the last event, and so at a request or watermark. */
+  private static long lastTime(Checkpoint checkpoint) {
+    return checkpoint.receptions().stream()
+        .filter(each -> each.send().event() instanceof String && !each.late())
+        .mapToLong(each -> each.send().timestamp())
+        .reduce(checkpoint.lastWatermark, Math::max);
   }
 
   /**

@@ -24,6 +24,9 @@ final class Checkpoint {
   /** The frontier that each of those has left. */
   final List<Long> earlierFrontiers = new ArrayList<>();
 
+  /** The highest watermark short of the end that has reached shard 0, which keeps the timers. */
+  long lastWatermark = Long.MIN_VALUE;
+
   private final List<Reception> earlierAttempts;
   private final List<Reception> thisAttempt = new ArrayList<>();
   private final long restoredFrontier;
@@ -43,6 +46,7 @@ final class Checkpoint {
 
   Checkpoint(Checkpoint restored, int tasks, Timing timing) {
     restores = restored.restores + 1;
+    lastWatermark = restored.lastWatermark;
     earlierFrontiers.addAll(restored.earlierFrontiers);
     if (restores > 0) {
       earlierFrontiers.add(restored.frontier());

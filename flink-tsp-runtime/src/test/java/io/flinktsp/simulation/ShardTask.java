@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
@@ -39,6 +40,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   private final int clockStepNanos;
   private long clockNanos;
   private long watermarkIn = Long.MIN_VALUE;
+  private long lastWatermark = Long.MIN_VALUE;
   private long watermarkOut = Long.MIN_VALUE;
   private boolean mayHaveWork = true;
 
@@ -231,6 +233,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       mayHaveWork = true;
     } else if (item instanceof Item.Watermark watermark) {
       watermarkIn = watermark.timestamp();
+      lastWatermark = watermarkIn < Long.MAX_VALUE ? watermarkIn : lastWatermark;
       driver.advance(watermarkIn);
       mayHaveWork = true;
     } else if (item instanceof Item.Barrier barrier) {
@@ -261,7 +264,11 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       attempt.note(Situation.SNAPSHOT_OF_A_PARTLY_SPILLED_BACKLOG);
     }
     driver.shard().save();
-    attempt.coordinator.checkpoint(barrier).acknowledgeShard(store.snapshot(), verdicts);
+    Checkpoint checkpoint = attempt.coordinator.checkpoint(barrier);
+    if (store.self == 0) {
+      checkpoint.lastWatermark = Math.max(checkpoint.lastWatermark, lastWatermark);
+    }
+    checkpoint.acknowledgeShard(store.snapshot(), verdicts);
   }
 
   /** Keeps the verdict with its record's timestamp, which says where in the order it ran. */
@@ -272,6 +279,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
             : attempt.workload.timestampOf(verdict.id());
     if (verdict.timestamp() != own) {
       throw new AssertionError(verdict + " should have the timestamp " + own);
+    }
+    if (store.shards > 1 && verdict.detail().equals(IndexedTables.TAKEN)) {
+      attempt.note(Situation.UNIQUE_REJECTION_ON_SEVERAL_SHARDS);
     }
     if (verdict.status() == Status.DUPLICATE) {
       attempt.note(Situation.DUPLICATE);

@@ -1,5 +1,6 @@
 package io.flinktsp.simulation;
 
+import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.time.Board;
 import java.util.EnumSet;
@@ -34,6 +35,7 @@ final class Simulation {
   /** Outlives a crash, unless the JobManager crashes too. */
   Board board = new Board();
 
+  private final Set<SerialExecutor.Case> casesMet = EnumSet.noneOf(SerialExecutor.Case.class);
   private final long seed;
   private final int stepsPerFault;
   private Attempt attempt;
@@ -149,7 +151,16 @@ final class Simulation {
   }
 
   private void complete(Checkpoint checkpoint) {
-    new Audit(workload, wiring, timing).check(checkpoint);
+    Set<SerialExecutor.Case> cases = new Audit(workload, wiring, timing).check(checkpoint);
+    for (SerialExecutor.Case met : cases) {
+      if (casesMet.add(met) && checkpoint.snapshots.size() > 1) {
+        seen.add(Situation.onSeveralShards(met));
+      }
+    }
+    if (checkpoint.frontier() == Long.MAX_VALUE
+        && checkpoint.snapshots.stream().anyMatch(snapshot -> snapshot.hasPendingTimers(wiring))) {
+      seen.add(Situation.TIMER_LEFT_PENDING_AT_THE_END);
+    }
     completed = checkpoint;
     seen.add(Situation.COMPLETED_CHECKPOINT);
     boolean hasPages =

@@ -1,5 +1,6 @@
 package io.flinktsp.simulation;
 
+import io.flinktsp.oracle.SerialExecutor;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -39,12 +40,29 @@ enum Situation {
   RUN_AGAIN_AFTER_A_FETCH,
   UNDECLARED_COMMIT,
   DUPLICATE,
+  UNIQUE_REJECTION_ON_SEVERAL_SHARDS,
+  HISTORY_READ_ON_SEVERAL_SHARDS,
+  CANCELLED_TIMER_ON_SEVERAL_SHARDS,
+  REPLACED_TIMER_ON_SEVERAL_SHARDS,
+  SELF_SCHEDULED_COMMIT_ON_SEVERAL_SHARDS,
+  EXPIRY_ACTION_ON_SEVERAL_SHARDS,
+  TIMER_LEFT_PENDING_AT_THE_END,
   WATERMARK_RUN_BY_THE_RUNNER,
   FOLLOW_UP_HELD_BY_THE_RUNNER,
   INPUT_PARKED_FOR_THE_RUNNER,
   BARRIER_WAITING_FOR_THE_RUNNER,
   TAKEN_OVER_FROM_THE_RUNNER,
   TAKEN_OVER_AMID_FOLLOW_UPS;
+
+  static Situation onSeveralShards(SerialExecutor.Case met) {
+    return switch (met) {
+      case HISTORY_READ -> HISTORY_READ_ON_SEVERAL_SHARDS;
+      case CANCELLED_TIMER -> CANCELLED_TIMER_ON_SEVERAL_SHARDS;
+      case REPLACED_TIMER -> REPLACED_TIMER_ON_SEVERAL_SHARDS;
+      case SELF_SCHEDULED_COMMIT -> SELF_SCHEDULED_COMMIT_ON_SEVERAL_SHARDS;
+      case EXPIRY_COMMIT -> EXPIRY_ACTION_ON_SEVERAL_SHARDS;
+    };
+  }
 
   /** Those that only the campaign with overlap must come across often. */
   static Set<Situation> ofTheRunner() {

@@ -1,5 +1,7 @@
 package io.flinktsp.simulation;
 
+import io.flinktsp.oracle.TimerFlow;
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.oracle.Cue;
@@ -47,12 +49,13 @@ final class Workload {
   private final List<Input> kinds;
   private final Map<Long, Cue.Send> sends = new HashMap<>();
   private final Generator generator;
+  private final FlowInterpreter interpreter;
 
   Workload(Dice dice, Timing timing, boolean oneShard) {
     declaresNothing = dice.oneIn(oneShard ? 4 : 12);
     // Ids expire, as rows do.
     boolean idempotent = !timing.byArrival() && dice.oneIn(4);
-    flow = dice.oneIn(2) ? anyFlow(dice, timing, declaresNothing, idempotent) : null;
+    Flow drawn = dice.oneIn(2) ? anyFlow(dice, timing, declaresNothing, idempotent) : null;
     boolean partitioned = dice.oneIn(3);
     tables =
         IntStream.range(0, dice.between(1, 3))
@@ -61,10 +64,17 @@ final class Workload {
                     partitioned && at == 0
                         ? anyPartitionedTable(dice, timing)
                         : anyTable(dice, timing))
-            .map(table -> flow != null && table == 1 ? ModelTable.WHOLE : table)
+            .map(table -> drawn != null && table == 1 ? ModelTable.WHOLE : table)
             .distinct()
             .toArray();
-    inputs = dice.between(1, 2);
+    flow =
+        drawn == null || dice.oneIn(3)
+            ? drawn
+            : drawn.withTimers(
+                TimerFlow.draw(
+                    new SplittableRandom(dice.anyLong()), IntStream.of(tables).boxed().toList()));
+    inputs = dice.between(1, flow == null ? 2 : Flow.PLAN_INPUT + 1);
+    interpreter = flow == null ? null : new FlowInterpreter(flow, inputs, Probe.NONE);
     kinds =
         flow != null ? flow.inputs(inputs) : anyKinds(dice, inputs, declaresNothing, idempotent);
     observation = Observation.draw(dice, tables, flow == null || !timing.byArrival());
@@ -76,6 +86,8 @@ final class Workload {
             .tables(IntStream.of(tables).boxed().toList())
             // An event that is late only by a restored frontier is declared with its own timestamp.
             .keysByTimestamp(!timing.runLate())
+            // In arrival order time may go back at a restore.
+            .readsHistory(!timing.byArrival())
             .keys(partitioned ? dice.among(7, 20, 30, 45) : dice.among(2, 4, 7, 30))
             .hotPercent(dice.among(0, 20, 70))
             .latePercent(dice.among(0, 10, 40, 40))
@@ -109,14 +121,15 @@ final class Workload {
   }
 
   List<Table<?, ?>> definedTables() {
-    return IntStream.of(tables).<Table<?, ?>>mapToObj(t -> ModelTable.at(t).table()).toList();
+    List<Integer> indexes = IntStream.of(tables).boxed().toList();
+    return List.of(flow == null ? ModelTable.tables(indexes) : interpreter.tablesAt(indexes));
   }
 
   List<TransactionFunction<?, ?>> functions() {
     return List.copyOf(
         flow == null
             ? Input.functions(kinds, Probe.NONE, ModelTable::at)
-            : new FlowInterpreter(flow, inputs, Probe.NONE).borders());
+            : interpreter.borders());
   }
 
   long timestampOf(long id) {
@@ -166,9 +179,12 @@ final class Workload {
 
   /** In arrival order time may go back at a restore, and expiry has no serial run to match. */
   private static int anyTable(Dice dice, Timing timing) {
-    if (!timing.byArrival() && dice.oneIn(6)) {
+    if (!timing.byArrival() && dice.oneIn(4)) {
       return dice.among(
-          ModelTable.ALL.size(), ModelTable.WITH_EXPIRING - 1, MoreTables.BRIEF_SEATS);
+          ModelTable.ALL.size(), ModelTable.WITH_EXPIRING - 1, MoreTables.BRIEF_SEATS, IndexedTables.BRIEF_USERS, IndexedTables.OFFERS);
+    }
+    if (dice.oneIn(5)) {
+      return dice.among(IndexedTables.USERS, IndexedTables.INVOICES, IndexedTables.ROOMS, IndexedTables.PRICES);
     }
     return dice.oneIn(50)
         ? KRYO_TABLE
@@ -177,7 +193,7 @@ final class Workload {
 
   private static int anyPartitionedTable(Dice dice, Timing timing) {
     return !timing.byArrival() && dice.oneIn(4)
-        ? MoreTables.NOTES
-        : dice.among(MoreTables.ENTRIES, MoreTables.STOCK);
+        ? dice.among(MoreTables.NOTES, MoreTables.NOTES, IndexedTables.OFFERS)
+        : dice.among(MoreTables.ENTRIES, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.STOCK, IndexedTables.INVOICES);
   }
 }
