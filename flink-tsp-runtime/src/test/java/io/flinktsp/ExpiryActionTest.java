@@ -131,6 +131,28 @@ class ExpiryActionTest {
     driver.send(request, new Request(hold, amount), timestamp);
   }
 
+  @Test
+  void aFunctionThatDeclaresNothingMayUseOtherRowsInThePartitionOfItsOwn() {
+    Table<HoldKey, Long> partitioned = PLAIN.partitionedBy("account");
+    var count =
+        TransactionFunction.named("count", String.class)
+            .procedure(Long.class, (account, tx) -> tx.range(partitioned, account).keys().count());
+    var hold =
+        TransactionFunction.named("hold", HoldKey.class)
+            .procedure((key, tx) -> tx.put(partitioned, key, 1L));
+    driver =
+        TestDriver.builder()
+            .tables(partitioned.onExpiry(count, (key, amount) -> key.account()))
+            .functions(hold)
+            .build();
+    driver.send(hold, FIRST, 0);
+    driver.send(hold, SECOND, 1);
+    driver.finish();
+
+    assertThat(driver.outcomes(count))
+        .containsExactly(Outcome.committed("ann", 10, 1L), Outcome.committed("ann", 11, 0L));
+  }
+
   private void start(Table<HoldKey, Long> table) {
     release =
         TransactionFunction.named("release", Release.class)

@@ -129,9 +129,12 @@ final class AccessSet {
     return keys.isWrite(firstKey + member);
   }
 
-  /** Returns the rows to which a partition is limited, or null. */
+  /**
+   * Returns the rows to which a partition is limited, or null. An expiry action that declares
+   * nothing has its own row declared for it, which must not keep it from the others.
+   */
   @Nullable DeclaredRows declaredRows(int member) {
-    return keys.rows(firstKey + member);
+    return mayGrow ? null : keys.rows(firstKey + member);
   }
 
   TableStore store(int member) {
