@@ -25,7 +25,16 @@ class HistoryTest {
             "COMMITTED 100 letters",
             "change ",
             "total ",
-            "window ");
+            "window ",
+            "REJECTED unlucky",
+            "REJECTED " + Leases.BY_DESK.rejection());
+    assertThat(lines)
+        .anyMatch(line -> line.matches("lease .* Optional\\[\\d+] Optional\\[\\d+]"))
+        .anyMatch(line -> line.matches("bill .* COMMITTED .*"))
+        .anyMatch(line -> line.matches("evict .* COMMITTED .*"));
+    assertThat(lines.stream().filter(line -> line.startsWith("remind ")).count())
+        .as("the reminders, of which many are cancelled")
+        .isBetween(20L, 150L);
   }
 
   @ParameterizedTest

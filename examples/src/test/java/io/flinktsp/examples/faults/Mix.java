@@ -34,7 +34,7 @@ public final class Mix {
       Table.of("tally", Long.class, Long.class).withDefault(0L).unpartitioned();
   static final Table<Letter, Long> MAIL =
       Table.of("mail", Letter.class, Long.class).partitionedBy("box");
-  static final Table<?, ?>[] TABLES = {LISTS, ACCOUNTS, RECENT, TALLY, MAIL};
+  static final Table<?, ?>[] TABLES = {LISTS, ACCOUNTS, RECENT, TALLY, MAIL, Leases.DUES, Leases.LEASES};
 
   /** Few enough that each soon has several pages. */
   private static final int BOXES = 5;
@@ -117,9 +117,9 @@ public final class Mix {
           .postProcess(Types.STRING, outcome -> line("forward", outcome));
 
   static final List<TransactionFunction<Long, String>> INPUTS =
-      List.of(APPEND, PAY, SAMPLE, FORWARD);
+      List.of(APPEND, PAY, SAMPLE, FORWARD, Leases.LEASE);
   static final List<TransactionFunction<Long, String>> FUNCTIONS =
-      List.of(APPEND, PAY, SAMPLE, FORWARD, ECHO, COUNT);
+      List.of(APPEND, PAY, SAMPLE, FORWARD, ECHO, COUNT, Leases.LEASE, Leases.REMIND, Leases.BILL, Leases.EVICT);
 
   static final ConsistentRead<Long> TOTAL =
       ConsistentRead.fold("total", Types.LONG, Long::sum)
@@ -137,6 +137,7 @@ public final class Mix {
     return switch (input) {
       case 2 -> n % 25 == 0;
       case 3 -> n % 7 == 0;
+      case 4 -> n % 9 == 0;
       default -> n % 2 == input;
     };
   }

@@ -113,7 +113,7 @@ final class Run {
     CommandLog.at(folder.resolve("log").toString())
         .forEach(entry -> timestamps.add(entry.timestamp()));
     long outcomes =
-        lines.stream().filter(line -> line.matches("(list|pay|sample|forward|count) .*")).count();
+        lines.stream().filter(line -> line.matches("(list|pay|sample|forward|count|lease|remind|bill|evict) .*")).count();
     if (timestamps.size() != outcomes
         || !timestamps.equals(timestamps.stream().sorted().toList())) {
       throw new AssertionError(
