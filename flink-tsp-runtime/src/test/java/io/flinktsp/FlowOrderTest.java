@@ -2,24 +2,24 @@ package io.flinktsp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.stream.Stream;
-import io.flinktsp.oracle.TimerFlow;
-import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.FlowInterpreter;
 import io.flinktsp.oracle.Generator;
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.oracle.Interpreter;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.SerialExecutor;
+import io.flinktsp.oracle.TimerFlow;
 import io.flinktsp.oracle.Verdict;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -68,7 +68,8 @@ class FlowOrderTest {
             .toList();
     Flow.Kinds kinds =
         random.nextInt(3) > 0 ? Flow.Kinds.DECLARING : Flow.Kinds.drawUndeclared(random);
-    Flow flow = Flow.draw(random, false).withKinds(kinds).withTimers(TimerFlow.draw(random, tables));
+    Flow flow =
+        Flow.draw(random, false).withKinds(kinds).withTimers(TimerFlow.draw(random, tables));
     check(seed, flow, tables, random);
   }
 
@@ -97,7 +98,8 @@ class FlowOrderTest {
             .script());
   }
 
-  private static List<Verdict> run(Flow flow, List<Integer> tables, List<Cue> script, SplittableRandom random) {
+  private static List<Verdict> run(
+      Flow flow, List<Integer> tables, List<Cue> script, SplittableRandom random) {
     FlowInterpreter functions = new FlowInterpreter(flow, INPUTS, Interpreter.Probe.NONE);
     try (TestDriver driver =
         TestDriver.builder()

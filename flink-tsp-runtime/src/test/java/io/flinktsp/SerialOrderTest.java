@@ -2,12 +2,12 @@ package io.flinktsp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.SerialComparison.Settings;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.TspOptions.Schedule;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Generator.OrderKeys;
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter.Phase;
 import io.flinktsp.oracle.Interpreter.Probe;
@@ -47,7 +47,17 @@ class SerialOrderTest {
 
   /** Mostly plain ones, so that some plans are split and others beside them are not. */
   private static final List<Integer> MIXED_TABLES =
-      List.of(0, 1, 2, 3, 5, 7, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.GUARDED, IndexedTables.PRICES);
+      List.of(
+          0,
+          1,
+          2,
+          3,
+          5,
+          7,
+          MoreTables.ENTRIES,
+          MoreTables.STOCK,
+          MoreTables.GUARDED,
+          IndexedTables.PRICES);
 
   private static final AtomicInteger RUN_BY_HELPERS = new AtomicInteger();
 
@@ -75,6 +85,10 @@ class SerialOrderTest {
 
   static LongStream fewerSeeds() {
     return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("tsp.test.seeds", 48));
+  }
+
+  static LongStream fewestSeeds() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + Long.getLong("tsp.test.seeds", 24));
   }
 
   /** Any 72 seeds in a row cover every mix of workers, schedule and styles. */
@@ -143,7 +157,7 @@ class SerialOrderTest {
 
   /** Any 24 seeds in a row cover every mix of table and inputs. */
   @ParameterizedTest(name = "seed {0}")
-  @MethodSource("fewerSeeds")
+  @MethodSource("fewestSeeds")
   void indexesAndHistoryOnAnySettings(long seed) {
     SplittableRandom random = new SplittableRandom(~seed);
     List<Input> inputs =

@@ -73,7 +73,9 @@ public record Flow(
     }
 
     Input of(Stage scheduled) {
-      return scheduled == Stage.LAST_FOLLOW_UP || scheduled == Stage.ALARM ? lastFollowUp : followUp;
+      return scheduled == Stage.LAST_FOLLOW_UP || scheduled == Stage.ALARM
+          ? lastFollowUp
+          : followUp;
     }
   }
 
@@ -102,7 +104,8 @@ public record Flow(
         batchIds,
         batchSize,
         batchWait,
-        Kinds.DECLARING, TimerFlow.NONE);
+        Kinds.DECLARING,
+        TimerFlow.NONE);
   }
 
   /** Draws a flow. One that is clock-free has no time window, and no batch waits. */
@@ -122,17 +125,41 @@ public record Flow(
 
   public Flow withLeastDelay(int delay) {
     return new Flow(
-        delay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, kinds, timers);
+        delay,
+        windowByTime,
+        windowSize,
+        windowSlide,
+        batchIds,
+        batchSize,
+        batchWait,
+        kinds,
+        timers);
   }
 
   public Flow withKinds(Kinds other) {
     return new Flow(
-        leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, other, timers);
+        leastDelay,
+        windowByTime,
+        windowSize,
+        windowSlide,
+        batchIds,
+        batchSize,
+        batchWait,
+        other,
+        timers);
   }
 
   public Flow withTimers(TimerFlow other) {
     return new Flow(
-        leastDelay, windowByTime, windowSize, windowSlide, batchIds, batchSize, batchWait, kinds, other);
+        leastDelay,
+        windowByTime,
+        windowSize,
+        windowSlide,
+        batchIds,
+        batchSize,
+        batchWait,
+        kinds,
+        other);
   }
 
   /** Returns the kinds of so many inputs. */

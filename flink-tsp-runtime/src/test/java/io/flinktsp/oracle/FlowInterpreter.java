@@ -105,7 +105,8 @@ public final class FlowInterpreter {
                 number++;
               }
               return flow.timers()
-                  .actionFor(new Row(table, number), Procedures.scribbleOn(value, model), flow.kinds());
+                  .actionFor(
+                      new Row(table, number), Procedures.scribbleOn(value, model), flow.kinds());
             });
   }
 
@@ -171,7 +172,8 @@ public final class FlowInterpreter {
       TransactionFunction.Declared<Program> declared,
       SlidingWindow<Long> window) {
     return Interpreter.judged(
-        withTimers(stage, declared).procedure(Types.LONG, new Run(flow, probe, stage, window, new EnumMap<>(sequels))),
+        withTimers(stage, declared)
+            .procedure(Types.LONG, new Run(flow, probe, stage, window, new EnumMap<>(sequels))),
         probe);
   }
 

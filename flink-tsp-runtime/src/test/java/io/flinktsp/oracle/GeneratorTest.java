@@ -45,7 +45,17 @@ class GeneratorTest {
         SerialExecutor.verdictsOf(script).stream().collect(Collectors.toMap(Verdict::id, v -> v));
 
     for (Program.Verb verb :
-        List.of(Program.Verb.RANGE, Program.Verb.RANGE_ACROSS, Program.Verb.CHANGE_RANGE, Program.Verb.SWAP, Program.Verb.LOOKUP, Program.Verb.INDEX_KEYS, Program.Verb.INDEX_ROWS, Program.Verb.CHANGE_INDEX_ROWS, Program.Verb.AS_OF, Program.Verb.VERSIONS)) {
+        List.of(
+            Program.Verb.RANGE,
+            Program.Verb.RANGE_ACROSS,
+            Program.Verb.CHANGE_RANGE,
+            Program.Verb.SWAP,
+            Program.Verb.LOOKUP,
+            Program.Verb.INDEX_KEYS,
+            Program.Verb.INDEX_ROWS,
+            Program.Verb.CHANGE_INDEX_ROWS,
+            Program.Verb.AS_OF,
+            Program.Verb.VERSIONS)) {
       List<Verdict> own =
           script.stream()
               .flatMap(
@@ -69,8 +79,8 @@ class GeneratorTest {
             ModelTable.reasonOf(MoreTables.NOTES),
             ModelTable.reasonOf(MoreTables.STOCK),
             MoreTables.VETOED,
- IndexedTables.TAKEN,
- Program.REFUSED,
+            IndexedTables.TAKEN,
+            Program.REFUSED,
             Outcome.CONFLICT);
     assertThat(verdicts.values()).anyMatch(verdict -> verdict.status() == Status.DUPLICATE);
   }

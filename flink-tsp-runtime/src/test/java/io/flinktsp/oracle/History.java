@@ -2,7 +2,6 @@ package io.flinktsp.oracle;
 
 import static io.flinktsp.oracle.Program.MISSING;
 
-import java.util.stream.Stream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** All that a serial run has written, from which follow its rows at any time, and its changes. */
 public final class History {

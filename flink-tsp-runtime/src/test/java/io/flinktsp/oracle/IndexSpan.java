@@ -85,7 +85,8 @@ record IndexSpan(
     List<Object> start = flat(prefix);
     List<Object> rest = entry.subList(start.size(), entry.size());
     return Span.compare(entry, start) == 0
-        && bounds.stream().allMatch(bound -> bound.side.holds(Span.compare(rest, flat(bound.parts))));
+        && bounds.stream()
+            .allMatch(bound -> bound.side.holds(Span.compare(rest, flat(bound.parts))));
   }
 
   private List<Object> entryOf(int key, long number) {

@@ -1,14 +1,14 @@
 package io.flinktsp.oracle;
 
-import java.util.stream.Stream;
-import java.util.HashSet;
 import io.flinktsp.oracle.Program.Declared;
 import io.flinktsp.oracle.Program.Instruction;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a transaction of the serial executor may use. */
 final class Permissions {

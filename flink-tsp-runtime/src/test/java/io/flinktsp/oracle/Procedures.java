@@ -4,14 +4,14 @@ import static io.flinktsp.oracle.Program.hits;
 import static io.flinktsp.oracle.Program.mix;
 import static io.flinktsp.oracle.Program.numberOf;
 
-import java.util.List;
-import io.flinktsp.api.Version;
-import io.flinktsp.api.Range;
 import io.flinktsp.api.AbortException;
+import io.flinktsp.api.Range;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
+import io.flinktsp.api.Version;
 import io.flinktsp.oracle.Program.Instruction;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -70,7 +70,8 @@ final class Procedures {
       }
       case THROW, THROW_ABORT -> orThrow(digest, step);
       case IGNORE -> digest;
-      case RANGE, RANGE_ACROSS, CHANGE_RANGE -> runRange(step, Span.of(step).in(tx, model), model, digest, tx);
+      case RANGE, RANGE_ACROSS, CHANGE_RANGE ->
+          runRange(step, Span.of(step).in(tx, model), model, digest, tx);
       case SWAP -> {
         K first = model.key(model.firstInPartition(step.key()));
         long own = model.numberOrMissing(tx.find(table, key));

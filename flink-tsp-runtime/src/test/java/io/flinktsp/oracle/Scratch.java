@@ -5,10 +5,10 @@ import static io.flinktsp.oracle.Program.hits;
 import static io.flinktsp.oracle.Program.mix;
 import static io.flinktsp.oracle.Program.numberOf;
 
-import java.util.HashMap;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.oracle.Program.Instruction;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,8 +133,10 @@ final class Scratch {
     return label != null
         && keysIn(row.table())
             .filter(key -> key != row.key())
-            .filter(key -> !local || model.firstInPartition(key) == model.firstInPartition(row.key()))
-            .anyMatch(key -> label.equals(IndexedTables.labelOf(current(new Row(row.table(), key)))));
+            .filter(
+                key -> !local || model.firstInPartition(key) == model.firstInPartition(row.key()))
+            .anyMatch(
+                key -> label.equals(IndexedTables.labelOf(current(new Row(row.table(), key)))));
   }
 
   private Stream<Row> plainWrites() {
@@ -179,7 +181,9 @@ final class Scratch {
     for (int key : IndexSpan.of(step).select(rows)) {
       Row row = new Row(step.table(), key);
       check(!readsRows || permissions.use(row, false));
-      digest = Program.mixRow(digest, ModelTable.at(step.table()).key(key), readsRows ? rows.get(key) : 0);
+      digest =
+          Program.mixRow(
+              digest, ModelTable.at(step.table()).key(key), readsRows ? rows.get(key) : 0);
       if (changes) {
         write(row, Program.changedBy(digest));
         write(new Row(step.table(), step.key()), Program.changedBy(~digest));

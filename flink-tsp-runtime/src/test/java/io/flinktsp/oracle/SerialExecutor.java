@@ -1,14 +1,14 @@
 package io.flinktsp.oracle;
 
-import java.util.Set;
-import java.util.EnumSet;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.oracle.Program.Twist;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The oracle: runs programs one at a time on a map of numbers. It uses nothing of the engine. */
 public final class SerialExecutor {
@@ -22,7 +22,8 @@ public final class SerialExecutor {
   }
 
   /** Has a row only if it runs for that row's expiry. */
-  private record Call(Flow.Stage stage, Program program, long timestamp, boolean slides, Row expired) {}
+  private record Call(
+      Flow.Stage stage, Program program, long timestamp, boolean slides, Row expired) {}
 
   private record Batch(List<Call> members, long deadline) {}
 
@@ -91,7 +92,9 @@ public final class SerialExecutor {
             v ->
                 new Verdict(
                     v.id(),
-                    Flow.isSequel(v.id()) ? v.timestamp() : runTimestamps.getOrDefault(v.id(), v.timestamp()),
+                    Flow.isSequel(v.id())
+                        ? v.timestamp()
+                        : runTimestamps.getOrDefault(v.id(), v.timestamp()),
                     v.status(),
                     v.detail()))
         .toList();
@@ -118,7 +121,8 @@ public final class SerialExecutor {
     } else if (flow != null && flow.isBatched(send.input())) {
       waiting.addEvent(send.timestamp(), program.orderKey(), now -> collect(call, now));
     } else {
-      waiting.addEvent(send.timestamp(), program.orderKey(), now -> runUnlessRetry(send.input(), call, now));
+      waiting.addEvent(
+          send.timestamp(), program.orderKey(), now -> runUnlessRetry(send.input(), call, now));
     }
   }
 
@@ -135,8 +139,12 @@ public final class SerialExecutor {
 
   private boolean declares(Call call) {
     if (call.program.twist() == Twist.THROW_IN_PRE_PROCESS) {
-      end(List.of(call), call.timestamp, call.program.throwsAborts()
- ? new Scratch.Stop(Status.REJECTED, Program.REFUSED) : new Scratch.Stop(Status.FAILED, "IOException"));
+      end(
+          List.of(call),
+          call.timestamp,
+          call.program.throwsAborts()
+              ? new Scratch.Stop(Status.REJECTED, Program.REFUSED)
+              : new Scratch.Stop(Status.FAILED, "IOException"));
     }
     return call.program.reachesAShard();
   }

@@ -110,10 +110,12 @@ public record TimerFlow(
     Row row = new Row(tables.get(random.nextInt(tables.size())), random.nextInt(2));
     steps.add(step(Verb.FIND, row, Declared.READ, 0));
     if (random.nextInt(3) > 0) {
-      steps.add(step(random.nextInt(5) == 0 ? Verb.DELETE : Verb.PUT_DIGEST, row, Declared.WRITE, 0));
+      steps.add(
+          step(random.nextInt(5) == 0 ? Verb.DELETE : Verb.PUT_DIGEST, row, Declared.WRITE, 0));
     }
     steps.add(step(random.nextBoolean() ? Verb.REQUIRE : Verb.THROW_ABORT, row, Declared.READ, 15));
-    Twist twist = random.nextInt(8) == 0 ? List.of(Twist.values()).get(random.nextInt(4)) : Twist.NONE;
+    Twist twist =
+        random.nextInt(8) == 0 ? List.of(Twist.values()).get(random.nextInt(4)) : Twist.NONE;
     return new Program(
         FIRST_ID + random.nextLong(FIRST_ID), 0, twist, steps, kind.declaresNothing(), null);
   }

@@ -38,7 +38,10 @@ public record Verdict(long id, long timestamp, Status status, String detail) {
 
   private static List<Verdict> sorted(Collection<Verdict> verdicts) {
     return verdicts.stream()
-        .sorted(Comparator.comparingLong(Verdict::timestamp).thenComparingLong(Verdict::id).thenComparing(Verdict::detail))
+        .sorted(
+            Comparator.comparingLong(Verdict::timestamp)
+                .thenComparingLong(Verdict::id)
+                .thenComparing(Verdict::detail))
         .toList();
   }
 }

@@ -9,10 +9,12 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /**
- * Turns some of a program's accesses to single rows into ranges, reads of indexes and history, keys found at run time and
- * declarations of partitions, as far as its input can run them. A few get it wrong.
+ * Turns some of a program's accesses to single rows into ranges, reads of indexes and history, keys
+ * found at run time and declarations of partitions, as far as its input can run them. A few get it
+ * wrong.
  */
-record Widener(Input input, boolean keysByTimestamp, boolean readsHistory, SplittableRandom random) {
+record Widener(
+    Input input, boolean keysByTimestamp, boolean readsHistory, SplittableRandom random) {
   private static final int WRONG_ONE_IN = 60;
 
   List<Instruction> widen(List<Instruction> steps) {
@@ -23,7 +25,9 @@ record Widener(Input input, boolean keysByTimestamp, boolean readsHistory, Split
       Instruction next = random.nextInt(100) < percent ? widen(step) : step;
       wider.add(next);
       // A swap, or the table's trigger, writes that row too.
-      if ((step.table() == MoreTables.STOCK || next.verb() == Verb.SWAP) && next.declared() == Declared.WRITE && !isWrong()) {
+      if ((step.table() == MoreTables.STOCK || next.verb() == Verb.SWAP)
+          && next.declared() == Declared.WRITE
+          && !isWrong()) {
         int first = ModelTable.at(step.table()).firstInPartition(step.key());
         wider.add(new Instruction(Verb.IGNORE, step.table(), first, Declared.WRITE, 0));
       }

@@ -2,7 +2,6 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Set;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.store.Expiring;
@@ -17,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Checks that a checkpoint holds exactly what a serial run has at its frontier. */
 record Audit(Workload workload, Wiring wiring, Timing timing) {

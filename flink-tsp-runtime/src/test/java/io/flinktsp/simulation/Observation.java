@@ -19,8 +19,8 @@ record Observation(Census census, List<Integer> watched, boolean requests, int p
   static final Observation NONE = new Observation(new Census(List.of()), List.of(), false, 0);
 
   /**
-   * In arrival order, a restore with follow-ups leaves reads pending that no serial run could
-   * place.
+   * In arrival order, a restore with follow-ups, indexes or history leaves reads pending that no
+   * serial run could place.
    */
   static Observation draw(Dice dice, int[] tables, boolean reads) {
     if (dice.oneIn(2)) {

@@ -2,7 +2,6 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
@@ -12,6 +11,7 @@ import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.shard.ShardHost;
 import io.flinktsp.internal.time.Report;
 import io.flinktsp.oracle.Flow;
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayList;
 import java.util.HashSet;

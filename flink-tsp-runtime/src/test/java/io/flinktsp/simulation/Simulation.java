@@ -1,8 +1,8 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.oracle.SerialExecutor;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.time.Board;
+import io.flinktsp.oracle.SerialExecutor;
 import java.util.EnumSet;
 import java.util.Set;
 

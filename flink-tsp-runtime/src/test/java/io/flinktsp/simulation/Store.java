@@ -2,7 +2,6 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinktsp.internal.store.HiddenTables;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.key.Placement;
@@ -15,6 +14,7 @@ import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.shard.ShardStore;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.DirectAccess;
+import io.flinktsp.internal.store.HiddenTables;
 import io.flinktsp.internal.store.PageFormat;
 import io.flinktsp.internal.store.ResidentTable;
 import io.flinktsp.internal.store.Rows;

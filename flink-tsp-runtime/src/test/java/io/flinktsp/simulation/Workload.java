@@ -1,7 +1,5 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.oracle.TimerFlow;
-import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.oracle.Cue;
@@ -9,11 +7,13 @@ import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.FlowInterpreter;
 import io.flinktsp.oracle.Generator;
 import io.flinktsp.oracle.Generator.OrderKeys;
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.oracle.Input;
 import io.flinktsp.oracle.Interpreter.Probe;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.Program;
+import io.flinktsp.oracle.TimerFlow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +77,8 @@ final class Workload {
     interpreter = flow == null ? null : new FlowInterpreter(flow, inputs, Probe.NONE);
     kinds =
         flow != null ? flow.inputs(inputs) : anyKinds(dice, inputs, declaresNothing, idempotent);
-    observation = Observation.draw(dice, tables, flow == null || !timing.byArrival());
+    boolean indexed = IntStream.of(tables).anyMatch(table -> table >= IndexedTables.USERS);
+    observation = Observation.draw(dice, tables, (flow == null && !indexed) || !timing.byArrival());
     int programs = dice.oneIn(50) ? 400 : dice.between(partitioned ? 20 : 5, 80);
     generator =
         new Generator(dice.anyLong())
@@ -127,9 +128,7 @@ final class Workload {
 
   List<TransactionFunction<?, ?>> functions() {
     return List.copyOf(
-        flow == null
-            ? Input.functions(kinds, Probe.NONE, ModelTable::at)
-            : interpreter.borders());
+        flow == null ? Input.functions(kinds, Probe.NONE, ModelTable::at) : interpreter.borders());
   }
 
   long timestampOf(long id) {
@@ -181,10 +180,15 @@ final class Workload {
   private static int anyTable(Dice dice, Timing timing) {
     if (!timing.byArrival() && dice.oneIn(4)) {
       return dice.among(
-          ModelTable.ALL.size(), ModelTable.WITH_EXPIRING - 1, MoreTables.BRIEF_SEATS, IndexedTables.BRIEF_USERS, IndexedTables.OFFERS);
+          ModelTable.ALL.size(),
+          ModelTable.WITH_EXPIRING - 1,
+          MoreTables.BRIEF_SEATS,
+          IndexedTables.BRIEF_USERS,
+          IndexedTables.OFFERS);
     }
     if (dice.oneIn(5)) {
-      return dice.among(IndexedTables.USERS, IndexedTables.INVOICES, IndexedTables.ROOMS, IndexedTables.PRICES);
+      return dice.among(
+          IndexedTables.USERS, IndexedTables.INVOICES, IndexedTables.ROOMS, IndexedTables.PRICES);
     }
     return dice.oneIn(50)
         ? KRYO_TABLE
@@ -194,6 +198,11 @@ final class Workload {
   private static int anyPartitionedTable(Dice dice, Timing timing) {
     return !timing.byArrival() && dice.oneIn(4)
         ? dice.among(MoreTables.NOTES, MoreTables.NOTES, IndexedTables.OFFERS)
-        : dice.among(MoreTables.ENTRIES, MoreTables.ENTRIES, MoreTables.STOCK, MoreTables.STOCK, IndexedTables.INVOICES);
+        : dice.among(
+            MoreTables.ENTRIES,
+            MoreTables.ENTRIES,
+            MoreTables.STOCK,
+            MoreTables.STOCK,
+            IndexedTables.INVOICES);
   }
 }

@@ -34,7 +34,9 @@ public final class Mix {
       Table.of("tally", Long.class, Long.class).withDefault(0L).unpartitioned();
   static final Table<Letter, Long> MAIL =
       Table.of("mail", Letter.class, Long.class).partitionedBy("box");
-  static final Table<?, ?>[] TABLES = {LISTS, ACCOUNTS, RECENT, TALLY, MAIL, Leases.DUES, Leases.LEASES};
+  static final Table<?, ?>[] TABLES = {
+    LISTS, ACCOUNTS, RECENT, TALLY, MAIL, Leases.DUES, Leases.LEASES
+  };
 
   /** Few enough that each soon has several pages. */
   private static final int BOXES = 5;
@@ -119,7 +121,17 @@ public final class Mix {
   static final List<TransactionFunction<Long, String>> INPUTS =
       List.of(APPEND, PAY, SAMPLE, FORWARD, Leases.LEASE);
   static final List<TransactionFunction<Long, String>> FUNCTIONS =
-      List.of(APPEND, PAY, SAMPLE, FORWARD, ECHO, COUNT, Leases.LEASE, Leases.REMIND, Leases.BILL, Leases.EVICT);
+      List.of(
+          APPEND,
+          PAY,
+          SAMPLE,
+          FORWARD,
+          ECHO,
+          COUNT,
+          Leases.LEASE,
+          Leases.REMIND,
+          Leases.BILL,
+          Leases.EVICT);
 
   static final ConsistentRead<Long> TOTAL =
       ConsistentRead.fold("total", Types.LONG, Long::sum)

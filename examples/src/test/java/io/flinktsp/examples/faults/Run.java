@@ -113,7 +113,10 @@ final class Run {
     CommandLog.at(folder.resolve("log").toString())
         .forEach(entry -> timestamps.add(entry.timestamp()));
     long outcomes =
-        lines.stream().filter(line -> line.matches("(list|pay|sample|forward|count|lease|remind|bill|evict) .*")).count();
+        lines.stream()
+            .filter(
+                line -> line.matches("(list|pay|sample|forward|count|lease|remind|bill|evict) .*"))
+            .count();
     if (timestamps.size() != outcomes
         || !timestamps.equals(timestamps.stream().sorted().toList())) {
       throw new AssertionError(
