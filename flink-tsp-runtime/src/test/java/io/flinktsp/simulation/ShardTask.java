@@ -11,6 +11,7 @@ import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.shard.ShardHost;
 import io.flinktsp.internal.time.Report;
 import io.flinktsp.oracle.Flow;
+import io.flinktsp.oracle.IndexedTables;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -39,6 +40,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   private final int clockStepNanos;
   private long clockNanos;
   private long watermarkIn = Long.MIN_VALUE;
+  private long lastWatermark = Long.MIN_VALUE;
   private long watermarkOut = Long.MIN_VALUE;
   private boolean mayHaveWork = true;
 
@@ -154,13 +156,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     return driver.isIdle();
   }
 
-  /** A timer may well wait, and only a snapshot tells it from an event. */
-  long eventsWaiting() throws Exception {
-    if (!attempt.wiring.flows.hasFollowUps()) {
-      return backlog.size();
-    }
-    driver.shard().save();
-    return store.snapshot().unreleasedEvents(attempt.wiring).size();
+  /** Pending timers are not among them. */
+  long eventsWaiting() {
+    return backlog.size();
   }
 
   boolean isSettledAt(long watermark) {
@@ -235,6 +233,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       mayHaveWork = true;
     } else if (item instanceof Item.Watermark watermark) {
       watermarkIn = watermark.timestamp();
+      lastWatermark = watermarkIn < Long.MAX_VALUE ? watermarkIn : lastWatermark;
       driver.advance(watermarkIn);
       mayHaveWork = true;
     } else if (item instanceof Item.Barrier barrier) {
@@ -265,7 +264,11 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       attempt.note(Situation.SNAPSHOT_OF_A_PARTLY_SPILLED_BACKLOG);
     }
     driver.shard().save();
-    attempt.coordinator.checkpoint(barrier).acknowledgeShard(store.snapshot(), verdicts);
+    Checkpoint checkpoint = attempt.coordinator.checkpoint(barrier);
+    if (store.self == 0) {
+      checkpoint.lastWatermark = Math.max(checkpoint.lastWatermark, lastWatermark);
+    }
+    checkpoint.acknowledgeShard(store.snapshot(), verdicts);
   }
 
   /** Keeps the verdict with its record's timestamp, which says where in the order it ran. */
@@ -276,6 +279,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
             : attempt.workload.timestampOf(verdict.id());
     if (verdict.timestamp() != own) {
       throw new AssertionError(verdict + " should have the timestamp " + own);
+    }
+    if (store.shards > 1 && verdict.detail().equals(IndexedTables.TAKEN)) {
+      attempt.note(Situation.UNIQUE_REJECTION_ON_SEVERAL_SHARDS);
     }
     if (verdict.status() == Status.DUPLICATE) {
       attempt.note(Situation.DUPLICATE);

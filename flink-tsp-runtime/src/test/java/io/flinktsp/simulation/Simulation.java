@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.time.Board;
+import io.flinktsp.oracle.SerialExecutor;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -34,6 +35,7 @@ final class Simulation {
   /** Outlives a crash, unless the JobManager crashes too. */
   Board board = new Board();
 
+  private final Set<SerialExecutor.Case> casesMet = EnumSet.noneOf(SerialExecutor.Case.class);
   private final long seed;
   private final int stepsPerFault;
   private Attempt attempt;
@@ -149,7 +151,16 @@ final class Simulation {
   }
 
   private void complete(Checkpoint checkpoint) {
-    new Audit(workload, wiring, timing).check(checkpoint);
+    Set<SerialExecutor.Case> cases = new Audit(workload, wiring, timing).check(checkpoint);
+    for (SerialExecutor.Case met : cases) {
+      if (casesMet.add(met) && checkpoint.snapshots.size() > 1) {
+        seen.add(Situation.onSeveralShards(met));
+      }
+    }
+    if (checkpoint.frontier() == Long.MAX_VALUE
+        && checkpoint.snapshots.stream().anyMatch(snapshot -> snapshot.hasPendingTimers(wiring))) {
+      seen.add(Situation.TIMER_LEFT_PENDING_AT_THE_END);
+    }
     completed = checkpoint;
     seen.add(Situation.COMPLETED_CHECKPOINT);
     boolean hasPages =
@@ -187,8 +198,8 @@ final class Simulation {
       seen.add(Situation.RESCALE_WITH_A_PENDING_READ);
     }
     if (shards != completed.snapshots.size()
-        && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasFollowUps(wiring))) {
-      seen.add(Situation.RESCALE_WITH_A_PENDING_FOLLOW_UP);
+        && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasPendingTimers(wiring))) {
+      seen.add(Situation.RESCALE_WITH_PENDING_TIMERS);
     }
     if (shards != completed.snapshots.size()
         && completed.snapshots.stream().anyMatch(snapshot -> snapshot.hasSeveralPages(workload))) {
