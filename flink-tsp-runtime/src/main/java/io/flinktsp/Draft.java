@@ -127,7 +127,8 @@ record Draft(
         Flows.complete(
             Definition.checked(name, tables, functions, Settings.of(options, job))
                 .observedBy(watched, reads, requested, log));
-    new StoredTypes(name, job)
+    definition.warnOfUnknownFailEvents();
+new StoredTypes(name, job)
         .addAll(tables, definition)
         .report(definition.settings().refuseKryo());
     return definition;

@@ -1,5 +1,6 @@
 package io.flinktsp;
 
+import org.apache.flink.configuration.MemorySize;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.Outcome.Status;
@@ -232,6 +233,8 @@ class SerialOrderTest {
             .set(TspOptions.WORKERS, settings.workers())
             .set(TspOptions.SCHEDULE, settings.schedule())
             .set(TspOptions.CACHE_ROWS, settings.cacheRows())
+.set(TspOptions.CACHE_MEMORY, new MemorySize(script.size() % 5 == 0 ? 2_000 : 1 << 30))
+.set(TspOptions.WAVE_MEMORY, new MemorySize(script.size() % 4 == 0 ? 2_000 : 1 << 30))
             .set(TspOptions.GROUPING, List.of(TspOptions.Grouping.values()).get(script.size() % 3))
             .build()) {
       int stop = script.size() / (settings.restores() + 1) + 1;

@@ -113,7 +113,7 @@ final class Store implements ShardStore {
                 pages.get(table),
                 wiring.keyGroups,
                 wiring.values.get(table),
-                wiring.definition.settings().cacheRows());
+                wiring.serializers.cacheLimits(table, 1));
     DirectAccess access = new DirectAccess(wiring.table(table), store);
     for (Row row : List.copyOf(rows.keySet())) {
       if (row.table == table) {

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongBiFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.tuple.Tuple;
@@ -25,9 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param step what a path to the part ends with, such as {@code .items} or {@code []}
  * @param allMatch takes a value of the whole type, and tells whether a test is known to hold for
  *     all that is not null in this part of it
+ * @param sum takes a value of the whole type, and adds up a measure of all in this part of it. Null if the part cannot be read.
  */
 public record Part(
-    String step, TypeInformation<?> type, BiPredicate<Object, Predicate<Object>> allMatch) {
+    String step, TypeInformation<?> type, BiPredicate<Object, Predicate<Object>> allMatch, @Nullable ToLongBiFunction<Object, ToLongFunction<@Nullable Object>> sum) {
   /** Returns the parts of a type, or null unless it is a composite type of Flink's core. */
   public static @Nullable List<Part> allOf(TypeInformation<?> type) {
     // A subclass from elsewhere, such as Avro's kind of POJO, has a serializer of its own.
@@ -54,7 +57,12 @@ public record Part(
     return elementsOf(type);
   }
 
-  /** Reads a field that has been made accessible. */
+  /** Tells whether a value has one of this part, and not any number. */
+public boolean isField() {
+return step.startsWith(".");
+}
+
+/** Reads a field that has been made accessible. */
   static @Nullable Object valueOf(Field field, Object owner) {
     try {
       return field.get(owner);
@@ -104,7 +112,7 @@ public record Part(
 
   private static Part one(
       String step, TypeInformation<?> type, Function<Object, @Nullable Object> getter) {
-    return new Part(step, type, (whole, test) -> passes(getter.apply(whole), test));
+    return new Part(step, type, (whole, test) -> passes(getter.apply(whole), test), (whole, measure) -> measure.applyAsLong(getter.apply(whole)));
   }
 
   private static Part each(
@@ -118,13 +126,19 @@ public record Part(
               return false;
             }
           }
-          return true;
-        });
+          return true; },
+(whole, measure) -> {
+long sum = 0;
+for (Object element : elements.apply(whole)) {
+sum += measure.applyAsLong(element);
+}
+return sum;
+});
   }
 
   /** Makes a part whose values are not looked at, so no test is known to hold for them. */
   private static Part unread(String step, TypeInformation<?> type) {
-    return new Part(step, type, (whole, test) -> false);
+    return new Part(step, type, (whole, test) -> false, null);
   }
 
   private static boolean passes(@Nullable Object value, Predicate<Object> test) {

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.definition;
 
+import org.slf4j.LoggerFactory;
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.Change;
 import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.api.LogScope;
@@ -185,7 +187,16 @@ public record Definition(
     return InstantiationUtil.clone(this, classLoader);
   }
 
-  public List<String> tableNames() {
+  /** The option may be set for a whole job, whose other operators have other functions. */
+public void warnOfUnknownFailEvents() {
+for (Place place : settings.failEvents()) {
+if (observers.indexOf(place.name()) < 0 && functions.stream().noneMatch(function -> function.name().equals(place.name()))) {
+LoggerFactory.getLogger(Definition.class).warn("{} has '{}', but '{}' has no function or read of that name", TspOptions.FAIL_EVENTS.key(), place, name);
+}
+}
+}
+
+public List<String> tableNames() {
     return tables.stream().map(Table::name).toList();
   }
 

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.definition;
 
+import io.flinktsp.internal.schedule.graph.Exploration;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.coprocessor.NumaPolicy;
@@ -28,13 +29,12 @@ public record Settings(
     boolean refuseKryo,
     int cacheRows,
     Time time,
-    @Nullable Long unreleasedBytes,
-    int maxKeys,
+    Memory memory, int maxKeys,
     long maxRowBytes,
     int maxTransactionRows,
     long maxTransactionBytes,
     int hotKeys,
-    long warnAfterMillis)
+    long warnAfterMillis, List<Place> failEvents)
     implements Serializable {
   // For the messages of code that imports nothing from Flink.
   public static final String TRANSACTION_ROWS_KEY = TspOptions.MAX_TRANSACTION_ROWS.key();
@@ -84,7 +84,7 @@ public record Settings(
                 .orElse(null),
             options.get(TspOptions.RUN_LATE_EVENTS),
             options.find(TspOptions.FRONTIER_RESET).orElse(null)),
-        options.find(TspOptions.UNRELEASED_MEMORY).map(MemorySize::getBytes).orElse(null),
+        new Memory(options.bytes(TspOptions.UNRELEASED_MEMORY), options.bytes(TspOptions.CACHE_MEMORY), options.bytes(TspOptions.WAVE_MEMORY)),
         options.get(TspOptions.MAX_KEYS, 1, MAX_KEYS),
         options
             .get(TspOptions.MAX_ROW_SIZE, new MemorySize(1024), new MemorySize(MAX_ROW_BYTES))
@@ -94,8 +94,7 @@ public record Settings(
             .get(TspOptions.MAX_TRANSACTION_SIZE, new MemorySize(1024), MAX_TRANSACTION_SIZE)
             .getBytes(),
         options.get(TspOptions.HOT_KEYS, 0, MAX_HOT_KEYS),
-        options.get(TspOptions.WARN_AFTER, MIN_DURATION, MAX_DURATION).toMillis());
-  }
+        options.get(TspOptions.WARN_AFTER, MIN_DURATION, MAX_DURATION).toMillis(), options.find(TspOptions.FAIL_EVENTS).orElse(List.of()).stream().map(Place::parse).toList()); }
 
   /** Returns how many workers a shard on this machine has. */
   public int workersHere() {
@@ -113,10 +112,18 @@ public record Settings(
     return Coprocessor.acquire(id, workersHere() - 1, numa, classLoader);
   }
 
-  /** Returns a shard's budget for unreleased transactions, in a JVM with so many slots. */
-  public long unreleasedBytesHere(int slots) {
-    return unreleasedBytes != null ? unreleasedBytes : Runtime.getRuntime().maxMemory() / 8 / slots;
-  }
+  /** A shard's budgets. Those that are not set follow the heap of a JVM with so many slots. */
+public record Memory(@Nullable Long unreleasedBytes, @Nullable Long cacheBytes, @Nullable Long waveBytes) implements Serializable {
+public long unreleasedBytesHere(int slots) { return orShare(unreleasedBytes, 8, slots); }
+
+public long cacheBytesHere(int slots) { return orShare(cacheBytes, 4, slots); }
+
+public long waveBytesHere(int slots) { return orShare(waveBytes, 64, slots); }
+
+private static long orShare(@Nullable Long set, int parts, int slots) {
+return set != null ? set : Runtime.getRuntime().maxMemory() / parts / slots;
+}
+}
 
   /** The dimensions of a graph schedule that the user has fixed. */
   public record Graph(
@@ -151,7 +158,11 @@ public record Settings(
       return own.getOptional(option).or(() -> job.getOptional(option));
     }
 
-    <T> T get(ConfigOption<T> option) {
+    @Nullable Long bytes(ConfigOption<MemorySize> option) {
+return find(option).map(MemorySize::getBytes).orElse(null);
+}
+
+<T> T get(ConfigOption<T> option) {
       return find(option).orElse(option.defaultValue());
     }
 

@@ -56,13 +56,13 @@ final class KeyedStore implements ShardStore {
   private long restoredFrontier = Long.MIN_VALUE;
   private long nextNumber;
 
-  KeyedStore(KeyedScope scope, Definition definition, Serializers serializers) throws Exception {
+  KeyedStore(KeyedScope scope, Definition definition, Serializers serializers, int slots) throws Exception {
     this.scope = scope;
     this.definition = definition;
     this.serializers = serializers;
     tableNames = definition.tableNames();
     moving = new MovingRows(scope, serializers);
-    tables = new RestoredTables(scope, definition, serializers, moving);
+    tables = new RestoredTables(scope, definition, serializers, moving, slots);
     bundleSerializers = serializers.events().stream().map(StoredBundleSerializer::new).toList();
     bundleCounts = new long[definition.functions().size()];
     header = scope.state(ShardStates.header());

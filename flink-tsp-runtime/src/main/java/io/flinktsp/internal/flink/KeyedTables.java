@@ -22,19 +22,20 @@ import org.apache.flink.runtime.state.KeyedStateBackend;
 public final class KeyedTables {
   private final KeyedScope scope;
   private final Serializers serializers;
-  private final int cacheRows;
+  
+/** How many slots share the heap. */
+private final int slots;
 
-  KeyedTables(KeyedScope scope, Serializers serializers, int cacheRows) {
+  KeyedTables(KeyedScope scope, Serializers serializers, int slots) {
     this.scope = scope;
     this.serializers = serializers;
-    this.cacheRows = cacheRows;
+    this.slots = slots;
   }
 
   /** Takes a backend that is not a running job's. */
   public static KeyedTables on(
-      KeyedStateBackend<RowKey> backend, int keyGroups, Serializers serializers, int cacheRows) {
-    return new KeyedTables(
-        new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), serializers, cacheRows);
+      KeyedStateBackend<RowKey> backend, int keyGroups, Serializers serializers) {
+return new KeyedTables(new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), serializers, 1);
   }
 
   /** Returns a table that is kept entry by entry, in states whose names have the given prefix. */
@@ -45,7 +46,7 @@ public final class KeyedTables {
     KeyedEntries values = entries(prefix, ShardStates.values(name));
     KeyedEntries pages =
         content == SlotContent.PARTITIONS ? entries(prefix, ShardStates.pages(name)) : values;
-    return TableStore.cached(content, values, pages, scope.keyGroups(), rows, cacheRows);
+    return TableStore.cached(content, values, pages, scope.keyGroups(), rows, serializers.cacheLimits(table, slots));
   }
 
   /**

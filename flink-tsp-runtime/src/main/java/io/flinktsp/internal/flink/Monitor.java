@@ -113,11 +113,6 @@ final class Monitor implements AutoCloseable {
     Throwable where = new Throwable("The stack of thread " + hang.thread().getName());
     where.setStackTrace(hang.thread().getStackTrace());
     LOG.warn(
-        "Function '{}' of '{}' has been working on one event for over {} ms, and holds up all that"
-            + " follow.",
-        definition.functions().get(hang.input()).name(),
-        definition.name(),
-        definition.settings().warnAfterMillis(),
-        where);
+        "A function has been working on one event for over {} ms, and holds up all that follow. {}", definition.settings().warnAfterMillis(), hang.description(), where);
   }
 }

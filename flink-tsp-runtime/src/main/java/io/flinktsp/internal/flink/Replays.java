@@ -25,8 +25,8 @@ public final class Replays {
     Serializers serializers = new Serializers(definition, config);
     ShardStore store =
         new KeyedStore(
-            new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), definition, serializers);
-    Engine engine =
+            new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), definition, serializers, 1);
+Engine engine =
         new Engine(
             definition, config, classLoader, UUID.randomUUID().toString(), store, Schedule::of);
     return new Replay(definition, serializers, engine, store);

@@ -55,14 +55,14 @@ final class RestoredTables {
   private final List<Derivation> rebuilt = new ArrayList<>();
 
   RestoredTables(
-      KeyedScope scope, Definition definition, Serializers serializers, MovingRows moving) {
+      KeyedScope scope, Definition definition, Serializers serializers, MovingRows moving, int slots) {
     this.scope = scope;
     this.definition = definition;
     this.serializers = serializers;
     this.moving = moving;
     catalog = serializers.catalog();
     flows = new Flows(definition);
-    keyed = new KeyedTables(scope, serializers, definition.settings().cacheRows());
+    keyed = new KeyedTables(scope, serializers, slots);
   }
 
   /** Call for each table in turn. A derived one comes after the user's. */

@@ -68,11 +68,11 @@ final class RunningShard implements ShardHost, AutoCloseable {
     Serializers serializers = new Serializers(definition, config);
     FlinkKeyGroups keyGroups = new FlinkKeyGroups(task.getMaxNumberOfParallelSubtasks());
     KeyedScope scope = new KeyedScope(operator.getKeyedStateBackend(), keyGroups);
-    ShardStore store = new KeyedStore(scope, definition, serializers);
+    ShardStore store = new KeyedStore(scope, definition, serializers, slots());
     ShardDriver.Builder builder =
         ShardDriver.builder(definition, config, operator.getUserCodeClassloader(), store)
             .poolId(poolId())
-            .backlogBytes(settings.unreleasedBytesHere(slots()));
+            .backlogBytes(settings.memory().unreleasedBytesHere(slots())).waveBytes(settings.memory().waveBytesHere(slots()));
     int shards = task.getNumberOfParallelSubtasks();
     loop = shards == 1 ? null : new Loop(output, tails);
     if (loop != null) {

@@ -50,7 +50,7 @@ public final class MemoryStore implements ShardStore {
         pages.get(table),
         new OneGroup(),
         StoredValues.of(serializers, table),
-        definition.settings().cacheRows());
+        serializers.cacheLimits(table, 1));
   }
 
   @Override

@@ -61,7 +61,7 @@ public final class Backlog {
   public Backlog(Serializers serializers, BacklogStore store, long budgetBytes) {
     this.store = store;
     this.budgetBytes = budgetBytes;
-    weigher = new Weigher(serializers.events());
+    weigher = new Weigher(serializers.eventHeapSizes());
     stored = new StoredRuns(store, budgetBytes, weigher, serializers.eventCopiers());
   }
 
@@ -81,7 +81,12 @@ public final class Backlog {
     return memoryBytes + stored.bytes();
   }
 
-  public long highestRestored() {
+  /** Returns what a record would take here. Any thread that has the record may ask. */
+public long bytesOf(ShardInput input) {
+return input instanceof Bundle bundle ? weigher.bytesOf(bundle) : 0;
+}
+
+public long highestRestored() {
     return highestRestored;
   }
 
@@ -224,7 +229,7 @@ public final class Backlog {
   /**
    * Adds a bundle without a look at the store, unless some of it is late or the budget is used up.
    */
-  public boolean tryAdd(Bundle bundle) throws IOException {
+  public boolean tryAdd(Bundle bundle) {
     if (bundle.countUpTo(frontier) > 0 || memoryBytes > budgetBytes) {
       return false;
     }
@@ -274,16 +279,18 @@ public final class Backlog {
     return Math.min(frontier, reads.firstTimestamp());
   }
 
-  /** Returns a number that the transactions at or below a watermark do not exceed. */
-  public long mostReleasedBy(long watermark) {
-    long most = 0;
-    for (Cursor cursor : cursors) {
-      if (cursor.timestamp() <= watermark) {
-        most += cursor.isStored() ? cursor.storedSize : cursor.bundle.size() - cursor.index;
-      }
-    }
-    return most;
-  }
+/** Returns a number that the transactions at or below a watermark do not exceed, or else one above {@code enough}. */
+public long mostReleasedBy(long watermark, long enough) {
+List<Cursor> released = new ArrayList<>();
+long most = 0;
+while (most <= enough && hasUpTo(watermark)) {
+Cursor cursor = cursors.remove();
+released.add(cursor);
+most += cursor.isStored() ? cursor.storedSize : cursor.bundle.size() - cursor.index;
+}
+cursors.addAll(released);
+return most;
+}
 
   public boolean hasReleased() {
     return hasUpTo(limit());
@@ -324,20 +331,28 @@ public final class Backlog {
     size -= wave.size();
   }
 
-  private void sortInto(Wave wave, int maxAccesses) {
-    List<Cursor> released = new ArrayList<>();
-    while (hasReleased()) {
-      released.add(cursors.remove());
-    }
-    KpaMerge.fill(wave, maxAccesses, released, limit(), requireNonNull(sorting));
-    released.forEach(this::putBack);
-  }
+/** Looks at no more bundles than could have a transaction in the wave, and leaves a tie with the next one to the merge. */
+private void sortInto(Wave wave, int maxAccesses) {
+List<Cursor> released = new ArrayList<>();
+while (released.size() < wave.room() && hasReleased()) {
+released.add(cursors.remove());
+}
+if (!hasReleased()) {
+KpaMerge.fill(wave, maxAccesses, released, limit(), requireNonNull(sorting));
+} else if (released.get(0).timestamp() < cursors.element().timestamp()) {
+KpaMerge.fill(wave, maxAccesses, released, cursors.element().timestamp() - 1, requireNonNull(sorting));
+}
+released.forEach(this::putBack);
+}
 
   private void mergeInto(Wave wave, int maxAccesses) throws Exception {
     long upTo = limit();
-    while (wave.hasRoom(maxAccesses) && hasUpTo(upTo)) {
-      Cursor cursor = cursors.remove();
-      if (cursor.isStored()) {
+// A bundle leaves the budget with its last transaction, but the wave still holds it.
+long readBack = 0;
+while (wave.hasRoom(maxAccesses) && hasUpTo(upTo) && (readBack <= budgetBytes / 4 || wave.size() == 0)) {
+Cursor cursor = cursors.remove();
+if (cursor.isStored()) {
+readBack += cursor.bytes;
         hold(stored.take(cursor), 0, cursor.bytes);
         continue;
       }
@@ -366,7 +381,7 @@ public final class Backlog {
 
   /** Makes the store hold everything, and keeps in memory what is there. */
   public void save() throws Exception {
-    stored.snapshot(cursors, bytesEach());
+    stored.snapshot(cursors);
     store.saveReads(reads());
     store.saveFrontier(frontier);
   }
@@ -382,14 +397,11 @@ public final class Backlog {
       return;
     }
     spillDue = false;
-    List<Cursor> run = stored.spill(cursors, bytesEach());
+    List<Cursor> run = stored.spill(cursors);
     cursors.removeIf(cursor -> !cursor.isStored());
     cursors.addAll(run);
     memoryBytes = 0;
   }
 
-  /** Returns the mean weight of a transaction in memory, which is at least 1. */
-  private long bytesEach() {
-    return 1 + memoryBytes / Math.max(1, size - stored.size());
-  }
+
 }

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * in the serial order.
  */
 public final class Bundle implements ShardInput {
-  private final int input;
+  static final long UNWEIGHED = -1;
+
+private final int input;
   private final DeclaredKeys keys;
   private long[] timestamps;
   private long[] orderKeys;
@@ -26,6 +28,9 @@ public final class Bundle implements ShardInput {
   private int[] keyStarts;
 
   private int size;
+
+/** What the events take on the heap. It is set once the bundle is full, by whoever first needs it. */
+private long eventBytes = UNWEIGHED;
 
   public Bundle(int input, int capacity, int keyCapacity) {
     this.input = input;
@@ -163,8 +168,16 @@ public final class Bundle implements ShardInput {
     return order != 0 ? order : Integer.compare(ordinals[index], other.ordinals[otherIndex]);
   }
 
-  @Override
-  public int input() {
+  long eventBytes() {
+return eventBytes;
+}
+
+public void setEventBytes(long bytes) {
+eventBytes = bytes;
+}
+
+@Override
+public int input() {
     return input;
   }
 

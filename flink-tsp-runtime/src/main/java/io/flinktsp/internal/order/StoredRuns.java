@@ -19,7 +19,7 @@ final class StoredRuns {
   /** A drain stays within the budget for a backlog of up to this many budgets. */
   private static final int BUNDLES_PER_RUN = 256;
 
-  private static final int MIN_BUNDLE_SIZE = 8;
+  private static final int MIN_BUNDLE_BYTES = 1024;
   private static final int MAX_BUNDLE_SIZE = 1024;
 
   private final BacklogStore store;
@@ -69,19 +69,19 @@ final class StoredRuns {
   }
 
   /** Stores what the cursors have in memory, and returns the cursors that take their place. */
-  List<Cursor> spill(Collection<Cursor> cursors, long bytesEach) throws Exception {
-    List<Cursor> run = write(cursors, bytesEach, false);
+  List<Cursor> spill(Collection<Cursor> cursors) throws Exception {
+    List<Cursor> run = write(cursors, false);
     run.forEach(cursor -> count(cursor, 1));
     return run;
   }
 
   /** Stores a copy of what the cursors have in memory, in place of the last such copy. */
-  void snapshot(Collection<Cursor> cursors, long bytesEach) throws Exception {
+  void snapshot(Collection<Cursor> cursors) throws Exception {
     for (Cursor copy : snapshotCopies) {
       store.remove(copy.bundle.input(), copy.storedAs);
     }
     snapshotCopies.clear();
-    snapshotCopies.addAll(write(cursors, bytesEach, true));
+    snapshotCopies.addAll(write(cursors, true));
   }
 
   /** Removes a spilled bundle from the store, and returns a copy of it. */
@@ -105,7 +105,7 @@ final class StoredRuns {
   }
 
   /** Stores what is in memory as one sorted run per input, and leaves the cursors as they are. */
-  private List<Cursor> write(Collection<Cursor> cursors, long bytesEach, boolean copyEvents)
+  private List<Cursor> write(Collection<Cursor> cursors, boolean copyEvents)
       throws Exception {
     PriorityQueue<Cursor> merge = new PriorityQueue<>();
     for (Cursor cursor : cursors) {
@@ -113,21 +113,23 @@ final class StoredRuns {
         merge.add(Cursor.inMemory(cursor.bundle, cursor.index, 0));
       }
     }
-    long fitting = budgetBytes / BUNDLES_PER_RUN / bytesEach;
-    int bundleSize = (int) Math.max(MIN_BUNDLE_SIZE, Math.min(MAX_BUNDLE_SIZE, fitting));
+    long bundleBytes = Math.max(MIN_BUNDLE_BYTES, budgetBytes / BUNDLES_PER_RUN);
+long[] filled = new long[eventCopiers.size()];
     List<Cursor> stored = new ArrayList<>();
     Bundle[] filling = new Bundle[eventCopiers.size()];
     Arrays.setAll(filling, input -> new Bundle(input, 0, 0));
     for (Cursor next = merge.poll(); next != null; next = merge.poll()) {
       int input = next.bundle.input();
       Object event = next.bundle.event(next.index);
+filled[input] += weigher.bytesOf(next.bundle, next.index);
       filling[input].add(
           next.bundle,
           next.index++,
           copyEvents ? LateEvent.copyOf(event, eventCopiers.get(input)) : event);
-      if (filling[input].size() == bundleSize) {
+      if (filling[input].size() == MAX_BUNDLE_SIZE || filled[input] >= bundleBytes) {
+filled[input] = 0;
         stored.add(put(filling[input]));
-        filling[input] = new Bundle(input, bundleSize, filling[input].keys().size());
+        filling[input] = new Bundle(input, filling[input].size(), filling[input].keys().size());
       }
       if (next.hasMore()) {
         merge.add(next);

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.route;
 
+import io.flinktsp.internal.store.HeapSizes;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TimestampGuard;
 import io.flinktsp.internal.definition.Activity;
@@ -34,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Router implements AutoCloseable {
   private static final int MAX_BUNDLE_SIZE = 1024;
   private static final int MAX_BUNDLE_KEYS = 16 * 1024;
+private static final long MAX_BUNDLE_BYTES = 1 << 20;
 
   private final Definition definition;
   private final Routing routing;
@@ -90,8 +93,8 @@ public final class Router implements AutoCloseable {
       targets.add(
           new Target(
               input,
-              new Declarer(definition, flows, catalog, input, activity),
-              serializers.eventCopier(input),
+              new Declarer(definition, flows, catalog, input, activity, new Places(definition, serializers)),
+              serializers.eventCopier(input), serializers.heapSizes(definition.functions().get(input).eventType()),
               ReadRequests.before(out, definition.observers(), input)));
     }
     this.onlyTarget = routing.byClass() ? null : targets.get(0);
@@ -127,8 +130,7 @@ public final class Router implements AutoCloseable {
         return timestamp;
       }
     } catch (Exception e) {
-      target.refuse(
-          Failures.outcomeOf(definition, target.input, keeper.apply(event), shown(timestamp), e));
+      target.refuse(failed(target, event, timestamp, e));
       return timestamp;
     }
     if (timestamp == TimestampGuard.SET_ASIDE) {
@@ -170,7 +172,16 @@ public final class Router implements AutoCloseable {
     IOUtils.closeAll(targets.stream().map(target -> target.declarer).toList());
   }
 
-  private Target targetOf(Class<?> eventClass) {
+  private Outcome<Object, Object> failed(Target target, Object event, long timestamp, Exception exception) throws Exception {
+try {
+return Failures.outcomeOf(definition, target.input, target.keeper.apply(event), shown(timestamp), exception);
+} catch (Exception fatal) {
+Places.attach(fatal, target.declarer::describe);
+throw fatal;
+}
+}
+
+private Target targetOf(Class<?> eventClass) {
     Target target = targetsByClass.get(eventClass);
     if (target == null) {
       target = targets.get(routing.inputs().indexOf(routing.inputOf(definition, eventClass)));
@@ -183,7 +194,8 @@ public final class Router implements AutoCloseable {
     Bundle bundle = target.bundle;
     // In arrival order, an order key could put an event before an earlier one of its partition.
     bundle.add(timestamp, time.byArrival() ? 0 : target.declarer.orderKey(), unsent++, event);
-    if (bundle.size() == MAX_BUNDLE_SIZE || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
+    target.eventBytes += target.sizes.applyAsLong(event instanceof LateEvent late ? late.event() : event);
+if (bundle.size() == MAX_BUNDLE_SIZE || target.eventBytes >= MAX_BUNDLE_BYTES || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
       flush();
     }
   }
@@ -206,10 +218,13 @@ public final class Router implements AutoCloseable {
      */
     final UnaryOperator<Object> keeper;
 
-    final Consumer<ShardInput> out;
+    final HeapSizes sizes;
+final Consumer<ShardInput> out;
     Bundle bundle;
+long eventBytes;
 
-    Target(int input, Declarer declarer, UnaryOperator<Object> keeper, Consumer<ShardInput> out) {
+    Target(int input, Declarer declarer, UnaryOperator<Object> keeper, HeapSizes sizes, Consumer<ShardInput> out) {
+this.sizes = sizes;
       this.input = input;
       this.declarer = declarer;
       this.keeper = keeper;
@@ -222,7 +237,10 @@ public final class Router implements AutoCloseable {
       if (full.size() > 0) {
         // New arrays cost less than reused ones: storing into an old object takes a write barrier.
         bundle = new Bundle(input, full.size(), full.keys().size() + full.keys().size() / 8);
-        out.accept(full.seal(arrival));
+        Bundle sealed = full.seal(arrival);
+sealed.setEventBytes(eventBytes);
+eventBytes = 0;
+out.accept(sealed);
       }
     }
 

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
@@ -39,7 +40,7 @@ final class Declarers implements AutoCloseable {
     Catalog catalog = serializers.catalog();
     eventCopiers = serializers.eventCopiers();
     for (int function = 0; function < own.functions().size(); function++) {
-      declarers.add(new Declarer(own, flows, catalog, function, activity));
+      declarers.add(new Declarer(own, flows, catalog, function, activity, new Places(own, serializers)));
       declarers.get(function).open();
     }
   }

@@ -146,16 +146,28 @@ public final class Engine implements AutoCloseable {
   }
 
   void run(Wave wave) throws Exception {
-    wave.findLateEvents();
-    if (wave.isTentative()) {
-      workers.get(0).run(wave, 0);
-    } else {
-      schedule.run(wave);
-    }
-    if (followUps != null) {
-      followUps.collect(wave);
-    }
-  }
+    if (wave.isPaused()) {
+workers.get(0).resume(wave);
+return;
+}
+wave.findLateEvents();
+if (!wave.isTentative()) {
+schedule.run(wave);
+return;
+}
+expectUndo(true);
+try {
+workers.get(0).run(wave, 0);
+} finally {
+expectUndo(false);
+}
+}
+
+private void expectUndo(boolean expected) {
+for (TableStore table : tables) {
+table.expectUndo(expected);
+}
+}
 
   /** Returns null if no function schedules. */
   @Nullable FollowUps followUps() {

@@ -62,9 +62,9 @@ final class FollowUps {
     return timers;
   }
 
-  /** Notes what a wave has scheduled and cancelled. */
-  void collect(Wave wave) {
-    for (int position = 0; position < wave.size(); position++) {
+  /** Notes what a stretch of a wave has scheduled and cancelled. */
+void collect(Wave wave, int from, int to) {
+for (int position = from; position < to; position++) {
       if (wave.output(position) instanceof Effects effects && !effects.timers().isEmpty()) {
         parents.add(new Parent(wave.bundle(position), wave.index(position), effects.timers()));
       }

@@ -23,6 +23,7 @@ final class InputQueue implements Intake {
   private final Stride stride = new Stride();
   private final Queue<Entry> entries = new ArrayDeque<>();
   private long transactions;
+private long bytes;
   private boolean restored;
   private @Nullable OpenWatermark open;
 
@@ -46,14 +47,15 @@ final class InputQueue implements Intake {
 
   @Override
   public void accept(ShardInput input) {
-    Entry entry = new Entry(input, 0);
+    Entry entry = new Entry(input, 0, backlog.bytesOf(input));
+bytes += entry.bytes;
     entries.add(entry);
     transactions += entry.transactions();
   }
 
   @Override
   public void advance(long watermark) {
-    entries.add(new Entry(null, watermark));
+    entries.add(new Entry(null, watermark, 0));
   }
 
   @Override
@@ -86,7 +88,12 @@ final class InputQueue implements Intake {
     return transactions;
   }
 
-  /** Tells whether the shard has been settled since it was opened. */
+  /** Returns about what they take on the heap. */
+long bytes() {
+return bytes;
+}
+
+/** Tells whether the shard has been settled since it was opened. */
   boolean isRestored() {
     return restored;
   }
@@ -101,6 +108,7 @@ final class InputQueue implements Intake {
       return false;
     }
     transactions -= next.transactions();
+bytes -= next.bytes;
     if (next.input != null) {
       shard.accept(next.input);
     } else {
@@ -123,7 +131,7 @@ final class InputQueue implements Intake {
   }
 
   /** A record, or else a watermark. */
-  private record Entry(@Nullable ShardInput input, long watermark) {
+  private record Entry(@Nullable ShardInput input, long watermark, long bytes) {
     int transactions() {
       return input instanceof Bundle bundle ? bundle.size() : 0;
     }

@@ -46,7 +46,7 @@ public final class LocalWaves implements WaveSource {
 
   @Override
   public boolean isSettled() {
-    return !restoring && backlog.isDrained();
+    return !restoring && !wave.isPaused() && backlog.isDrained();
   }
 
   @Override
@@ -70,9 +70,7 @@ public final class LocalWaves implements WaveSource {
   }
 
   @Override
-  public boolean hasRunAllTaken() {
-    return true;
-  }
+  public boolean hasRunAllTaken() { return !wave.isPaused(); }
 
   @Override
   public boolean step(WaveRunner runner) throws Exception {
@@ -80,9 +78,14 @@ public final class LocalWaves implements WaveSource {
       restoring = restoreNext();
       return true;
     }
-    backlog.release(wave, MAX_WAVE_ACCESSES);
-    findSlots(wave, tables);
-    runner.run(wave);
+    if (!wave.isPaused()) {
+backlog.release(wave, MAX_WAVE_ACCESSES);
+findSlots(wave, tables);
+}
+runner.run(wave);
+if (wave.isPaused()) {
+return true;
+}
     wave.reset(0);
     for (TableStore store : tables) {
       store.trim();

@@ -19,8 +19,7 @@ import java.util.concurrent.Executor;
  * over.
  *
  * <p>Nobody knows beforehand how many follow-ups a watermark leads to. The backlog holds them
- * without spilling while the runner has it. After the wave that takes the backlog over its budget,
- * or makes the task too long, the runner declines the rest of the watermark.
+ * without spilling while the runner has it. After the wave that takes the backlog over its budget, or makes the task too long or its output too large, the runner declines the rest of the watermark.
  */
 final class Overlap implements Intake {
   private static final long MAX_TASK_NANOS = 50_000_000;
@@ -38,12 +37,14 @@ final class Overlap implements Intake {
   private final Backlog backlog;
   private final ShardStatistics statistics;
   private final Executor runner;
+private final long budgetBytes;
   private final ShardHost host;
 
   // The task thread's. It uses the queue only while no task is open, and parks input otherwise.
   private final InputQueue queue;
   private final Deque<OverlapTask> open = new ArrayDeque<>();
   private Queue<ShardInput> parked = new ArrayDeque<>();
+private long parkedBytes;
 
   /** Goes with the shard. */
   private boolean declining;
@@ -53,8 +54,8 @@ final class Overlap implements Intake {
       Shard shard,
       Backlog backlog,
       ShardStatistics statistics,
-      Executor runner,
-      ShardHost host) {
+      Executor runner, ShardHost host, long budgetBytes) {
+this.budgetBytes = budgetBytes;
     this.queue = queue;
     this.shard = shard;
     this.backlog = backlog;
@@ -70,13 +71,14 @@ final class Overlap implements Intake {
       queue.accept(input);
     } else {
       parked.add(input);
+parkedBytes += backlog.bytesOf(input);
     }
   }
 
   @Override
   public void advance(long watermark) {
     if (open.isEmpty()) {
-      if (!queue.isIdle() || !suitsRunner(watermark) || backlog.mostReleasedBy(watermark) == 0) {
+      if (!queue.isIdle() || !suitsRunner(watermark) || !backlog.hasUpTo(watermark)) {
         queue.advance(watermark);
         return;
       }
@@ -84,7 +86,8 @@ final class Overlap implements Intake {
     }
     OverlapTask task = new OverlapTask(parked, watermark);
     parked = new ArrayDeque<>();
-    open.add(task);
+parkedBytes = 0;
+open.add(task);
     runner.execute(() -> work(task));
   }
 
@@ -112,6 +115,7 @@ final class Overlap implements Intake {
     if (open.isEmpty()) {
       backlog.resumeSpills();
       enqueue(parked);
+parkedBytes = 0;
     }
     return true;
   }
@@ -120,7 +124,7 @@ final class Overlap implements Intake {
   public boolean wantsInput() {
     return open.isEmpty()
         ? queue.isIdle()
-        : open.size() <= MAX_OPEN_TASKS && parked.size() <= MAX_PARKED;
+        : open.size() <= MAX_OPEN_TASKS && parked.size() <= MAX_PARKED && parkedBytes <= budgetBytes;
   }
 
   @Override
@@ -167,18 +171,17 @@ final class Overlap implements Intake {
     return inputs.isEmpty();
   }
 
-  /** Returns false if follow-ups have made the rest of the work the task thread's. */
+  /** Returns false if follow-ups or large outputs have made the rest of the work the task thread's. */
   private boolean tryRun(OverlapTask task) throws Exception {
     long before = statistics.transactions();
+long bytesBefore = shard.emittedBytes();
     boolean outgrown = false;
     shard.advance(task.watermark);
     while (!outgrown && !shard.isSettled()) {
       HeldOutput output = new HeldOutput((int) Math.min(backlog.size(), USUAL_WAVE_SIZE));
       do {
         shard.step(output);
-        outgrown =
-            shard.schedules()
-                && (backlog.isSpillDue() || !isShort(statistics.transactions() - before));
+        outgrown = shard.emittedBytes() - bytesBefore > budgetBytes || (shard.schedules() && (backlog.isSpillDue() || !isShort(statistics.transactions() - before)));
       } while (!outgrown && !shard.isSettled() && output.size() < MIN_RECORDS_SENT);
       task.send(output);
       if (!shard.isSettled()) {
@@ -189,11 +192,11 @@ final class Overlap implements Intake {
   }
 
   private boolean suitsRunner(long watermark) {
-    // Counting what is released walks the whole backlog, so that comes last.
+    
     return backlog.storedSize() == 0
         && !backlog.isReadDueAt(watermark)
         && statistics.waves() > 0
-        && isShort(backlog.mostReleasedBy(watermark));
+        && isShort(backlog.mostReleasedBy(watermark, MAX_TASK_TRANSACTIONS));
   }
 
   private boolean isShort(long transactions) {

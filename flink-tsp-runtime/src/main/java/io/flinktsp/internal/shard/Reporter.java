@@ -1,5 +1,7 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.definition.Activity;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.internal.definition.Definition;
@@ -36,12 +38,14 @@ public final class Reporter {
   /** Whether the merger has transactions to put in order. */
   private final boolean ordering;
 
-  private final int self;
+  private final Activity activity;
+private final int self;
   private final int shards;
-  private MergerInput.Moment reported = MergerInput.Moment.START;
+  private MergerInput.@Nullable Moment reported;
 
   /** No other thread may use the definition's mappers. */
-  public Reporter(Definition definition, Serializers serializers, int self, int shards) {
+  public Reporter(Definition definition, Serializers serializers, int self, int shards, Activity activity) {
+this.activity = activity;
     this.definition = definition;
     this.serializers = serializers;
     this.self = self;
@@ -79,7 +83,7 @@ public final class Reporter {
   /** Runs a read on rows that are those as of its timestamp. */
   void read(ReadPoint point, TableStore[] tables, Emitter out) throws Exception {
     int read = observers.indexOf(point.read());
-    new Scan(observers.read(read), point, serializers.results(read), out::tellMerger)
+    new Scan(observers.read(read), point, serializers.results(read), out::tellMerger, new Places(definition, serializers), activity)
         .run(catalog, tables, self, shards);
   }
 
@@ -91,8 +95,8 @@ public final class Reporter {
     }
   }
 
-  void reportCommits(Wave wave, boolean catchingUp, Emitter out) throws IOException {
-    for (int position = 0; ordering && position < wave.size(); position++) {
+  void reportCommits(Wave wave, int from, int to, boolean catchingUp, Emitter out) throws IOException {
+for (int position = from; ordering && position < to; position++) {
       Command command = commands == null ? null : commands.of(wave, position);
       if (!(wave.output(position) instanceof Effects effects)) {
         report(wave, position, catchingUp, 0, List.of(), command, out);
@@ -135,7 +139,7 @@ public final class Reporter {
   /** Says that all transactions before the timestamp whose home is this shard have run. */
   void reportProgress(long timestamp, boolean catchingUp, Emitter out) {
     MergerInput.Moment moment = new MergerInput.Moment(catchingUp, timestamp);
-    if (ordering && moment.compareTo(reported) > 0) {
+    if (ordering && (reported == null || moment.compareTo(reported) > 0)) {
       reported = moment;
       out.tellMerger(new MergerInput.Progress(self, shards, moment));
     }

@@ -1,5 +1,10 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.definition.Activity;
+import io.flinktsp.internal.definition.FailedByOptionException;
+import io.flinktsp.internal.definition.Places;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.Fold;
@@ -24,7 +29,15 @@ final class Scan {
   private final Fold fold;
   private final Consumer<MergerInput> merger;
   private final DataOutputSerializer batch = new DataOutputSerializer(256);
-  private int batchRows;
+  private final Places places;
+private final Activity activity;
+private final Supplier<String> description = this::describe;
+
+// The row that the mapper has.
+private @Nullable BoundTable currentTable;
+private @Nullable RowKey currentKey;
+
+private int batchRows;
   private long rows;
   private @Nullable String failure;
 
@@ -32,12 +45,15 @@ final class Scan {
       ConsistentRead<Object> read,
       ReadPoint point,
       TypeSerializer<Object> results,
-      Consumer<MergerInput> merger) {
+      Consumer<MergerInput> merger, Places places, Activity activity) {
+this.places = places;
+this.activity = activity;
     this.read = read;
     this.point = point;
     this.results = results;
     this.merger = merger;
     fold = new Fold(read, results);
+failure = places.failing(read.name()).stream().filter(place -> place.matches(point.timestamp(), () -> null)).findAny().map(FailedByOptionException::reasonFor).orElse(null);
   }
 
   /** Reads all tables, whose rows are those as of the read, and sends everything to the merger. */
@@ -69,7 +85,10 @@ final class Scan {
       throw new InterruptedException();
     }
     Object value = table.valueAt(stored, point.timestamp());
-    try {
+    currentTable = table;
+currentKey = key;
+activity.enter(description);
+try {
       if (value != null) {
         take(map(part, table.keyOf(key), table.copy(value)));
       }
@@ -78,14 +97,24 @@ final class Scan {
     } catch (Exception e) {
       failure = "The %s could not be read: %s".formatted(table.describe(key), e);
       return false;
-    }
+} catch (Error e) {
+Places.attach(e, description);
+throw e;
+} finally {
+activity.exit();
+}
     if (batch.length() >= BATCH_BYTES) {
       sendBatch();
     }
     return true;
   }
 
-  private void take(@Nullable Object result) throws Exception {
+  
+private String describe() {
+return places.describe(read.name(), point.timestamp(), requireNonNull(currentTable).describe(requireNonNull(currentKey)));
+}
+
+private void take(@Nullable Object result) throws Exception {
     if (result == null) {
       return;
     }

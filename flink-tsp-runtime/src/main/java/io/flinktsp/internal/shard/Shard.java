@@ -1,5 +1,6 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.order.HeldBytes;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
@@ -59,6 +60,8 @@ public final class Shard implements AutoCloseable {
   private long waveTargetNanos;
 
   private LongSupplier clockNanos = System::nanoTime;
+private HeldBytes held = new HeldBytes(Long.MAX_VALUE);
+private long emittedBytes;
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
@@ -105,7 +108,17 @@ public final class Shard implements AutoCloseable {
     waveTargetNanos = TimeUnit.MILLISECONDS.toNanos(millis);
   }
 
-  /** Measures waves by this clock. */
+  /** Pauses a wave to emit its outputs whenever they take more than this. */
+void limitWavesTo(long bytes) {
+held = new HeldBytes(bytes);
+}
+
+/** Returns about what all outputs so far have taken on the heap, where they are not always small. */
+long emittedBytes() {
+return emittedBytes;
+}
+
+/** Measures waves by this clock. */
   void timeBy(LongSupplier clockNanos) {
     this.clockNanos = clockNanos;
   }
@@ -190,12 +203,14 @@ public final class Shard implements AutoCloseable {
     return worked;
   }
 
-  /** Tells whether a step may add to the backlog, and so spill to the store. */
-  boolean schedules() {
-    return followUps != null;
-  }
+  
 
-  /** Brings the store up to date. */
+  /** Tells whether a step may add to the backlog, and so spill to the store. */
+boolean schedules() {
+return followUps != null;
+}
+
+/** Brings the store up to date. */
   public void save() throws Exception {
     checkSettled();
     if (followUps != null) {
@@ -284,38 +299,53 @@ public final class Shard implements AutoCloseable {
     }
   }
 
-  private void run(Wave wave, Emitter out) throws Exception {
-    if (reporter != null) {
-      reporter.watch(wave);
-    }
-    long start = clockNanos.getAsLong();
-    engine.run(wave);
-    long nanos = Math.max(1, clockNanos.getAsLong() - start);
-    statistics.countWave(wave.size(), nanos);
-    if (waveTargetNanos > 0) {
-      long fitting = (long) ((double) waveTargetNanos / (double) nanos * wave.size());
-      wave.limitTo(Math.max(fitting, (long) MIN_WAVE_SIZE_PER_WORKER * engine.workers()));
-    }
-    if (definition.settings().hotKeys() > 0) {
-      hotKeys.sample(wave);
-    }
-    for (int position = 0; position < wave.size(); position++) {
-      Bundle bundle = wave.bundle(position);
-      long timestamp = bundle.timestamp(wave.index(position));
-      Object record = wave.output(position);
-      if (record instanceof Effects effects) {
-        for (Effects.Output output : effects.outputs()) {
-          emit(output, timestamp, out);
-        }
-      } else {
-        statistics.countOutcome(bundle.input(), wave.status(position));
-        out.emit(bundle.input(), record, timestamp);
-      }
-    }
-    if (reporter != null) {
-      reporter.reportCommits(wave, catchingUp, out);
-    }
-  }
+private void run(Wave wave, Emitter out) throws Exception {
+boolean begins = !wave.isPaused();
+if (begins && reporter != null) {
+reporter.watch(wave);
+}
+wave.countOutputsIn(held);
+long start = clockNanos.getAsLong();
+engine.run(wave);
+long nanos = Math.max(1, clockNanos.getAsLong() - start);
+int from = wave.emitted();
+int to = wave.endOfRan();
+emittedBytes += held.take();
+if (to > from) {
+statistics.countWave(to - from, nanos);
+}
+if (begins && waveTargetNanos > 0) {
+long fitting = (long) ((double) waveTargetNanos / (double) nanos * to);
+wave.limitTo(Math.max(fitting, (long) MIN_WAVE_SIZE_PER_WORKER * engine.workers()));
+}
+if (begins && definition.settings().hotKeys() > 0) {
+hotKeys.sample(wave);
+}
+emit(wave, from, to, out);
+wave.markEmitted(to);
+}
+
+private void emit(Wave wave, int from, int to, Emitter out) throws Exception {
+for (int position = from; position < to; position++) {
+Bundle bundle = wave.bundle(position);
+long timestamp = bundle.timestamp(wave.index(position));
+Object record = wave.output(position);
+if (record instanceof Effects effects) {
+for (Effects.Output output : effects.outputs()) {
+emit(output, timestamp, out);
+}
+} else {
+statistics.countOutcome(bundle.input(), wave.status(position));
+out.emit(bundle.input(), record, timestamp);
+}
+}
+if (followUps != null) {
+followUps.collect(wave, from, to);
+}
+if (reporter != null) {
+reporter.reportCommits(wave, from, to, catchingUp, out);
+}
+}
 
   private void emit(Effects.Output output, long timestamp, Emitter out) {
     statistics.countOutcome(output.function(), output.status());

@@ -33,11 +33,15 @@ final class Loader {
     }
   }
 
-  /** Gives the slots their stored values, and leaves them clean. */
-  void load(Rows rows, int[] slots) throws Exception {
+  /** Fills one slot, with the reader of the calling thread. */
+interface Filler {
+void fill(int slot, RowState.Reader<Object> reader) throws Exception;
+}
+
+void load(int[] slots, Filler filler) throws Exception {
     int workers = Math.min(readers.size(), slots.length / SHARE);
     if (coprocessor == null || workers < 2) {
-      read(readers.get(0), rows, slots, 0, slots.length);
+      read(readers.get(0), filler, slots, 0, slots.length);
       return;
     }
     AtomicInteger taken = new AtomicInteger();
@@ -49,16 +53,15 @@ final class Loader {
             if (from >= slots.length) {
               return;
             }
-            read(readers.get(worker), rows, slots, from, Math.min(from + SHARE, slots.length));
+            read(readers.get(worker), filler, slots, from, Math.min(from + SHARE, slots.length));
           }
         });
   }
 
-  private static void read(RowState.Reader<Object> reader, Rows rows, int[] slots, int from, int to)
+  private static void read(RowState.Reader<Object> reader, Filler filler, int[] slots, int from, int to)
       throws Exception {
     for (int i = from; i < to; i++) {
-      rows.set(slots[i], reader.read(rows.key(slots[i])));
-      rows.take(slots[i], Rows.DIRTY);
+      filler.fill(slots[i], reader);
     }
   }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartitionSweep implements AutoCloseable {
   private static final int LEAST_ROWS_WHEN_DUE = 256;
+private static final int ROWS_PER_SHRINK = 64;
 
   private final TableStore table;
   private final Predicate<Object> isExpired;
@@ -31,6 +32,9 @@ final class PartitionSweep implements AutoCloseable {
   private long roundPeriod;
 
   private boolean isDue;
+
+/** How many rows are to be looked at. Below zero, so many have been ahead of time. */
+private long debt;
 
   PartitionSweep(TableStore table, Predicate<Object> isExpired) {
     this.table = table;
@@ -48,24 +52,38 @@ final class PartitionSweep implements AutoCloseable {
   }
 
   void run() throws Exception {
-    long debt = 2 * writes.sumThenReset();
+    debt += 2 * writes.sumThenReset();
     long now = period.getAsLong();
     isDue |= now != roundPeriod;
-    debt = isDue ? Math.max(debt, LEAST_ROWS_WHEN_DUE) : debt;
-    if (debt > 0 && isBetweenRounds()) {
-      roundPeriod = now;
-      round.close();
-      round = table.storedKeys();
-      partitions = round.iterator();
-    }
-    while (debt > 0 && !isBetweenRounds()) {
-      if (partition == null) {
-        partition = partitions.next();
-        unseen = KeyRange.ALL;
-      }
-      debt -= Math.max(1, sweep(partition, debt));
-    }
-    isDue = isDue && !isBetweenRounds();
+    long rows = isDue ? Math.max(debt, LEAST_ROWS_WHEN_DUE) : debt;
+if (rows > 0 && isBetweenRounds()) {
+roundPeriod = now;
+round = table.storedKeys();
+partitions = round.iterator();
+}
+advance(rows);
+debt = Math.min(0, debt);
+}
+
+/** See {@link CachedTable#SWEPT_PER_SNAPSHOT}. */
+void hurry() throws Exception {
+advance(CachedTable.SWEPT_PER_SNAPSHOT);
+}
+
+private void advance(long rows) throws Exception {
+long seen = 0;
+while (seen < rows && !isBetweenRounds()) {
+if (partition == null) { partition = partitions.next(); unseen = KeyRange.ALL; }
+seen += Math.max(1, sweep(partition, Math.min(rows - seen, ROWS_PER_SHRINK)));
+table.shrink();
+}
+debt -= seen;
+if (isBetweenRounds()) {
+isDue = false;
+close();
+round = Stream.empty();
+partitions = Collections.emptyIterator();
+}
   }
 
   @Override

@@ -28,7 +28,7 @@ public final class ResidentTable extends TableStore {
   }
 
   @Override
-  public void save() throws Exception {
+  void snapshot() throws Exception {
     Rows rows = rows();
     boolean changed = unsavedDeletion;
     for (int slot = 0; slot < rows.size(); slot++) {

@@ -22,6 +22,9 @@ public final class Rows {
   static final byte DIRTY = 2;
   static final byte USED = 4;
 
+/** The store has the row, if there is one, and the slot does not. */
+static final byte UNLOADED = 8;
+
   private final boolean packed;
 
   /** Each slot's code and, if packed, its value beside it: finding a row then fetches both. */
@@ -128,7 +131,13 @@ public final class Rows {
     }
   }
 
-  boolean has(int slot, byte mark) {
+  /** Lets go of a value that the store has. */
+void unload(int slot) {
+set(slot, null);
+marks[slot] = (byte) ((marks[slot] & USED) | UNLOADED);
+}
+
+boolean has(int slot, byte mark) {
     return (marks[slot] & mark) != 0;
   }
 

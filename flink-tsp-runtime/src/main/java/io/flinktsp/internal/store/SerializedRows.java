@@ -1,5 +1,6 @@
 package io.flinktsp.internal.store;
 
+import java.io.Reader;
 import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
 import java.util.stream.Stream;
@@ -10,9 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a plain table's rows in a state of bytes. */
 final class SerializedRows implements RowState<Object> {
-  private final RowState<byte[]> bytes;
+  private static final int KEPT_BUFFER_BYTES = 1 << 20;
+
+private final RowState<byte[]> bytes;
   private final TypeSerializer<Object> values;
-  private final DataOutputSerializer buffer = new DataOutputSerializer(256);
+  private DataOutputSerializer buffer = new DataOutputSerializer(256);
 
   SerializedRows(RowState<byte[]> bytes, TypeSerializer<Object> values) {
     this.bytes = bytes;
@@ -32,6 +35,9 @@ final class SerializedRows implements RowState<Object> {
       buffer.clear();
       values.serialize(value, buffer);
       bytes.write(key, buffer.getCopyOfBuffer());
+if (buffer.length() > KEPT_BUFFER_BYTES) {
+buffer = new DataOutputSerializer(256);
+}
     }
   }
 

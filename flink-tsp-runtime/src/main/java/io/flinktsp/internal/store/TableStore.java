@@ -45,7 +45,7 @@ public abstract sealed class TableStore implements AutoCloseable
   }
 
   /**
-   * Returns a table behind a cache of so many rows, for a backend that holds bytes.
+   * Returns a table behind a cache, for a backend that holds bytes.
    *
    * @param entries takes the rows of a plain table, or the root pages of an ordered one
    * @param pages takes the other pages. Workers read it, and it must let them take turns.
@@ -56,11 +56,10 @@ public abstract sealed class TableStore implements AutoCloseable
       RowState<byte[]> entries,
       RowState<byte[]> pages,
       KeyGroups groups,
-      TypeSerializer<Object> values,
-      int capacity) {
+      TypeSerializer<Object> values, CacheLimits limits) {
     return content == SlotContent.PARTITIONS
-        ? PagedTable.of(entries, pages, groups, values, capacity)
-        : new CachedTable(content, new SerializedRows(entries, values), capacity);
+        ? PagedTable.of(entries, pages, groups, values, limits)
+        : new CachedTable(content, new SerializedRows(entries, values), limits);
   }
 
   /** Returns the slot of a row, which is loaded first if need be. A missing row has a slot too. */
@@ -102,7 +101,11 @@ public abstract sealed class TableStore implements AutoCloseable
 
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
   public final @Nullable Object value(int slot) {
-    return slot < 0 ? borrowed.rows().value(~slot) : rows.value(slot);
+    if (slot < 0) {
+return borrowed.rows().value(~slot);
+}
+Object value = rows.value(slot);
+return value == null && rows.has(slot, Rows.UNLOADED) ? readThrough(slot) : value;
   }
 
   /** Commits a value, or with null a deletion. */
@@ -111,6 +114,7 @@ public abstract sealed class TableStore implements AutoCloseable
       borrowed.rows().set(~slot, value);
     } else {
       rows.set(slot, value);
+written(slot, value);
     }
   }
 
@@ -201,8 +205,18 @@ public abstract sealed class TableStore implements AutoCloseable
   /** Lets so many workers share the loading of a large batch, if the store allows it. */
   public void shareLoads(Coprocessor coprocessor, int workers) {}
 
-  /** Brings the store up to date. */
-  public abstract void save() throws Exception;
+  /** Says whether what is committed from now on may yet be undone, by writing back what the slot held before. */
+public void expectUndo(boolean expected) {}
+
+/** Brings the store up to date, for a snapshot. */
+public final void save() throws Exception {
+if (sweep != null) {
+sweep.hurry();
+}
+snapshot();
+}
+
+abstract void snapshot() throws Exception;
 
   /** Shows the visitor each row or partition that exists, in no order, until it says to stop. */
   public abstract void scan(Visitor visitor) throws Exception;
@@ -224,6 +238,14 @@ public abstract sealed class TableStore implements AutoCloseable
 
   abstract void shrink() throws Exception;
 
+/** Returns the stored value of a slot that does not hold it. Any worker may call this. */
+@Nullable Object readThrough(int slot) {
+throw new IllegalStateException("This table holds all its rows");
+}
+
+/** Takes note of a commit. Any worker may call this. */
+void written(int slot, @Nullable Object value) {}
+
   /** Returns the keys of at least all that has been saved. Rows may be written while it is open. */
   abstract Stream<RowKey> storedKeys();
 
@@ -234,8 +256,8 @@ public abstract sealed class TableStore implements AutoCloseable
   /** Shows the visitor what the slots hold, and tells whether it wants more. */
   final boolean scanSlots(Visitor visitor) throws Exception {
     for (int slot = 0; slot < rows.size(); slot++) {
-      Object value = rows.value(slot);
-      if (value != null && !visitor.visit(rows.key(slot), value)) {
+      Object value = value(slot);
+if (value != null && !visitor.visit(rows.key(slot), value)) {
         return false;
       }
     }

@@ -1,5 +1,8 @@
 package io.flinktsp.internal.txn;
 
+import java.util.concurrent.Callable;
+import io.flinktsp.internal.definition.Places;
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
@@ -34,6 +37,13 @@ public final class Worker implements AutoCloseable {
   private final OpenSteps openSteps = new OpenSteps();
 
   private final Interpreter interpreter;
+private final OutputSizes sizes;
+private final Places places;
+private final Supplier<String> atPosition = this::describe;
+
+// The transaction that is running.
+private @Nullable Wave currentWave;
+private int currentPosition;
 
   /**
    * The definition and the serializers are for this worker alone, and the tables are the shard's.
@@ -42,11 +52,13 @@ public final class Worker implements AutoCloseable {
     this.definition = definition;
     this.catalog = serializers.catalog();
     this.tables = tables;
+places = new Places(definition, serializers);
     routines = Routine.allOf(definition, serializers);
     splittable = new boolean[routines.length];
     set = new AccessSet(catalog, tables, definition.settings());
     rows = new RowAccess(set);
-    interpreter = new Interpreter(definition, set, rows);
+    sizes = new OutputSizes(definition, serializers);
+interpreter = new Interpreter(definition, set, rows, sizes);
   }
 
   public void open() throws Exception {
@@ -81,9 +93,12 @@ public final class Worker implements AutoCloseable {
     }
   }
 
-  /** Runs a transaction, whose operations may have been listed already. */
+  /** Runs a transaction, whose operations may have been listed already, unless the wave is to pause. */
   public void run(Wave wave, int position, @Nullable OperationList listed) throws Exception {
-    Bundle bundle = wave.bundle(position);
+if (wave.held().isSpent()) {
+return;
+}
+Bundle bundle = wave.bundle(position);
     Object event = bundle.event(wave.index(position));
     long timestamp = bundle.timestamp(wave.index(position));
     boolean late = false;
@@ -92,16 +107,27 @@ public final class Worker implements AutoCloseable {
       timestamp = wrapper.timestamp();
       late = true;
     }
-    activity.enter(bundle.input());
-    try {
-      interpreter.run(
-          wave, position, new Call(routines[bundle.input()], event, timestamp, late), listed);
-    } finally {
+    enter(wave, position);
+try {
+interpreter.run(wave, position, new Call(routines[bundle.input()], event, timestamp, late), listed);
+} catch (Exception | Error fatal) {
+Places.attach(fatal, atPosition);
+throw fatal;
+} finally {
       activity.exit();
     }
   }
 
-  /** Tells whether an input's transactions have to run with no other beside them. */
+  /** Goes on with a wave that has paused, until it ends or has to pause again. */
+public void resume(Wave wave) throws Exception {
+for (int position = wave.emitted(); position < wave.size() && !wave.held().isSpent(); position++) {
+if (!wave.hasRun(position)) {
+run(wave, position);
+}
+}
+}
+
+/** Tells whether an input's transactions have to run with no other beside them. */
   public boolean runsAlone(int input) {
     return routines[input].declaresNothing;
   }
@@ -117,7 +143,7 @@ public final class Worker implements AutoCloseable {
       return null;
     }
     Object held = wave.bundle(position).event(wave.index(position));
-    activity.enter(input);
+    enter(wave, position);
     try {
       // The plan may change its event, which the turn needs unchanged if it plans again.
       Object event =
@@ -130,7 +156,10 @@ public final class Worker implements AutoCloseable {
       throw e;
     } catch (Exception e) {
       return null; // Its turn meets the same fault, at the right point among its conditions.
-    } finally {
+} catch (Error e) {
+Places.attach(e, atPosition);
+throw e;
+} finally {
       activity.exit();
     }
   }
@@ -146,15 +175,21 @@ public final class Worker implements AutoCloseable {
       SplitTransaction split,
       int vertex,
       @Nullable Object version) {
-    BoundTable table =
+    if (wave.held().isSpent()) {
+return false;
+}
+BoundTable table =
         access == SplitTransaction.NONE ? null : catalog.get(wave.tableOf(position, access));
-    activity.enter(wave.bundle(position).input());
+    enter(wave, position);
     try {
       if (!split.guess(vertex, catalog, table, version)) {
         return false;
       }
       Object published = split.publishes(vertex) ? split.operationOf(vertex).left() : null;
-      return published == null || requireNonNull(table).violation(published) == null;
+      if (published != null) {
+interpreter.hold(wave, sizes.ofRow(wave.tableOf(position, access), published));
+}
+return published == null || requireNonNull(table).violation(published) == null;
     } catch (Throwable e) {
       return false; // If the inputs were right, the transaction's turn throws it again.
     } finally {
@@ -176,25 +211,56 @@ public final class Worker implements AutoCloseable {
   public Object outputOf(Refusal refusal) throws Exception {
     Outcome<Object, Object> outcome = refusal.outcome();
     Steps steps = routines[refusal.input()].steps;
-    activity.enter(refusal.input());
-    try {
-      return steps.postProcess(outcome);
-    } catch (Exception e) {
-      return steps.postProcessFailure(
-          Failures.outcomeOf(definition, steps.input, outcome.event(), outcome.timestamp(), e));
-    } finally {
-      activity.exit();
-    }
-  }
+    return outsideWave(refusal.input(), outcome.event(), outcome.timestamp(), () -> {
+try {
+return steps.postProcess(outcome);
+} catch (Exception e) {
+return steps.postProcessFailure(Failures.outcomeOf(definition, steps.input, outcome.event(), outcome.timestamp(), e));
+}
+});
+}
 
   /** Returns the records for a transaction whose pre-process has thrown on the shard. */
   public List<Effects.Output> outputsOf(
       int function, Object event, long timestamp, Exception exception) throws Exception {
-    return interpreter.fail(new Call(routines[function], event, timestamp, false), exception);
+    return outsideWave(function, event, timestamp, () -> interpreter.fail(new Call(routines[function], event, timestamp, false), exception));
   }
 
   @Override
   public void close() throws Exception {
     openSteps.close();
   }
+
+
+private void enter(Wave wave, int position) {
+if (currentWave != wave) {
+currentWave = wave; // Rarely, which spares the write barrier.
+}
+currentPosition = position;
+activity.enter(atPosition);
+}
+
+private String describe() {
+Wave wave = requireNonNull(currentWave);
+Bundle bundle = wave.bundle(currentPosition);
+int index = wave.index(currentPosition);
+Object held = bundle.event(index);
+return held instanceof LateEvent late
+  ? places.describe(bundle.input(), late.event(), late.timestamp(), bundle.orderKey(index), true)
+  : places.describe(bundle.input(), held, bundle.timestamp(index), bundle.orderKey(index), false);
+}
+
+/** Post-processes an event that does not run. */
+private <T> T outsideWave(int function, Object event, long timestamp, Callable<T> work) throws Exception {
+Supplier<String> description = () -> places.describe(function, event, timestamp, null, false);
+activity.enter(description);
+try {
+return work.call();
+} catch (Exception | Error fatal) {
+Places.attach(fatal, description);
+throw fatal;
+} finally {
+activity.exit();
+}
+}
 }

@@ -8,9 +8,9 @@ class ActivityTest {
   private final Activity activity = new Activity();
 
   @Test
-  void aCallThatStaysIsReportedOnceForEachLimitWithItsInputAndThread() {
-    activity.enter(3);
-    Activity.Hang hang = new Activity.Hang(3, Thread.currentThread());
+  void aCallThatStaysIsReportedOnceForEachLimitWithItsDescriptionAndThread() {
+    activity.enter(() -> "f");
+    Activity.Hang hang = new Activity.Hang("f", Thread.currentThread());
 
     assertThat(activity.check(1000, 100)).isEmpty();
     assertThat(activity.check(1099, 100)).isEmpty();
@@ -22,7 +22,7 @@ class ActivityTest {
   @Test
   void aThreadThatIsAlwaysInSomeCallDoesNotHang() {
     for (long now = 0; now < 10_000; now += 1000) {
-      activity.enter(0);
+      activity.enter(() -> "f");
       assertThat(activity.check(now, 100)).isEmpty();
       activity.exit();
     }
@@ -30,7 +30,7 @@ class ActivityTest {
 
   @Test
   void timeBetweenCallsDoesNotCount() {
-    activity.enter(0);
+    activity.enter(() -> "f");
     assertThat(activity.check(0, 100)).isEmpty();
     activity.exit();
 

@@ -36,7 +36,7 @@ class ReadAheadTest implements ShardHost {
     shard = fixture.open(fixture.store, backlog);
     InputQueue queue =
         new InputQueue(shard, backlog, () -> rowsHaveCome && shard.step(), () -> 0, this);
-    intake = new ReadAhead(queue, backlog, statistics);
+    intake = new ReadAhead(queue, backlog, statistics, Long.MAX_VALUE);
     intake.step();
   }
 

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.shard;
 
+import io.flinktsp.internal.store.CacheLimits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TransactionFunction;
@@ -79,7 +80,7 @@ class ShardTest {
     public TableStore openTable(int table) {
       return resident
           ? new ResidentTable(SlotContent.OBJECTS, this::replace, new FlinkKeyGroups(128))
-          : new CachedTable(SlotContent.OBJECTS, this, 100);
+          : new CachedTable(SlotContent.OBJECTS, this, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
     }
 
     private void replace(List<Rows> blocks) {

@@ -175,8 +175,7 @@ class BTreeTest {
         roots,
         countedPages,
         GROUPS,
-        (TypeSerializer<Object>) strings,
-        cacheRows);
+        (TypeSerializer<Object>) strings, new CacheLimits(cacheRows, Long.MAX_VALUE, value -> 0));
   }
 
   private final class Counting implements RowState<byte[]> {

@@ -97,6 +97,6 @@ class LoaderTest {
           }
         };
     new Loader(store, coprocessor, 4)
-        .load(rows, IntStream.range(0, ROWS).map(code -> rows.add(code, null)).toArray());
+        .load(IntStream.range(0, ROWS).map(code -> rows.add(code, null)).toArray(), (slot, reader) -> { rows.set(slot, reader.read(rows.key(slot))); rows.take(slot, Rows.DIRTY); });
   }
 }

@@ -73,7 +73,7 @@ final class StagingBackend implements AutoCloseable {
       state(EditedState.staged(codec.blocks()));
       TableStore store =
           KeyedTables.on(
-                  backend, plan.keyGroups(), codec.serializers(), plan.settings().cacheRows())
+                  backend, plan.keyGroups(), codec.serializers())
               .openEntries(0, EditedState.STAGED, codec.values());
       staged.add(new Staged(codec, store, new DirectAccess(codec.bound(), store)));
     }
