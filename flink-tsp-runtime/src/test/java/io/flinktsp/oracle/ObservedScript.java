@@ -11,7 +11,6 @@ import java.util.SortedSet;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /**
  * A script with requests for a scan on an input of their own, and what a serial run says of its
@@ -23,16 +22,14 @@ public record ObservedScript(List<Cue> cues, List<Integer> watched, long period)
   /** The input of the requests. */
   public static final int REQUESTS = 2;
 
-  /** All tables, those with expiry included. */
-  public static final List<Integer> TABLES =
-      IntStream.range(0, ModelTable.WITH_EXPIRING).boxed().toList();
+  public static final List<Integer> TABLES = ModelTable.indexes();
 
   private static final Census CENSUS = new Census(TABLES);
 
   /** Adds requests near the timestamps of the generator's programs. Some are late. */
   public static ObservedScript of(Generator generator, SplittableRandom random) {
     List<Cue> cues = new ArrayList<>();
-    for (Cue cue : generator.withExpiry().script()) {
+    for (Cue cue : generator.tables(TABLES).script()) {
       cues.add(cue);
       if (cue instanceof Cue.Send send && random.nextInt(15) == 0) {
         cues.add(

@@ -13,6 +13,7 @@ import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.format.StoredBytes;
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.KeyCodec;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -114,6 +116,7 @@ final class KeyedStore implements ShardStore {
         }
       }
     }
+    restoredFrontier = toGoOnFrom(restoredFrontier);
     for (String function : withTimers) {
       keepTimersOf(function);
     }
@@ -155,6 +158,7 @@ final class KeyedStore implements ShardStore {
 
   @Override
   public void saveFrontier(long frontier) throws Exception {
+    tables.noteFrontier(frontier);
     List<String> waitingInputs =
         IntStream.range(0, bundleCounts.length)
             .filter(input -> bundleCounts[input] > 0)
@@ -163,7 +167,7 @@ final class KeyedStore implements ShardStore {
     scope.selectGroup(scope.ownGroups().getStartKeyGroup());
     header.update(
         new Header(
-                frontier,
+                toGoOnFrom(frontier),
                 definition.settings().time().frontierReset(),
                 waitingInputs,
                 reads,
@@ -179,6 +183,19 @@ final class KeyedStore implements ShardStore {
   @Override
   public void saveReads(List<ReadPoint> reads) {
     this.reads = reads;
+  }
+
+  /** Their counters stay in the state, as the rows of any table that is removed do. */
+  @Override
+  public boolean hasHadTimers() {
+    for (String state : ShardStates.namesOf(HiddenTables.TIMER_COUNTERS.name())) {
+      try (Stream<RowKey> keys = scope.keysOf(state)) {
+        if (keys.findAny().isPresent()) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   @Override
@@ -203,7 +220,7 @@ final class KeyedStore implements ShardStore {
       return;
     }
     KeyCodec places = KeyCodec.of(timers);
-    tables.discard(HiddenTables.timerNames(function).name());
+    tables.drain(HiddenTables.timerNames(function), (key, place) -> {});
     tables.drain(
         timers,
         (key, timer) -> {
@@ -219,6 +236,16 @@ final class KeyedStore implements ShardStore {
           own(input).put(nextNumber, new StoredBundle(tableNames, bundle));
           restored.add(new Found(scope.ownGroups().getStartKeyGroup(), input, nextNumber++, true));
         });
+  }
+
+  /**
+   * In arrival order time goes on after a drain, and a new index, history or expiry action must
+   * know from where. The drain's own time is best, since routers start before shards have restored.
+   */
+  private long toGoOnFrom(long frontier) {
+    return frontier == Long.MAX_VALUE && definition.settings().time().byArrival()
+        ? System.currentTimeMillis()
+        : frontier;
   }
 
   /** A periodic read is nearly always pending, so refusing for it would let no job drop one. */

@@ -92,12 +92,10 @@ private long emittedBytes;
     // The routers' clocks may now be behind the old ones. So in arrival order all that was restored
     // runs first, and then time starts afresh.
     catchingUp = definition.settings().time().byArrival();
-    // The end of time would fire all timers, and hide from an index or a history where it begins.
-    boolean needsTime = engine.flows().hasFollowUps() || engine.catalog().hasDerivedTables();
-    if (catchingUp && needsTime) {
+    if (catchingUp) {
       backlog.catchUp();
     }
-    waves.open(catchingUp && !needsTime ? Long.MAX_VALUE : frontier);
+    waves.open(catchingUp && mayEndTime() ? Long.MAX_VALUE : frontier);
   }
 
   /**
@@ -249,6 +247,18 @@ return followUps != null;
   public void close() throws Exception {
     sorting.close();
     engine.close();
+  }
+
+  /**
+   * The end of time would fire all timers, and hide from an index or a history where it begins.
+   * Only shard 0 can tell that no timers are left from earlier code, and the others take its
+   * frontier.
+   */
+  private boolean mayEndTime() {
+    return waves.keepsTimers()
+        && !engine.flows().hasFollowUps()
+        && !engine.catalog().hasDerivedTables()
+        && !store.hasHadTimers();
   }
 
   /** The first timer can be known only now, since a restore may build the deadlines anew. */

@@ -5,6 +5,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.BitSet;
 import java.util.Collections;
 import io.flinktsp.internal.coprocessor.Coprocessor;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.Iterator;
@@ -124,7 +127,8 @@ sweepDebt = Math.min(0, sweepDebt);
 
   @Override
   Stream<RowKey> storedKeys() {
-    return store.keys();
+    Set<RowKey> atHand = new LinkedHashSet<>(keysInSlots());
+    return Stream.concat(atHand.stream(), store.keys().filter(key -> !atHand.contains(key)));
   }
 
   @Override
