@@ -128,7 +128,7 @@ record Draft(
             Definition.checked(name, tables, functions, Settings.of(options, job))
                 .observedBy(watched, reads, requested, log));
     definition.warnOfUnknownFailEvents();
-new StoredTypes(name, job)
+    new StoredTypes(name, job)
         .addAll(tables, definition)
         .report(definition.settings().refuseKryo());
     return definition;

@@ -252,25 +252,40 @@ public final class TspOptions {
               "How long a function may work on one event, or an input lack a watermark,"
                   + " without a warning in the log.");
 
-  /** Transactions and reads that are to fail without running, each as a failure or a warning has named it. */
-@PublicEvolving
-public static final ConfigOption<List<String>> FAIL_EVENTS =
-  ConfigOptions.key("tsp.fail-events").stringType().asList().noDefaultValue()
-    .withDescription("Transactions and reads that fail without running, as FUNCTION@TIMESTAMP#CHECKSUM. Either of the last two parts may be left out.");
+  /**
+   * Transactions and reads that are to fail without running, each as a failure or a warning has
+   * named it.
+   */
+  @PublicEvolving
+  public static final ConfigOption<List<String>> FAIL_EVENTS =
+      ConfigOptions.key("tsp.fail-events")
+          .stringType()
+          .asList()
+          .noDefaultValue()
+          .withDescription(
+              "Transactions and reads that fail without running, as FUNCTION@TIMESTAMP#CHECKSUM. Either of the last two parts may be left out.");
 
-/** How much heap the rows of all tables may take in front of RocksDB. */
-@PublicEvolving
-public static final ConfigOption<MemorySize> CACHE_MEMORY =
-  ConfigOptions.key("tsp.cache.memory").memoryType().noDefaultValue()
-    .withDescription("Heap for the rows in front of RocksDB, of which each table gets an equal part. By default a quarter of a slot's share of the heap.");
+  /** How much heap the rows of all tables may take in front of RocksDB. */
+  @PublicEvolving
+  public static final ConfigOption<MemorySize> CACHE_MEMORY =
+      ConfigOptions.key("tsp.cache.memory")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription(
+              "Heap for the rows in front of RocksDB, of which each table gets an equal part. By default a quarter of a slot's share of the heap.");
 
-/** How much heap a shard's output may take before it is emitted, and its input before it is read. */
-@PublicEvolving
-public static final ConfigOption<MemorySize> WAVE_MEMORY =
-  ConfigOptions.key("tsp.wave.memory").memoryType().noDefaultValue()
-    .withDescription("Heap for the results and changes of a wave, beyond which it pauses to emit them. By default a 64th of a slot's share of the heap.");
+  /**
+   * How much heap a shard's output may take before it is emitted, and its input before it is read.
+   */
+  @PublicEvolving
+  public static final ConfigOption<MemorySize> WAVE_MEMORY =
+      ConfigOptions.key("tsp.wave.memory")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription(
+              "Heap for the results and changes of a wave, beyond which it pauses to emit them. By default a 64th of a slot's share of the heap.");
 
-private TspOptions() {}
+  private TspOptions() {}
 
   /** The values of {@link #ORDER}. */
   public enum Order {

@@ -45,15 +45,15 @@ abstract class Scene {
 
   record EntryKey(String account, long number) {}
 
-record User(String email, String city) {}
+  record User(String email, String city) {}
 
-record SignUp(UUID id, User user) {}
+  record SignUp(UUID id, User user) {}
 
-record Due(String stage, LocalDate day) {}
+  record Due(String stage, LocalDate day) {}
 
-record Invoice(Due due) {}
+  record Invoice(Due due) {}
 
-record Release(String id, Hold hold) {}
+  record Release(String id, Hold hold) {}
 
   StreamExecutionEnvironment env;
   EntryKey lastSeen;

@@ -27,10 +27,14 @@ import org.jspecify.annotations.Nullable;
  * @param step what a path to the part ends with, such as {@code .items} or {@code []}
  * @param allMatch takes a value of the whole type, and tells whether a test is known to hold for
  *     all that is not null in this part of it
- * @param sum takes a value of the whole type, and adds up a measure of all in this part of it. Null if the part cannot be read.
+ * @param sum takes a value of the whole type, and adds up a measure of all in this part of it. Null
+ *     if the part cannot be read.
  */
 public record Part(
-    String step, TypeInformation<?> type, BiPredicate<Object, Predicate<Object>> allMatch, @Nullable ToLongBiFunction<Object, ToLongFunction<@Nullable Object>> sum) {
+    String step,
+    TypeInformation<?> type,
+    BiPredicate<Object, Predicate<Object>> allMatch,
+    @Nullable ToLongBiFunction<Object, ToLongFunction<@Nullable Object>> sum) {
   /** Returns the parts of a type, or null unless it is a composite type of Flink's core. */
   public static @Nullable List<Part> allOf(TypeInformation<?> type) {
     // A subclass from elsewhere, such as Avro's kind of POJO, has a serializer of its own.
@@ -58,11 +62,11 @@ public record Part(
   }
 
   /** Tells whether a value has one of this part, and not any number. */
-public boolean isField() {
-return step.startsWith(".");
-}
+  public boolean isField() {
+    return step.startsWith(".");
+  }
 
-/** Reads a field that has been made accessible. */
+  /** Reads a field that has been made accessible. */
   static @Nullable Object valueOf(Field field, Object owner) {
     try {
       return field.get(owner);
@@ -112,7 +116,11 @@ return step.startsWith(".");
 
   private static Part one(
       String step, TypeInformation<?> type, Function<Object, @Nullable Object> getter) {
-    return new Part(step, type, (whole, test) -> passes(getter.apply(whole), test), (whole, measure) -> measure.applyAsLong(getter.apply(whole)));
+    return new Part(
+        step,
+        type,
+        (whole, test) -> passes(getter.apply(whole), test),
+        (whole, measure) -> measure.applyAsLong(getter.apply(whole)));
   }
 
   private static Part each(
@@ -126,14 +134,15 @@ return step.startsWith(".");
               return false;
             }
           }
-          return true; },
-(whole, measure) -> {
-long sum = 0;
-for (Object element : elements.apply(whole)) {
-sum += measure.applyAsLong(element);
-}
-return sum;
-});
+          return true;
+        },
+        (whole, measure) -> {
+          long sum = 0;
+          for (Object element : elements.apply(whole)) {
+            sum += measure.applyAsLong(element);
+          }
+          return sum;
+        });
   }
 
   /** Makes a part whose values are not looked at, so no test is known to hold for them. */

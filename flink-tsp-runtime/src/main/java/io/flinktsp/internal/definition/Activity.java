@@ -1,10 +1,12 @@
 package io.flinktsp.internal.definition;
 
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Shows a watching thread whether one thread is in a user's function, and in which call. */
 public final class Activity {
   /** 0 outside a call. Inside, its number. */
@@ -19,7 +21,10 @@ public final class Activity {
   private long seenCall;
   private long seenSinceMillis;
 
-  /** Takes what describes the call, from fields that were set before and that stay as they are until it ends. */
+  /**
+   * Takes what describes the call, from fields that were set before and that stay as they are until
+   * it ends.
+   */
   public void enter(Supplier<String> description) {
     if (thread != Thread.currentThread() || caller != description) {
       thread = Thread.currentThread();

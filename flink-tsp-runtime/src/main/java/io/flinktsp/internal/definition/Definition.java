@@ -1,13 +1,12 @@
 package io.flinktsp.internal.definition;
 
-import org.slf4j.LoggerFactory;
-import io.flinktsp.api.TspOptions;
 import io.flinktsp.api.Change;
 import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.store.Catalog;
@@ -25,6 +24,7 @@ import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * One operator's tables, functions and settings. At run time a table or an input goes by its index
@@ -188,15 +188,21 @@ public record Definition(
   }
 
   /** The option may be set for a whole job, whose other operators have other functions. */
-public void warnOfUnknownFailEvents() {
-for (Place place : settings.failEvents()) {
-if (observers.indexOf(place.name()) < 0 && functions.stream().noneMatch(function -> function.name().equals(place.name()))) {
-LoggerFactory.getLogger(Definition.class).warn("{} has '{}', but '{}' has no function or read of that name", TspOptions.FAIL_EVENTS.key(), place, name);
-}
-}
-}
+  public void warnOfUnknownFailEvents() {
+    for (Place place : settings.failEvents()) {
+      if (observers.indexOf(place.name()) < 0
+          && functions.stream().noneMatch(function -> function.name().equals(place.name()))) {
+        LoggerFactory.getLogger(Definition.class)
+            .warn(
+                "{} has '{}', but '{}' has no function or read of that name",
+                TspOptions.FAIL_EVENTS.key(),
+                place,
+                name);
+      }
+    }
+  }
 
-public List<String> tableNames() {
+  public List<String> tableNames() {
     return tables.stream().map(Table::name).toList();
   }
 

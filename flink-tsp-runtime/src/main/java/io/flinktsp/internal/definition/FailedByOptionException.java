@@ -1,6 +1,7 @@
 package io.flinktsp.internal.definition;
 
 import io.flinktsp.api.TspOptions;
+
 /** Fails a transaction that {@link TspOptions#FAIL_EVENTS} names. */
 public final class FailedByOptionException extends Exception {
   private static final long serialVersionUID = 1L;

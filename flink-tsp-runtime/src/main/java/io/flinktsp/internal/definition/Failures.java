@@ -18,7 +18,8 @@ public final class Failures {
     if (exception instanceof AbortException abort) {
       return Outcome.rejected(event, timestamp, abort.getMessage());
     }
-    if (definition.settings().failJobOnException() && !(exception instanceof FailedByOptionException)) {
+    if (definition.settings().failJobOnException()
+        && !(exception instanceof FailedByOptionException)) {
       throw new IllegalStateException(
           "Function '%s' threw on the event with timestamp %d, and %s is set"
               .formatted(

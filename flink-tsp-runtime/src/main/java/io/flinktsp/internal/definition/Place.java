@@ -1,21 +1,24 @@
 package io.flinktsp.internal.definition;
 
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
+import io.flinktsp.api.TspOptions;
 import java.io.Serializable;
 import java.util.function.Supplier;
-import io.flinktsp.api.TspOptions;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Names a transaction or a read in a way that a later run can find it by. Events of one timestamp are told apart by the checksum of
- * their bytes, since their arrival is not the same twice.
+ * Names a transaction or a read in a way that a later run can find it by. Events of one timestamp
+ * are told apart by the checksum of their bytes, since their arrival is not the same twice.
  *
  * @param name that of the function or the read
  * @param timestamp null for any
  * @param checksum null for any
  */
-public record Place(String name, @Nullable Long timestamp, @Nullable Long checksum) implements Serializable {
-  private static final Pattern TEXT = Pattern.compile("(.+?)(?:@(-?[0-9]{1,19}))?(?:#([0-9a-f]{8}))?", Pattern.DOTALL);
+public record Place(String name, @Nullable Long timestamp, @Nullable Long checksum)
+    implements Serializable {
+  private static final Pattern TEXT =
+      Pattern.compile("(.+?)(?:@(-?[0-9]{1,19}))?(?:#([0-9a-f]{8}))?", Pattern.DOTALL);
 
   /** Reads an entry of {@link TspOptions#FAIL_EVENTS}, or throws. */
   static Place parse(String text) {
@@ -31,13 +34,19 @@ public record Place(String name, @Nullable Long timestamp, @Nullable Long checks
         parts.group(3) == null ? null : Long.valueOf(parts.group(3), 16));
   }
 
-  /** Tells whether this is one of the given transaction's names. Its checksum is worked out only if that matters. */
+  /**
+   * Tells whether this is one of the given transaction's names. Its checksum is worked out only if
+   * that matters.
+   */
   public boolean matches(long at, Supplier<@Nullable Long> itsChecksum) {
-    return (timestamp == null || timestamp == at) && (checksum == null || checksum.equals(itsChecksum.get()));
+    return (timestamp == null || timestamp == at)
+        && (checksum == null || checksum.equals(itsChecksum.get()));
   }
 
   @Override
   public String toString() {
-    return name + (timestamp == null ? "" : "@" + timestamp) + (checksum == null ? "" : "#%08x".formatted(checksum));
+    return name
+        + (timestamp == null ? "" : "@" + timestamp)
+        + (checksum == null ? "" : "#%08x".formatted(checksum));
   }
 }

@@ -1,16 +1,20 @@
 package io.flinktsp.internal.definition;
 
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.store.AccessError;
-import java.util.zip.CRC32;
 import java.io.IOException;
-import org.apache.flink.util.InstantiationUtil;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.zip.CRC32;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import io.flinktsp.api.TspOptions;
-/** Says where in the order a function or a read is, for failures and warnings. Any thread may call this. */
+
+/**
+ * Says where in the order a function or a read is, for failures and warnings. Any thread may call
+ * this.
+ */
 public final class Places {
   private static final Logger LOG = LoggerFactory.getLogger(Places.class);
 
@@ -24,7 +28,9 @@ public final class Places {
 
   /** Returns the entries of {@link TspOptions#FAIL_EVENTS} for a function or a read. */
   public List<Place> failing(String name) {
-    return definition.settings().failEvents().stream().filter(place -> place.name().equals(name)).toList();
+    return definition.settings().failEvents().stream()
+        .filter(place -> place.name().equals(name))
+        .toList();
   }
 
   /** Returns the checksum of an event, or null if it cannot be serialized. */
@@ -43,7 +49,8 @@ public final class Places {
    *
    * @param orderKey null if pre-process has yet to give it
    */
-  public String describe(int function, Object event, long timestamp, @Nullable Long orderKey, boolean late) {
+  public String describe(
+      int function, Object event, long timestamp, @Nullable Long orderKey, boolean late) {
     String name = definition.functions().get(function).name();
     Long checksum = checksumOf(function, event);
     // Such an event has another timestamp on the next run.
@@ -60,22 +67,28 @@ public final class Places {
   /** The same for a read that is at a row. */
   public String describe(String read, long timestamp, String row) {
     return "Read '%s' of '%s', as of the timestamp %d, was at the %s. %s"
-        .formatted(read, definition.name(), timestamp, row, remedy(new Place(read, timestamp, null)));
+        .formatted(
+            read, definition.name(), timestamp, row, remedy(new Place(read, timestamp, null)));
   }
 
-  /** Adds a description to what is about to fail the job, which keeps its type. The errors that the JVM itself makes take
- * no additions, so for those this throws a new one.
- */
+  /**
+   * Adds a description to what is about to fail the job, which keeps its type. The errors that the
+   * JVM itself makes take no additions, so for those this throws a new one.
+   */
   public static void attach(Throwable failure, Supplier<String> description) {
     if (!(failure instanceof InterruptedException || failure instanceof AccessError)) {
       String text = description.get();
       LOG.error("{} The failure: {}", text, failure.toString());
       failure.addSuppressed(new Note(text));
-if (failure.getSuppressed().length == 0 && (failure instanceof StackOverflowError || failure instanceof OutOfMemoryError)) {
-Error same = failure instanceof StackOverflowError ? new StackOverflowError() : new OutOfMemoryError(failure.getMessage());
-same.initCause(failure).addSuppressed(new Note(text));
-throw same;
-}
+      if (failure.getSuppressed().length == 0
+          && (failure instanceof StackOverflowError || failure instanceof OutOfMemoryError)) {
+        Error same =
+            failure instanceof StackOverflowError
+                ? new StackOverflowError()
+                : new OutOfMemoryError(failure.getMessage());
+        same.initCause(failure).addSuppressed(new Note(text));
+        throw same;
+      }
     }
   }
 

@@ -1,13 +1,13 @@
 package io.flinktsp.internal.definition;
 
-import io.flinktsp.internal.store.CacheLimits;
-import io.flinktsp.internal.store.Expiring;
-import io.flinktsp.internal.store.HeapSizes;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.CacheLimits;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.Expiring;
+import io.flinktsp.internal.store.HeapSizes;
 import io.flinktsp.internal.store.SlotContent;
 import io.flinktsp.internal.store.ValueSizes;
 import io.flinktsp.internal.value.Copier;
@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** The serializers of a definition's types, for one thread. */
 public final class Serializers {
   private static final long LEAST_CACHE_BYTES = 16 << 20;
-private static final long MOST_BYTES_PER_CACHED_ROW = 1 << 20;
+  private static final long MOST_BYTES_PER_CACHED_ROW = 1 << 20;
 
-private final Definition definition;
+  private final Definition definition;
   private final SerializerConfig config;
 
   public Serializers(Definition definition, SerializerConfig config) {
@@ -116,24 +116,30 @@ private final Definition definition;
   }
 
   public List<HeapSizes> eventHeapSizes() {
-return definition.functions().stream().map(function -> heapSizes(function.eventType())).toList();
-}
+    return definition.functions().stream()
+        .map(function -> heapSizes(function.eventType()))
+        .toList();
+  }
 
-public HeapSizes heapSizes(TypeInformation<?> type) {
-return HeapSizes.of(type, config);
-}
+  public HeapSizes heapSizes(TypeInformation<?> type) {
+    return HeapSizes.of(type, config);
+  }
 
-/** Returns a table's share of the cache, in a JVM with so many slots. */
-public CacheLimits cacheLimits(int index, int slots) {
-HeapSizes sizes = heapSizes(table(index).valueType());
-int rows = definition.settings().cacheRows();
-// Whoever asks for few rows wants a small cache, also while a wave runs.
-long byRows = Math.max(LEAST_CACHE_BYTES, rows * MOST_BYTES_PER_CACHED_ROW);
-return new CacheLimits(rows, Math.min(byRows, definition.settings().memory().cacheBytesHere(slots) / definition.tables().size()),
-  held -> sizes.applyAsLong(held instanceof Expiring row ? row.value() : held));
-}
+  /** Returns a table's share of the cache, in a JVM with so many slots. */
+  public CacheLimits cacheLimits(int index, int slots) {
+    HeapSizes sizes = heapSizes(table(index).valueType());
+    int rows = definition.settings().cacheRows();
+    // Whoever asks for few rows wants a small cache, also while a wave runs.
+    long byRows = Math.max(LEAST_CACHE_BYTES, rows * MOST_BYTES_PER_CACHED_ROW);
+    return new CacheLimits(
+        rows,
+        Math.min(
+            byRows,
+            definition.settings().memory().cacheBytesHere(slots) / definition.tables().size()),
+        held -> sizes.applyAsLong(held instanceof Expiring row ? row.value() : held));
+  }
 
-public List<UnaryOperator<Object>> eventCopiers() {
+  public List<UnaryOperator<Object>> eventCopiers() {
     return IntStream.range(0, definition.functions().size()).mapToObj(this::eventCopier).toList();
   }
 

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.definition;
 
-import io.flinktsp.internal.schedule.graph.Exploration;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.coprocessor.NumaPolicy;
@@ -29,12 +28,14 @@ public record Settings(
     boolean refuseKryo,
     int cacheRows,
     Time time,
-    Memory memory, int maxKeys,
+    Memory memory,
+    int maxKeys,
     long maxRowBytes,
     int maxTransactionRows,
     long maxTransactionBytes,
     int hotKeys,
-    long warnAfterMillis, List<Place> failEvents)
+    long warnAfterMillis,
+    List<Place> failEvents)
     implements Serializable {
   // For the messages of code that imports nothing from Flink.
   public static final String TRANSACTION_ROWS_KEY = TspOptions.MAX_TRANSACTION_ROWS.key();
@@ -84,7 +85,10 @@ public record Settings(
                 .orElse(null),
             options.get(TspOptions.RUN_LATE_EVENTS),
             options.find(TspOptions.FRONTIER_RESET).orElse(null)),
-        new Memory(options.bytes(TspOptions.UNRELEASED_MEMORY), options.bytes(TspOptions.CACHE_MEMORY), options.bytes(TspOptions.WAVE_MEMORY)),
+        new Memory(
+            options.bytes(TspOptions.UNRELEASED_MEMORY),
+            options.bytes(TspOptions.CACHE_MEMORY),
+            options.bytes(TspOptions.WAVE_MEMORY)),
         options.get(TspOptions.MAX_KEYS, 1, MAX_KEYS),
         options
             .get(TspOptions.MAX_ROW_SIZE, new MemorySize(1024), new MemorySize(MAX_ROW_BYTES))
@@ -94,7 +98,9 @@ public record Settings(
             .get(TspOptions.MAX_TRANSACTION_SIZE, new MemorySize(1024), MAX_TRANSACTION_SIZE)
             .getBytes(),
         options.get(TspOptions.HOT_KEYS, 0, MAX_HOT_KEYS),
-        options.get(TspOptions.WARN_AFTER, MIN_DURATION, MAX_DURATION).toMillis(), options.find(TspOptions.FAIL_EVENTS).orElse(List.of()).stream().map(Place::parse).toList()); }
+        options.get(TspOptions.WARN_AFTER, MIN_DURATION, MAX_DURATION).toMillis(),
+        options.find(TspOptions.FAIL_EVENTS).orElse(List.of()).stream().map(Place::parse).toList());
+  }
 
   /** Returns how many workers a shard on this machine has. */
   public int workersHere() {
@@ -113,17 +119,25 @@ public record Settings(
   }
 
   /** A shard's budgets. Those that are not set follow the heap of a JVM with so many slots. */
-public record Memory(@Nullable Long unreleasedBytes, @Nullable Long cacheBytes, @Nullable Long waveBytes) implements Serializable {
-public long unreleasedBytesHere(int slots) { return orShare(unreleasedBytes, 8, slots); }
+  public record Memory(
+      @Nullable Long unreleasedBytes, @Nullable Long cacheBytes, @Nullable Long waveBytes)
+      implements Serializable {
+    public long unreleasedBytesHere(int slots) {
+      return orShare(unreleasedBytes, 8, slots);
+    }
 
-public long cacheBytesHere(int slots) { return orShare(cacheBytes, 4, slots); }
+    public long cacheBytesHere(int slots) {
+      return orShare(cacheBytes, 4, slots);
+    }
 
-public long waveBytesHere(int slots) { return orShare(waveBytes, 64, slots); }
+    public long waveBytesHere(int slots) {
+      return orShare(waveBytes, 64, slots);
+    }
 
-private static long orShare(@Nullable Long set, int parts, int slots) {
-return set != null ? set : Runtime.getRuntime().maxMemory() / parts / slots;
-}
-}
+    private static long orShare(@Nullable Long set, int parts, int slots) {
+      return set != null ? set : Runtime.getRuntime().maxMemory() / parts / slots;
+    }
+  }
 
   /** The dimensions of a graph schedule that the user has fixed. */
   public record Graph(
@@ -159,10 +173,10 @@ return set != null ? set : Runtime.getRuntime().maxMemory() / parts / slots;
     }
 
     @Nullable Long bytes(ConfigOption<MemorySize> option) {
-return find(option).map(MemorySize::getBytes).orElse(null);
-}
+      return find(option).map(MemorySize::getBytes).orElse(null);
+    }
 
-<T> T get(ConfigOption<T> option) {
+    <T> T get(ConfigOption<T> option) {
       return find(option).orElse(option.defaultValue());
     }
 

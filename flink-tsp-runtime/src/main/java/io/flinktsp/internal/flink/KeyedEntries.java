@@ -1,9 +1,9 @@
 package io.flinktsp.internal.flink;
 
-import java.io.Reader;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.RowState;
 import java.io.IOException;
+import java.io.Reader;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -21,7 +21,9 @@ final class KeyedEntries implements RowState<byte[]> {
     state = scope.state(descriptor);
   }
 
-  /** Workers read and write while a wave runs, and all states of a backend share its current key. */
+  /**
+   * Workers read and write while a wave runs, and all states of a backend share its current key.
+   */
   @Override
   public byte @Nullable [] read(RowKey key) throws IOException {
     synchronized (scope) {
@@ -38,13 +40,13 @@ final class KeyedEntries implements RowState<byte[]> {
   @Override
   public void write(RowKey key, byte @Nullable [] value) throws IOException {
     synchronized (scope) {
-scope.selectRow(key);
-    if (value == null) {
-      state.clear();
-    } else {
-      state.update(value);
+      scope.selectRow(key);
+      if (value == null) {
+        state.clear();
+      } else {
+        state.update(value);
+      }
     }
-}
   }
 
   /** RocksDB sorts by key group and then by key. Keys that are counted up fit in the bits left. */

@@ -58,7 +58,8 @@ final class KeyedStore implements ShardStore {
   private long restoredFrontier = Long.MIN_VALUE;
   private long nextNumber;
 
-  KeyedStore(KeyedScope scope, Definition definition, Serializers serializers, int slots) throws Exception {
+  KeyedStore(KeyedScope scope, Definition definition, Serializers serializers, int slots)
+      throws Exception {
     this.scope = scope;
     this.definition = definition;
     this.serializers = serializers;

@@ -22,9 +22,9 @@ import org.apache.flink.runtime.state.KeyedStateBackend;
 public final class KeyedTables {
   private final KeyedScope scope;
   private final Serializers serializers;
-  
-/** How many slots share the heap. */
-private final int slots;
+
+  /** How many slots share the heap. */
+  private final int slots;
 
   KeyedTables(KeyedScope scope, Serializers serializers, int slots) {
     this.scope = scope;
@@ -35,7 +35,7 @@ private final int slots;
   /** Takes a backend that is not a running job's. */
   public static KeyedTables on(
       KeyedStateBackend<RowKey> backend, int keyGroups, Serializers serializers) {
-return new KeyedTables(new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), serializers, 1);
+    return new KeyedTables(new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), serializers, 1);
   }
 
   /** Returns a table that is kept entry by entry, in states whose names have the given prefix. */
@@ -46,7 +46,8 @@ return new KeyedTables(new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), s
     KeyedEntries values = entries(prefix, ShardStates.values(name));
     KeyedEntries pages =
         content == SlotContent.PARTITIONS ? entries(prefix, ShardStates.pages(name)) : values;
-    return TableStore.cached(content, values, pages, scope.keyGroups(), rows, serializers.cacheLimits(table, slots));
+    return TableStore.cached(
+        content, values, pages, scope.keyGroups(), rows, serializers.cacheLimits(table, slots));
   }
 
   /**

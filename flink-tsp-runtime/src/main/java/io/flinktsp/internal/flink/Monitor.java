@@ -113,6 +113,9 @@ final class Monitor implements AutoCloseable {
     Throwable where = new Throwable("The stack of thread " + hang.thread().getName());
     where.setStackTrace(hang.thread().getStackTrace());
     LOG.warn(
-        "A function has been working on one event for over {} ms, and holds up all that follow. {}", definition.settings().warnAfterMillis(), hang.description(), where);
+        "A function has been working on one event for over {} ms, and holds up all that follow. {}",
+        definition.settings().warnAfterMillis(),
+        hang.description(),
+        where);
   }
 }

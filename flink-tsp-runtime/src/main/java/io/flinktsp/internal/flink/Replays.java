@@ -26,7 +26,7 @@ public final class Replays {
     ShardStore store =
         new KeyedStore(
             new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), definition, serializers, 1);
-Engine engine =
+    Engine engine =
         new Engine(
             definition, config, classLoader, UUID.randomUUID().toString(), store, Schedule::of);
     return new Replay(definition, serializers, engine, store);

@@ -63,7 +63,11 @@ final class RestoredTables {
   private long reached = Long.MIN_VALUE;
 
   RestoredTables(
-      KeyedScope scope, Definition definition, Serializers serializers, MovingRows moving, int slots) {
+      KeyedScope scope,
+      Definition definition,
+      Serializers serializers,
+      MovingRows moving,
+      int slots) {
     this.scope = scope;
     this.definition = definition;
     this.serializers = serializers;

@@ -72,7 +72,8 @@ final class RunningShard implements ShardHost, AutoCloseable {
     ShardDriver.Builder builder =
         ShardDriver.builder(definition, config, operator.getUserCodeClassloader(), store)
             .poolId(poolId())
-            .backlogBytes(settings.memory().unreleasedBytesHere(slots())).waveBytes(settings.memory().waveBytesHere(slots()));
+            .backlogBytes(settings.memory().unreleasedBytesHere(slots()))
+            .waveBytes(settings.memory().waveBytesHere(slots()));
     int shards = task.getNumberOfParallelSubtasks();
     loop = shards == 1 ? null : new Loop(output, tails);
     if (loop != null) {

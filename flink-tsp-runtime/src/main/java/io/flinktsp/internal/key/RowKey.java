@@ -16,7 +16,7 @@ public record RowKey(long code, @Nullable Object body) {
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
   private static final long FNV_OFFSET = 0xCBF29CE484222325L;
   private static final long FNV_PRIME = 0x100000001B3L;
-private static final long BODY_BYTES = 40;
+  private static final long BODY_BYTES = 40;
 
   /** Returns the key with the given body. */
   public static RowKey withBody(Object body) {
@@ -32,11 +32,14 @@ private static final long BODY_BYTES = 40;
   }
 
   /** Returns about what a key's body takes on the heap. */
-public static long bytesOf(@Nullable Object body) {
-return body == null ? 0 : BODY_BYTES + (body instanceof String text ? 2L * text.length() : ((KeyBytes) body).bytes().length);
-}
+  public static long bytesOf(@Nullable Object body) {
+    return body == null
+        ? 0
+        : BODY_BYTES
+            + (body instanceof String text ? 2L * text.length() : ((KeyBytes) body).bytes().length);
+  }
 
-/** Spreads a code over 32 bits, of which the high ones are the best. */
+  /** Spreads a code over 32 bits, of which the high ones are the best. */
   public static int hash(long code) {
     return (int) ((code * GOLDEN_RATIO) >>> Integer.SIZE);
   }

@@ -62,7 +62,8 @@ public final class LocalJob implements AutoCloseable {
     try {
       driver =
           ShardDriver.builder(definition, config, classLoader, store)
-              .backlogBytes(definition.settings().memory().unreleasedBytesHere(1)).waveBytes(definition.settings().memory().waveBytesHere(1))
+              .backlogBytes(definition.settings().memory().unreleasedBytesHere(1))
+              .waveBytes(definition.settings().memory().waveBytesHere(1))
               .build(this::emit);
       driver.open();
       settle();

@@ -44,14 +44,17 @@ final class ChangeMerger {
     Arrays.setAll(streams, table -> observers.watched().indexOf(table));
   }
 
-  /** A single shard reports in the serial order, and has said that it is the only one before it does. */
-void add(MergerInput.Commit commit) {
-if (progress.length == 1) {
-emit(commit);
-} else {
-waiting.add(commit);
-}
-}
+  /**
+   * A single shard reports in the serial order, and has said that it is the only one before it
+   * does.
+   */
+  void add(MergerInput.Commit commit) {
+    if (progress.length == 1) {
+      emit(commit);
+    } else {
+      waiting.add(commit);
+    }
+  }
 
   /** Emits what no shard can precede any more, so that a large jump in time does not pile up. */
   void note(MergerInput.Progress news) {

@@ -6,7 +6,6 @@ import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.window.grouping.KpaGrouping;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -82,11 +81,11 @@ public final class Backlog {
   }
 
   /** Returns what a record would take here. Any thread that has the record may ask. */
-public long bytesOf(ShardInput input) {
-return input instanceof Bundle bundle ? weigher.bytesOf(bundle) : 0;
-}
+  public long bytesOf(ShardInput input) {
+    return input instanceof Bundle bundle ? weigher.bytesOf(bundle) : 0;
+  }
 
-public long highestRestored() {
+  public long highestRestored() {
     return highestRestored;
   }
 
@@ -279,18 +278,21 @@ public long highestRestored() {
     return Math.min(frontier, reads.firstTimestamp());
   }
 
-/** Returns a number that the transactions at or below a watermark do not exceed, or else one above {@code enough}. */
-public long mostReleasedBy(long watermark, long enough) {
-List<Cursor> released = new ArrayList<>();
-long most = 0;
-while (most <= enough && hasUpTo(watermark)) {
-Cursor cursor = cursors.remove();
-released.add(cursor);
-most += cursor.isStored() ? cursor.storedSize : cursor.bundle.size() - cursor.index;
-}
-cursors.addAll(released);
-return most;
-}
+  /**
+   * Returns a number that the transactions at or below a watermark do not exceed, or else one above
+   * {@code enough}.
+   */
+  public long mostReleasedBy(long watermark, long enough) {
+    List<Cursor> released = new ArrayList<>();
+    long most = 0;
+    while (most <= enough && hasUpTo(watermark)) {
+      Cursor cursor = cursors.remove();
+      released.add(cursor);
+      most += cursor.isStored() ? cursor.storedSize : cursor.bundle.size() - cursor.index;
+    }
+    cursors.addAll(released);
+    return most;
+  }
 
   public boolean hasReleased() {
     return hasUpTo(limit());
@@ -331,28 +333,34 @@ return most;
     size -= wave.size();
   }
 
-/** Looks at no more bundles than could have a transaction in the wave, and leaves a tie with the next one to the merge. */
-private void sortInto(Wave wave, int maxAccesses) {
-List<Cursor> released = new ArrayList<>();
-while (released.size() < wave.room() && hasReleased()) {
-released.add(cursors.remove());
-}
-if (!hasReleased()) {
-KpaMerge.fill(wave, maxAccesses, released, limit(), requireNonNull(sorting));
-} else if (released.get(0).timestamp() < cursors.element().timestamp()) {
-KpaMerge.fill(wave, maxAccesses, released, cursors.element().timestamp() - 1, requireNonNull(sorting));
-}
-released.forEach(this::putBack);
-}
+  /**
+   * Looks at no more bundles than could have a transaction in the wave, and leaves a tie with the
+   * next one to the merge.
+   */
+  private void sortInto(Wave wave, int maxAccesses) {
+    List<Cursor> released = new ArrayList<>();
+    while (released.size() < wave.room() && hasReleased()) {
+      released.add(cursors.remove());
+    }
+    if (!hasReleased()) {
+      KpaMerge.fill(wave, maxAccesses, released, limit(), requireNonNull(sorting));
+    } else if (released.get(0).timestamp() < cursors.element().timestamp()) {
+      KpaMerge.fill(
+          wave, maxAccesses, released, cursors.element().timestamp() - 1, requireNonNull(sorting));
+    }
+    released.forEach(this::putBack);
+  }
 
   private void mergeInto(Wave wave, int maxAccesses) throws Exception {
     long upTo = limit();
-// A bundle leaves the budget with its last transaction, but the wave still holds it.
-long readBack = 0;
-while (wave.hasRoom(maxAccesses) && hasUpTo(upTo) && (readBack <= budgetBytes / 4 || wave.size() == 0)) {
-Cursor cursor = cursors.remove();
-if (cursor.isStored()) {
-readBack += cursor.bytes;
+    // A bundle leaves the budget with its last transaction, but the wave still holds it.
+    long readBack = 0;
+    while (wave.hasRoom(maxAccesses)
+        && hasUpTo(upTo)
+        && (readBack <= budgetBytes / 4 || wave.size() == 0)) {
+      Cursor cursor = cursors.remove();
+      if (cursor.isStored()) {
+        readBack += cursor.bytes;
         hold(stored.take(cursor), 0, cursor.bytes);
         continue;
       }
@@ -402,6 +410,4 @@ readBack += cursor.bytes;
     cursors.addAll(run);
     memoryBytes = 0;
   }
-
-
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Bundle implements ShardInput {
   static final long UNWEIGHED = -1;
 
-private final int input;
+  private final int input;
   private final DeclaredKeys keys;
   private long[] timestamps;
   private long[] orderKeys;
@@ -29,8 +29,10 @@ private final int input;
 
   private int size;
 
-/** What the events take on the heap. It is set once the bundle is full, by whoever first needs it. */
-private long eventBytes = UNWEIGHED;
+  /**
+   * What the events take on the heap. It is set once the bundle is full, by whoever first needs it.
+   */
+  private long eventBytes = UNWEIGHED;
 
   public Bundle(int input, int capacity, int keyCapacity) {
     this.input = input;
@@ -169,15 +171,15 @@ private long eventBytes = UNWEIGHED;
   }
 
   long eventBytes() {
-return eventBytes;
-}
+    return eventBytes;
+  }
 
-public void setEventBytes(long bytes) {
-eventBytes = bytes;
-}
+  public void setEventBytes(long bytes) {
+    eventBytes = bytes;
+  }
 
-@Override
-public int input() {
+  @Override
+  public int input() {
     return input;
   }
 

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.order;
 
 import java.util.concurrent.atomic.AtomicLong;
+
 /** What the outputs of a wave take on the heap while they wait to be emitted. Workers add to it. */
 public final class HeldBytes {
   /** Workers gather so much before they add it, or less of a small budget. */
@@ -25,7 +26,10 @@ public final class HeldBytes {
     return 0;
   }
 
-  /** Tells whether no more transactions may begin. That lasts until the next {@link #take}, so all that wait for one that did not run see it too. */
+  /**
+   * Tells whether no more transactions may begin. That lasts until the next {@link #take}, so all
+   * that wait for one that did not run see it too.
+   */
   public boolean isSpent() {
     return spent;
   }

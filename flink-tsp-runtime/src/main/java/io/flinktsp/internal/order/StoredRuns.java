@@ -105,8 +105,7 @@ final class StoredRuns {
   }
 
   /** Stores what is in memory as one sorted run per input, and leaves the cursors as they are. */
-  private List<Cursor> write(Collection<Cursor> cursors, boolean copyEvents)
-      throws Exception {
+  private List<Cursor> write(Collection<Cursor> cursors, boolean copyEvents) throws Exception {
     PriorityQueue<Cursor> merge = new PriorityQueue<>();
     for (Cursor cursor : cursors) {
       if (!cursor.isStored()) {
@@ -114,20 +113,20 @@ final class StoredRuns {
       }
     }
     long bundleBytes = Math.max(MIN_BUNDLE_BYTES, budgetBytes / BUNDLES_PER_RUN);
-long[] filled = new long[eventCopiers.size()];
+    long[] filled = new long[eventCopiers.size()];
     List<Cursor> stored = new ArrayList<>();
     Bundle[] filling = new Bundle[eventCopiers.size()];
     Arrays.setAll(filling, input -> new Bundle(input, 0, 0));
     for (Cursor next = merge.poll(); next != null; next = merge.poll()) {
       int input = next.bundle.input();
       Object event = next.bundle.event(next.index);
-filled[input] += weigher.bytesOf(next.bundle, next.index);
+      filled[input] += weigher.bytesOf(next.bundle, next.index);
       filling[input].add(
           next.bundle,
           next.index++,
           copyEvents ? LateEvent.copyOf(event, eventCopiers.get(input)) : event);
       if (filling[input].size() == MAX_BUNDLE_SIZE || filled[input] >= bundleBytes) {
-filled[input] = 0;
+        filled[input] = 0;
         stored.add(put(filling[input]));
         filling[input] = new Bundle(input, filling[input].size(), filling[input].keys().size());
       }

@@ -10,14 +10,15 @@ import org.jspecify.annotations.Nullable;
  * A closed batch of released transactions, with the cache slot of each declared key. Transactions
  * that share a row stand in their serial order. They are numbered by position.
  *
- * <p>A wave pauses when its outputs take their budget. Those at its start are then emitted, and the rest runs serially.
+ * <p>A wave pauses when its outputs take their budget. Those at its start are then emitted, and the
+ * rest runs serially.
  */
 public final class Wave {
   private static final Outcome.Status[] STATUSES = Outcome.Status.values();
 
   private static final HeldBytes UNBOUNDED = new HeldBytes(Long.MAX_VALUE);
 
-private final int capacity;
+  private final int capacity;
   private final int[] indexes;
   private final byte[] statuses;
 
@@ -31,9 +32,9 @@ private final int capacity;
   private int limit;
   private boolean anyLate;
   private boolean tentative;
-private HeldBytes held = UNBOUNDED;
-private boolean paused;
-private int emitted;
+  private HeldBytes held = UNBOUNDED;
+  private boolean paused;
+  private int emitted;
   private int size;
 
   public Wave(int capacity) {
@@ -48,8 +49,8 @@ private int emitted;
   public void reset(long room) {
     tentative = false;
     size = 0;
-paused = false;
-emitted = 0;
+    paused = false;
+    emitted = 0;
     // New arrays cost less than reused ones: storing into an old object takes a write barrier.
     bundles = new Bundle[(int) Math.min(room, limit)];
     outputs = new Object[bundles.length];
@@ -134,7 +135,7 @@ emitted = 0;
     }
     System.arraycopy(slots, slotStarts[from], part.slots, 0, part.accesses());
     part.anyLate = anyLate;
-part.held = held;
+    part.held = held;
     return part;
   }
 
@@ -145,46 +146,46 @@ part.held = held;
   }
 
   public HeldBytes held() {
-return held;
-}
+    return held;
+  }
 
-public void countOutputsIn(HeldBytes budget) {
-held = budget;
-}
+  public void countOutputsIn(HeldBytes budget) {
+    held = budget;
+  }
 
-/** Tells whether the wave has begun, and some of it has yet to run. */
-public boolean isPaused() {
-return paused;
-}
+  /** Tells whether the wave has begun, and some of it has yet to run. */
+  public boolean isPaused() {
+    return paused;
+  }
 
-/** Returns how many of its first transactions have had their outputs emitted. */
-public int emitted() {
-return emitted;
-}
+  /** Returns how many of its first transactions have had their outputs emitted. */
+  public int emitted() {
+    return emitted;
+  }
 
-/** Returns the first position from {@link #emitted} on that has yet to run, or the size. */
-public int endOfRan() {
-int end = paused || held.isSpent() ? emitted : size;
-while (end < size && hasRun(end)) {
-end++;
-}
-return end;
-}
+  /** Returns the first position from {@link #emitted} on that has yet to run, or the size. */
+  public int endOfRan() {
+    int end = paused || held.isSpent() ? emitted : size;
+    while (end < size && hasRun(end)) {
+      end++;
+    }
+    return end;
+  }
 
-public boolean hasRun(int position) {
-return outputs[position] != null;
-}
+  public boolean hasRun(int position) {
+    return outputs[position] != null;
+  }
 
-/** Lets go of the outputs up to a position, and pauses the wave unless those are all. */
-public void markEmitted(int end) {
-paused = end < size;
-if (paused) {
-Arrays.fill(outputs, emitted, end, null);
-}
-emitted = end;
-}
+  /** Lets go of the outputs up to a position, and pauses the wave unless those are all. */
+  public void markEmitted(int end) {
+    paused = end < size;
+    if (paused) {
+      Arrays.fill(outputs, emitted, end, null);
+    }
+    emitted = end;
+  }
 
-/**
+  /**
    * Says that the wave is one transaction, which may find that rows it needs are on another shard.
    */
   public void markTentative() {

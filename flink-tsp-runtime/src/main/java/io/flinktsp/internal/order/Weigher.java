@@ -1,8 +1,9 @@
 package io.flinktsp.internal.order;
 
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.HeapSizes;
 import java.util.List;
-import io.flinktsp.internal.key.RowKey;
+
 /** Reckons what bundles take on the heap. Any thread may call this. */
 final class Weigher {
   private static final int BUNDLE_BYTES = 320;
@@ -25,17 +26,26 @@ final class Weigher {
       }
       bundle.setEventBytes(bytes);
     }
-    return BUNDLE_BYTES + (long) bundle.size() * TRANSACTION_BYTES + bundle.eventBytes() + bytesOf(bundle.keys(), 0, bundle.keys().size());
+    return BUNDLE_BYTES
+        + (long) bundle.size() * TRANSACTION_BYTES
+        + bundle.eventBytes()
+        + bytesOf(bundle.keys(), 0, bundle.keys().size());
   }
 
   /** Returns what one transaction adds to its bundle. */
   long bytesOf(Bundle bundle, int index) {
-    return TRANSACTION_BYTES + eventBytesOf(bundle, index) + bytesOf(bundle.keys(), bundle.firstKey(index), bundle.endKey(index));
+    return TRANSACTION_BYTES
+        + eventBytesOf(bundle, index)
+        + bytesOf(bundle.keys(), bundle.firstKey(index), bundle.endKey(index));
   }
 
   private long eventBytesOf(Bundle bundle, int index) {
     Object held = bundle.event(index);
-    return held instanceof Stub ? 0 : events.get(bundle.input()).applyAsLong(held instanceof LateEvent late ? late.event() : held);
+    return held instanceof Stub
+        ? 0
+        : events
+            .get(bundle.input())
+            .applyAsLong(held instanceof LateEvent late ? late.event() : held);
   }
 
   private static long bytesOf(DeclaredKeys keys, int from, int to) {

@@ -1,21 +1,21 @@
 package io.flinktsp.internal.route;
 
-import io.flinktsp.internal.definition.FailedByOptionException;
-import io.flinktsp.internal.definition.Place;
-import io.flinktsp.internal.definition.Places;
-import java.util.function.Supplier;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.PreProcess;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.ExpiryEvent;
+import io.flinktsp.internal.definition.FailedByOptionException;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.definition.Place;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.store.Catalog;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,20 +38,25 @@ public final class Declarer implements AutoCloseable {
   private final Declaration declaration;
   private final Activity activity;
   private final OpenSteps steps = new OpenSteps();
-private final Places places;
-private final List<Place> failing;
-private final Supplier<String> description = this::describe;
+  private final Places places;
+  private final List<Place> failing;
+  private final Supplier<String> description = this::describe;
 
-// What is being declared.
-private Object current = this;
-private long currentTimestamp;
+  // What is being declared.
+  private Object current = this;
+  private long currentTimestamp;
 
   /** Takes a copy of the definition that no other thread uses. */
   @SuppressWarnings("unchecked") // The input's events are of the function's type.
   public Declarer(
-      Definition definition, Flows flows, Catalog catalog, int input, Activity activity, Places places) {
-this.places = places;
-failing = places.failing(definition.functions().get(input).name());
+      Definition definition,
+      Flows flows,
+      Catalog catalog,
+      int input,
+      Activity activity,
+      Places places) {
+    this.places = places;
+    failing = places.failing(definition.functions().get(input).name());
     this.activity = activity;
     this.input = input;
     collects = flows.collectorOf(input) != Flows.NONE;
@@ -78,24 +83,24 @@ failing = places.failing(definition.functions().get(input).name());
   public boolean declare(Object event, long timestamp, DeclaredKeys keys) throws Exception {
     declaration.open(keys, timestamp);
     current = event;
-currentTimestamp = timestamp;
-activity.enter(description);
+    currentTimestamp = timestamp;
+    activity.enter(description);
     boolean declared = false;
     try {
-if (!failing.isEmpty()) {
-checkNotFailing(event, timestamp);
-}
-declared =
+      if (!failing.isEmpty()) {
+        checkNotFailing(event, timestamp);
+      }
+      declared =
           expiringTable != Flows.NONE
               ? declareExpiry((ExpiryEvent) event)
               : runsBatches
                   ? declareBatch((List<?>) event)
                   : collects ? declareMember(event) : declareEvent(event);
       return declared;
-} catch (Error e) {
-Places.attach(e, description);
-throw e;
-} finally {
+    } catch (Error e) {
+      Places.attach(e, description);
+      throw e;
+    } finally {
       declaration.close();
       activity.exit();
       if (!declared) {
@@ -114,24 +119,24 @@ throw e;
   }
 
   /** Names the event that was declared last. */
-String describe() {
-return places.describe(input, current, currentTimestamp, null, false);
-}
+  String describe() {
+    return places.describe(input, current, currentTimestamp, null, false);
+  }
 
-/** Takes the last event's keys out again. */
+  /** Takes the last event's keys out again. */
   void withdraw() {
     declaration.withdraw();
   }
 
   private void checkNotFailing(Object event, long timestamp) throws FailedByOptionException {
-for (Place place : failing) {
-if (place.matches(timestamp, () -> places.checksumOf(input, event))) {
-throw new FailedByOptionException(place);
-}
-}
-}
+    for (Place place : failing) {
+      if (place.matches(timestamp, () -> places.checksumOf(input, event))) {
+        throw new FailedByOptionException(place);
+      }
+    }
+  }
 
-private boolean declareEvent(Object event) throws Exception {
+  private boolean declareEvent(Object event) throws Exception {
     preProcess.declare(event, declaration);
     if (declaration.isSkipped()) {
       return false;

@@ -1,13 +1,12 @@
 package io.flinktsp.internal.route;
 
-import io.flinktsp.internal.store.HeapSizes;
-import io.flinktsp.internal.definition.Places;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.TimestampGuard;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
 import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.order.Arrival;
@@ -16,6 +15,7 @@ import io.flinktsp.internal.order.LateEvent;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.HeapSizes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Router implements AutoCloseable {
   private static final int MAX_BUNDLE_SIZE = 1024;
   private static final int MAX_BUNDLE_KEYS = 16 * 1024;
-private static final long MAX_BUNDLE_BYTES = 1 << 20;
+  private static final long MAX_BUNDLE_BYTES = 1 << 20;
 
   private final Definition definition;
   private final Routing routing;
@@ -93,8 +93,10 @@ private static final long MAX_BUNDLE_BYTES = 1 << 20;
       targets.add(
           new Target(
               input,
-              new Declarer(definition, flows, catalog, input, activity, new Places(definition, serializers)),
-              serializers.eventCopier(input), serializers.heapSizes(definition.functions().get(input).eventType()),
+              new Declarer(
+                  definition, flows, catalog, input, activity, new Places(definition, serializers)),
+              serializers.eventCopier(input),
+              serializers.heapSizes(definition.functions().get(input).eventType()),
               ReadRequests.before(out, definition.observers(), input)));
     }
     this.onlyTarget = routing.byClass() ? null : targets.get(0);
@@ -172,16 +174,18 @@ private static final long MAX_BUNDLE_BYTES = 1 << 20;
     IOUtils.closeAll(targets.stream().map(target -> target.declarer).toList());
   }
 
-  private Outcome<Object, Object> failed(Target target, Object event, long timestamp, Exception exception) throws Exception {
-try {
-return Failures.outcomeOf(definition, target.input, target.keeper.apply(event), shown(timestamp), exception);
-} catch (Exception fatal) {
-Places.attach(fatal, target.declarer::describe);
-throw fatal;
-}
-}
+  private Outcome<Object, Object> failed(
+      Target target, Object event, long timestamp, Exception exception) throws Exception {
+    try {
+      return Failures.outcomeOf(
+          definition, target.input, target.keeper.apply(event), shown(timestamp), exception);
+    } catch (Exception fatal) {
+      Places.attach(fatal, target.declarer::describe);
+      throw fatal;
+    }
+  }
 
-private Target targetOf(Class<?> eventClass) {
+  private Target targetOf(Class<?> eventClass) {
     Target target = targetsByClass.get(eventClass);
     if (target == null) {
       target = targets.get(routing.inputs().indexOf(routing.inputOf(definition, eventClass)));
@@ -194,8 +198,11 @@ private Target targetOf(Class<?> eventClass) {
     Bundle bundle = target.bundle;
     // In arrival order, an order key could put an event before an earlier one of its partition.
     bundle.add(timestamp, time.byArrival() ? 0 : target.declarer.orderKey(), unsent++, event);
-    target.eventBytes += target.sizes.applyAsLong(event instanceof LateEvent late ? late.event() : event);
-if (bundle.size() == MAX_BUNDLE_SIZE || target.eventBytes >= MAX_BUNDLE_BYTES || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
+    target.eventBytes +=
+        target.sizes.applyAsLong(event instanceof LateEvent late ? late.event() : event);
+    if (bundle.size() == MAX_BUNDLE_SIZE
+        || target.eventBytes >= MAX_BUNDLE_BYTES
+        || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
       flush();
     }
   }
@@ -219,12 +226,17 @@ if (bundle.size() == MAX_BUNDLE_SIZE || target.eventBytes >= MAX_BUNDLE_BYTES ||
     final UnaryOperator<Object> keeper;
 
     final HeapSizes sizes;
-final Consumer<ShardInput> out;
+    final Consumer<ShardInput> out;
     Bundle bundle;
-long eventBytes;
+    long eventBytes;
 
-    Target(int input, Declarer declarer, UnaryOperator<Object> keeper, HeapSizes sizes, Consumer<ShardInput> out) {
-this.sizes = sizes;
+    Target(
+        int input,
+        Declarer declarer,
+        UnaryOperator<Object> keeper,
+        HeapSizes sizes,
+        Consumer<ShardInput> out) {
+      this.sizes = sizes;
       this.input = input;
       this.declarer = declarer;
       this.keeper = keeper;
@@ -238,9 +250,9 @@ this.sizes = sizes;
         // New arrays cost less than reused ones: storing into an old object takes a write barrier.
         bundle = new Bundle(input, full.size(), full.keys().size() + full.keys().size() / 8);
         Bundle sealed = full.seal(arrival);
-sealed.setEventBytes(eventBytes);
-eventBytes = 0;
-out.accept(sealed);
+        sealed.setEventBytes(eventBytes);
+        eventBytes = 0;
+        out.accept(sealed);
       }
     }
 

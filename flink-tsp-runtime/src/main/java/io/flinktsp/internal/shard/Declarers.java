@@ -1,9 +1,9 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.order.LateEvent;
 import io.flinktsp.internal.route.Declarer;
@@ -40,7 +40,8 @@ final class Declarers implements AutoCloseable {
     Catalog catalog = serializers.catalog();
     eventCopiers = serializers.eventCopiers();
     for (int function = 0; function < own.functions().size(); function++) {
-      declarers.add(new Declarer(own, flows, catalog, function, activity, new Places(own, serializers)));
+      declarers.add(
+          new Declarer(own, flows, catalog, function, activity, new Places(own, serializers)));
       declarers.get(function).open();
     }
   }

@@ -294,9 +294,9 @@ public final class DistributedWaves implements WaveSource {
   private void runWave(WaveRunner runner) throws Exception {
     lending.takeWave(wave, Math.max(hurriedSize, lending.readyCount() / WAVES_PER_READY_SET));
     long start = clockNanos.getAsLong();
-do {
-runner.run(wave);
-} while (wave.isPaused());
+    do {
+      runner.run(wave);
+    } while (wave.isPaused());
     long nanos = Math.max(1, clockNanos.getAsLong() - start);
     hurriedSize = (int) Math.min(LocalWaves.MAX_WAVE_SIZE, 1 + hurriedNanos * wave.size() / nanos);
     wave.reset(0);

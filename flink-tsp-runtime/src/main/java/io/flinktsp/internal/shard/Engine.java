@@ -147,27 +147,27 @@ public final class Engine implements AutoCloseable {
 
   void run(Wave wave) throws Exception {
     if (wave.isPaused()) {
-workers.get(0).resume(wave);
-return;
-}
-wave.findLateEvents();
-if (!wave.isTentative()) {
-schedule.run(wave);
-return;
-}
-expectUndo(true);
-try {
-workers.get(0).run(wave, 0);
-} finally {
-expectUndo(false);
-}
-}
+      workers.get(0).resume(wave);
+      return;
+    }
+    wave.findLateEvents();
+    if (!wave.isTentative()) {
+      schedule.run(wave);
+      return;
+    }
+    expectUndo(true);
+    try {
+      workers.get(0).run(wave, 0);
+    } finally {
+      expectUndo(false);
+    }
+  }
 
-private void expectUndo(boolean expected) {
-for (TableStore table : tables) {
-table.expectUndo(expected);
-}
-}
+  private void expectUndo(boolean expected) {
+    for (TableStore table : tables) {
+      table.expectUndo(expected);
+    }
+  }
 
   /** Returns null if no function schedules. */
   @Nullable FollowUps followUps() {

@@ -63,8 +63,8 @@ final class FollowUps {
   }
 
   /** Notes what a stretch of a wave has scheduled and cancelled. */
-void collect(Wave wave, int from, int to) {
-for (int position = from; position < to; position++) {
+  void collect(Wave wave, int from, int to) {
+    for (int position = from; position < to; position++) {
       if (wave.output(position) instanceof Effects effects && !effects.timers().isEmpty()) {
         parents.add(new Parent(wave.bundle(position), wave.index(position), effects.timers()));
       }

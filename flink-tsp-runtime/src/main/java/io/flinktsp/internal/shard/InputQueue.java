@@ -23,7 +23,7 @@ final class InputQueue implements Intake {
   private final Stride stride = new Stride();
   private final Queue<Entry> entries = new ArrayDeque<>();
   private long transactions;
-private long bytes;
+  private long bytes;
   private boolean restored;
   private @Nullable OpenWatermark open;
 
@@ -48,7 +48,7 @@ private long bytes;
   @Override
   public void accept(ShardInput input) {
     Entry entry = new Entry(input, 0, backlog.bytesOf(input));
-bytes += entry.bytes;
+    bytes += entry.bytes;
     entries.add(entry);
     transactions += entry.transactions();
   }
@@ -89,11 +89,11 @@ bytes += entry.bytes;
   }
 
   /** Returns about what they take on the heap. */
-long bytes() {
-return bytes;
-}
+  long bytes() {
+    return bytes;
+  }
 
-/** Tells whether the shard has been settled since it was opened. */
+  /** Tells whether the shard has been settled since it was opened. */
   boolean isRestored() {
     return restored;
   }
@@ -108,7 +108,7 @@ return bytes;
       return false;
     }
     transactions -= next.transactions();
-bytes -= next.bytes;
+    bytes -= next.bytes;
     if (next.input != null) {
       shard.accept(next.input);
     } else {

@@ -70,7 +70,9 @@ public final class LocalWaves implements WaveSource {
   }
 
   @Override
-  public boolean hasRunAllTaken() { return !wave.isPaused(); }
+  public boolean hasRunAllTaken() {
+    return !wave.isPaused();
+  }
 
   @Override
   public boolean step(WaveRunner runner) throws Exception {
@@ -79,13 +81,13 @@ public final class LocalWaves implements WaveSource {
       return true;
     }
     if (!wave.isPaused()) {
-backlog.release(wave, MAX_WAVE_ACCESSES);
-findSlots(wave, tables);
-}
-runner.run(wave);
-if (wave.isPaused()) {
-return true;
-}
+      backlog.release(wave, MAX_WAVE_ACCESSES);
+      findSlots(wave, tables);
+    }
+    runner.run(wave);
+    if (wave.isPaused()) {
+      return true;
+    }
     wave.reset(0);
     for (TableStore store : tables) {
       store.trim();

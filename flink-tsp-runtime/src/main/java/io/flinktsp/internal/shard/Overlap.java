@@ -19,7 +19,9 @@ import java.util.concurrent.Executor;
  * over.
  *
  * <p>Nobody knows beforehand how many follow-ups a watermark leads to. The backlog holds them
- * without spilling while the runner has it. After the wave that takes the backlog over its budget, or makes the task too long or its output too large, the runner declines the rest of the watermark.
+ * without spilling while the runner has it. After the wave that takes the backlog over its budget,
+ * or makes the task too long or its output too large, the runner declines the rest of the
+ * watermark.
  */
 final class Overlap implements Intake {
   private static final long MAX_TASK_NANOS = 50_000_000;
@@ -37,14 +39,14 @@ final class Overlap implements Intake {
   private final Backlog backlog;
   private final ShardStatistics statistics;
   private final Executor runner;
-private final long budgetBytes;
+  private final long budgetBytes;
   private final ShardHost host;
 
   // The task thread's. It uses the queue only while no task is open, and parks input otherwise.
   private final InputQueue queue;
   private final Deque<OverlapTask> open = new ArrayDeque<>();
   private Queue<ShardInput> parked = new ArrayDeque<>();
-private long parkedBytes;
+  private long parkedBytes;
 
   /** Goes with the shard. */
   private boolean declining;
@@ -54,8 +56,10 @@ private long parkedBytes;
       Shard shard,
       Backlog backlog,
       ShardStatistics statistics,
-      Executor runner, ShardHost host, long budgetBytes) {
-this.budgetBytes = budgetBytes;
+      Executor runner,
+      ShardHost host,
+      long budgetBytes) {
+    this.budgetBytes = budgetBytes;
     this.queue = queue;
     this.shard = shard;
     this.backlog = backlog;
@@ -71,7 +75,7 @@ this.budgetBytes = budgetBytes;
       queue.accept(input);
     } else {
       parked.add(input);
-parkedBytes += backlog.bytesOf(input);
+      parkedBytes += backlog.bytesOf(input);
     }
   }
 
@@ -86,8 +90,8 @@ parkedBytes += backlog.bytesOf(input);
     }
     OverlapTask task = new OverlapTask(parked, watermark);
     parked = new ArrayDeque<>();
-parkedBytes = 0;
-open.add(task);
+    parkedBytes = 0;
+    open.add(task);
     runner.execute(() -> work(task));
   }
 
@@ -115,7 +119,7 @@ open.add(task);
     if (open.isEmpty()) {
       backlog.resumeSpills();
       enqueue(parked);
-parkedBytes = 0;
+      parkedBytes = 0;
     }
     return true;
   }
@@ -124,7 +128,9 @@ parkedBytes = 0;
   public boolean wantsInput() {
     return open.isEmpty()
         ? queue.isIdle()
-        : open.size() <= MAX_OPEN_TASKS && parked.size() <= MAX_PARKED && parkedBytes <= budgetBytes;
+        : open.size() <= MAX_OPEN_TASKS
+            && parked.size() <= MAX_PARKED
+            && parkedBytes <= budgetBytes;
   }
 
   @Override
@@ -171,17 +177,22 @@ parkedBytes = 0;
     return inputs.isEmpty();
   }
 
-  /** Returns false if follow-ups or large outputs have made the rest of the work the task thread's. */
+  /**
+   * Returns false if follow-ups or large outputs have made the rest of the work the task thread's.
+   */
   private boolean tryRun(OverlapTask task) throws Exception {
     long before = statistics.transactions();
-long bytesBefore = shard.emittedBytes();
+    long bytesBefore = shard.emittedBytes();
     boolean outgrown = false;
     shard.advance(task.watermark);
     while (!outgrown && !shard.isSettled()) {
       HeldOutput output = new HeldOutput((int) Math.min(backlog.size(), USUAL_WAVE_SIZE));
       do {
         shard.step(output);
-        outgrown = shard.emittedBytes() - bytesBefore > budgetBytes || (shard.schedules() && (backlog.isSpillDue() || !isShort(statistics.transactions() - before)));
+        outgrown =
+            shard.emittedBytes() - bytesBefore > budgetBytes
+                || (shard.schedules()
+                    && (backlog.isSpillDue() || !isShort(statistics.transactions() - before)));
       } while (!outgrown && !shard.isSettled() && output.size() < MIN_RECORDS_SENT);
       task.send(output);
       if (!shard.isSettled()) {
@@ -192,7 +203,7 @@ long bytesBefore = shard.emittedBytes();
   }
 
   private boolean suitsRunner(long watermark) {
-    
+
     return backlog.storedSize() == 0
         && !backlog.isReadDueAt(watermark)
         && statistics.waves() > 0

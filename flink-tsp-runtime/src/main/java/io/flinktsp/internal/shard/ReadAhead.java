@@ -18,11 +18,11 @@ final class ReadAhead implements Intake {
 
   private final InputQueue parked;
   private final Backlog backlog;
-private final long budgetBytes;
+  private final long budgetBytes;
   private final ShardStatistics statistics;
 
   ReadAhead(InputQueue parked, Backlog backlog, ShardStatistics statistics, long budgetBytes) {
-this.budgetBytes = budgetBytes;
+    this.budgetBytes = budgetBytes;
     this.parked = parked;
     this.backlog = backlog;
     this.statistics = statistics;
@@ -56,7 +56,8 @@ this.budgetBytes = budgetBytes;
 
   private boolean isFull() {
     return parked.size() > MAX_PARKED
-        || parked.bytes() > budgetBytes || parked.transactions() > MAX_PARKED_TRANSACTIONS
+        || parked.bytes() > budgetBytes
+        || parked.transactions() > MAX_PARKED_TRANSACTIONS
         || parked.transactions() * statistics.recentTransactionNanos() > MAX_PARKED_NANOS;
   }
 }

@@ -49,7 +49,8 @@ public final class Replay implements AutoCloseable {
     this.engine = engine;
     this.store = store;
     scheduled = engine.followUps();
-    followUps = new Backlog(serializers, store, definition.settings().memory().unreleasedBytesHere(1));
+    followUps =
+        new Backlog(serializers, store, definition.settings().memory().unreleasedBytesHere(1));
   }
 
   /** Keeps the stored follow-ups. The stored events are in the log, if they have run. */
@@ -147,7 +148,7 @@ public final class Replay implements AutoCloseable {
     engine.run(wave);
     if (scheduled != null) {
       scheduled.collect(wave, 0, 1);
-scheduled.storeAll();
+      scheduled.storeAll();
     }
     for (TableStore cache : engine.tables()) {
       cache.trim();

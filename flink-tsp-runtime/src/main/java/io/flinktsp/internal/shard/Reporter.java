@@ -1,12 +1,12 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.definition.Activity;
-import io.flinktsp.internal.definition.Places;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
+import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Periods;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.merge.MergerInput;
@@ -39,13 +39,14 @@ public final class Reporter {
   private final boolean ordering;
 
   private final Activity activity;
-private final int self;
+  private final int self;
   private final int shards;
   private MergerInput.@Nullable Moment reported;
 
   /** No other thread may use the definition's mappers. */
-  public Reporter(Definition definition, Serializers serializers, int self, int shards, Activity activity) {
-this.activity = activity;
+  public Reporter(
+      Definition definition, Serializers serializers, int self, int shards, Activity activity) {
+    this.activity = activity;
     this.definition = definition;
     this.serializers = serializers;
     this.self = self;
@@ -83,7 +84,13 @@ this.activity = activity;
   /** Runs a read on rows that are those as of its timestamp. */
   void read(ReadPoint point, TableStore[] tables, Emitter out) throws Exception {
     int read = observers.indexOf(point.read());
-    new Scan(observers.read(read), point, serializers.results(read), out::tellMerger, new Places(definition, serializers), activity)
+    new Scan(
+            observers.read(read),
+            point,
+            serializers.results(read),
+            out::tellMerger,
+            new Places(definition, serializers),
+            activity)
         .run(catalog, tables, self, shards);
   }
 
@@ -95,8 +102,9 @@ this.activity = activity;
     }
   }
 
-  void reportCommits(Wave wave, int from, int to, boolean catchingUp, Emitter out) throws IOException {
-for (int position = from; ordering && position < to; position++) {
+  void reportCommits(Wave wave, int from, int to, boolean catchingUp, Emitter out)
+      throws IOException {
+    for (int position = from; ordering && position < to; position++) {
       Command command = commands == null ? null : commands.of(wave, position);
       if (!(wave.output(position) instanceof Effects effects)) {
         report(wave, position, catchingUp, 0, List.of(), command, out);

@@ -1,11 +1,11 @@
 package io.flinktsp.internal.shard;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.FailedByOptionException;
 import io.flinktsp.internal.definition.Places;
-import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
-import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.merge.Fold;
 import io.flinktsp.internal.merge.MergerInput;
@@ -15,6 +15,7 @@ import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +31,14 @@ final class Scan {
   private final Consumer<MergerInput> merger;
   private final DataOutputSerializer batch = new DataOutputSerializer(256);
   private final Places places;
-private final Activity activity;
-private final Supplier<String> description = this::describe;
+  private final Activity activity;
+  private final Supplier<String> description = this::describe;
 
-// The row that the mapper has.
-private @Nullable BoundTable currentTable;
-private @Nullable RowKey currentKey;
+  // The row that the mapper has.
+  private @Nullable BoundTable currentTable;
+  private @Nullable RowKey currentKey;
 
-private int batchRows;
+  private int batchRows;
   private long rows;
   private @Nullable String failure;
 
@@ -45,15 +46,22 @@ private int batchRows;
       ConsistentRead<Object> read,
       ReadPoint point,
       TypeSerializer<Object> results,
-      Consumer<MergerInput> merger, Places places, Activity activity) {
-this.places = places;
-this.activity = activity;
+      Consumer<MergerInput> merger,
+      Places places,
+      Activity activity) {
+    this.places = places;
+    this.activity = activity;
     this.read = read;
     this.point = point;
     this.results = results;
     this.merger = merger;
     fold = new Fold(read, results);
-failure = places.failing(read.name()).stream().filter(place -> place.matches(point.timestamp(), () -> null)).findAny().map(FailedByOptionException::reasonFor).orElse(null);
+    failure =
+        places.failing(read.name()).stream()
+            .filter(place -> place.matches(point.timestamp(), () -> null))
+            .findAny()
+            .map(FailedByOptionException::reasonFor)
+            .orElse(null);
   }
 
   /** Reads all tables, whose rows are those as of the read, and sends everything to the merger. */
@@ -86,9 +94,9 @@ failure = places.failing(read.name()).stream().filter(place -> place.matches(poi
     }
     Object value = table.valueAt(stored, point.timestamp());
     currentTable = table;
-currentKey = key;
-activity.enter(description);
-try {
+    currentKey = key;
+    activity.enter(description);
+    try {
       if (value != null) {
         take(map(part, table.keyOf(key), table.copy(value)));
       }
@@ -97,24 +105,26 @@ try {
     } catch (Exception e) {
       failure = "The %s could not be read: %s".formatted(table.describe(key), e);
       return false;
-} catch (Error e) {
-Places.attach(e, description);
-throw e;
-} finally {
-activity.exit();
-}
+    } catch (Error e) {
+      Places.attach(e, description);
+      throw e;
+    } finally {
+      activity.exit();
+    }
     if (batch.length() >= BATCH_BYTES) {
       sendBatch();
     }
     return true;
   }
 
-  
-private String describe() {
-return places.describe(read.name(), point.timestamp(), requireNonNull(currentTable).describe(requireNonNull(currentKey)));
-}
+  private String describe() {
+    return places.describe(
+        read.name(),
+        point.timestamp(),
+        requireNonNull(currentTable).describe(requireNonNull(currentKey)));
+  }
 
-private void take(@Nullable Object result) throws Exception {
+  private void take(@Nullable Object result) throws Exception {
     if (result == null) {
       return;
     }

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.order.HeldBytes;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
@@ -8,6 +7,7 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.HeldBytes;
 import io.flinktsp.internal.order.ReadRequest;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
@@ -60,8 +60,8 @@ public final class Shard implements AutoCloseable {
   private long waveTargetNanos;
 
   private LongSupplier clockNanos = System::nanoTime;
-private HeldBytes held = new HeldBytes(Long.MAX_VALUE);
-private long emittedBytes;
+  private HeldBytes held = new HeldBytes(Long.MAX_VALUE);
+  private long emittedBytes;
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
@@ -107,16 +107,18 @@ private long emittedBytes;
   }
 
   /** Pauses a wave to emit its outputs whenever they take more than this. */
-void limitWavesTo(long bytes) {
-held = new HeldBytes(bytes);
-}
+  void limitWavesTo(long bytes) {
+    held = new HeldBytes(bytes);
+  }
 
-/** Returns about what all outputs so far have taken on the heap, where they are not always small. */
-long emittedBytes() {
-return emittedBytes;
-}
+  /**
+   * Returns about what all outputs so far have taken on the heap, where they are not always small.
+   */
+  long emittedBytes() {
+    return emittedBytes;
+  }
 
-/** Measures waves by this clock. */
+  /** Measures waves by this clock. */
   void timeBy(LongSupplier clockNanos) {
     this.clockNanos = clockNanos;
   }
@@ -201,14 +203,12 @@ return emittedBytes;
     return worked;
   }
 
-  
-
   /** Tells whether a step may add to the backlog, and so spill to the store. */
-boolean schedules() {
-return followUps != null;
-}
+  boolean schedules() {
+    return followUps != null;
+  }
 
-/** Brings the store up to date. */
+  /** Brings the store up to date. */
   public void save() throws Exception {
     checkSettled();
     if (followUps != null) {
@@ -309,53 +309,53 @@ return followUps != null;
     }
   }
 
-private void run(Wave wave, Emitter out) throws Exception {
-boolean begins = !wave.isPaused();
-if (begins && reporter != null) {
-reporter.watch(wave);
-}
-wave.countOutputsIn(held);
-long start = clockNanos.getAsLong();
-engine.run(wave);
-long nanos = Math.max(1, clockNanos.getAsLong() - start);
-int from = wave.emitted();
-int to = wave.endOfRan();
-emittedBytes += held.take();
-if (to > from) {
-statistics.countWave(to - from, nanos);
-}
-if (begins && waveTargetNanos > 0) {
-long fitting = (long) ((double) waveTargetNanos / (double) nanos * to);
-wave.limitTo(Math.max(fitting, (long) MIN_WAVE_SIZE_PER_WORKER * engine.workers()));
-}
-if (begins && definition.settings().hotKeys() > 0) {
-hotKeys.sample(wave);
-}
-emit(wave, from, to, out);
-wave.markEmitted(to);
-}
+  private void run(Wave wave, Emitter out) throws Exception {
+    boolean begins = !wave.isPaused();
+    if (begins && reporter != null) {
+      reporter.watch(wave);
+    }
+    wave.countOutputsIn(held);
+    long start = clockNanos.getAsLong();
+    engine.run(wave);
+    long nanos = Math.max(1, clockNanos.getAsLong() - start);
+    int from = wave.emitted();
+    int to = wave.endOfRan();
+    emittedBytes += held.take();
+    if (to > from) {
+      statistics.countWave(to - from, nanos);
+    }
+    if (begins && waveTargetNanos > 0) {
+      long fitting = (long) ((double) waveTargetNanos / (double) nanos * to);
+      wave.limitTo(Math.max(fitting, (long) MIN_WAVE_SIZE_PER_WORKER * engine.workers()));
+    }
+    if (begins && definition.settings().hotKeys() > 0) {
+      hotKeys.sample(wave);
+    }
+    emit(wave, from, to, out);
+    wave.markEmitted(to);
+  }
 
-private void emit(Wave wave, int from, int to, Emitter out) throws Exception {
-for (int position = from; position < to; position++) {
-Bundle bundle = wave.bundle(position);
-long timestamp = bundle.timestamp(wave.index(position));
-Object record = wave.output(position);
-if (record instanceof Effects effects) {
-for (Effects.Output output : effects.outputs()) {
-emit(output, timestamp, out);
-}
-} else {
-statistics.countOutcome(bundle.input(), wave.status(position));
-out.emit(bundle.input(), record, timestamp);
-}
-}
-if (followUps != null) {
-followUps.collect(wave, from, to);
-}
-if (reporter != null) {
-reporter.reportCommits(wave, from, to, catchingUp, out);
-}
-}
+  private void emit(Wave wave, int from, int to, Emitter out) throws Exception {
+    for (int position = from; position < to; position++) {
+      Bundle bundle = wave.bundle(position);
+      long timestamp = bundle.timestamp(wave.index(position));
+      Object record = wave.output(position);
+      if (record instanceof Effects effects) {
+        for (Effects.Output output : effects.outputs()) {
+          emit(output, timestamp, out);
+        }
+      } else {
+        statistics.countOutcome(bundle.input(), wave.status(position));
+        out.emit(bundle.input(), record, timestamp);
+      }
+    }
+    if (followUps != null) {
+      followUps.collect(wave, from, to);
+    }
+    if (reporter != null) {
+      reporter.reportCommits(wave, from, to, catchingUp, out);
+    }
+  }
 
   private void emit(Effects.Output output, long timestamp, Emitter out) {
     statistics.countOutcome(output.function(), output.status());

@@ -69,7 +69,7 @@ public final class ShardDriver implements AutoCloseable {
     WaveSource waves = distributed != null ? distributed : new LocalWaves(engine, backlog);
     shard = new Shard(definition, engine, waves, parts.store, host);
     shard.timeBy(parts.clockNanos);
-shard.limitWavesTo(parts.waveBytes);
+    shard.limitWavesTo(parts.waveBytes);
     if (!definition.observers().isEmpty()) {
       Definition own = definition.copy(parts.classLoader);
       shard.reportBy(
@@ -77,7 +77,8 @@ shard.limitWavesTo(parts.waveBytes);
               own,
               new Serializers(own, parts.config),
               peers == null ? 0 : peers.self,
-              peers == null ? 1 : peers.placement.shards(), engine.declarers().activity()));
+              peers == null ? 1 : peers.placement.shards(),
+              engine.declarers().activity()));
     }
     inbox = new Inbox(host::wake);
     queue = new InputQueue(shard, backlog, this::stepShard, parts.clockNanos, host);
@@ -87,7 +88,8 @@ shard.limitWavesTo(parts.waveBytes);
     } else if (peers != null) {
       intake = new ReadAhead(queue, backlog, statistics(), parts.waveBytes);
     } else if (parts.runner != null) {
-      intake = new Overlap(queue, shard, backlog, statistics(), parts.runner, host, parts.waveBytes);
+      intake =
+          new Overlap(queue, shard, backlog, statistics(), parts.runner, host, parts.waveBytes);
     } else {
       intake = queue;
     }
@@ -210,7 +212,7 @@ shard.limitWavesTo(parts.waveBytes);
     private Engine.ScheduleFactory schedules = Schedule::of;
     private LongSupplier clockNanos = System::nanoTime;
     private long backlogBytes = Long.MAX_VALUE;
-private long waveBytes = Long.MAX_VALUE;
+    private long waveBytes = Long.MAX_VALUE;
     private int roundSize = DistributedWaves.ROUND_SIZE;
     private @Nullable Peers peers;
     private @Nullable Executor runner;
@@ -246,12 +248,12 @@ private long waveBytes = Long.MAX_VALUE;
     }
 
     /** Bounds the outputs that wait to be emitted, and the input that is parked. */
-public Builder waveBytes(long bytes) {
-waveBytes = bytes;
-return this;
-}
+    public Builder waveBytes(long bytes) {
+      waveBytes = bytes;
+      return this;
+    }
 
-/** Makes this one shard among several, which sends to the others through the post. */
+    /** Makes this one shard among several, which sends to the others through the post. */
     public Builder peers(int self, Placement placement, Post<LoopMessage> post) {
       peers = new Peers(self, placement, post);
       return this;

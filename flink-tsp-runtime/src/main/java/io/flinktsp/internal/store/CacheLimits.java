@@ -1,6 +1,7 @@
 package io.flinktsp.internal.store;
 
 import java.util.function.ToLongFunction;
+
 /**
  * How much of one table may be in memory in front of a backend that holds bytes.
  *

@@ -1,30 +1,33 @@
 package io.flinktsp.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.coprocessor.Coprocessor;
+import io.flinktsp.internal.key.RowKey;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.BitSet;
 import java.util.Collections;
-import io.flinktsp.internal.coprocessor.Coprocessor;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
-import io.flinktsp.internal.key.RowKey;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A cache in front of a store that keeps each row apart, as RocksDB does.
  *
- * <p>Between waves it keeps to its number of rows, and to half of its bytes. Nobody knows what a wave's rows weigh before they are read or
- * written. Once they take all the bytes, the rest of the wave reads from the store and writes to it, one row at a time.
+ * <p>Between waves it keeps to its number of rows, and to half of its bytes. Nobody knows what a
+ * wave's rows weigh before they are read or written. Once they take all the bytes, the rest of the
+ * wave reads from the store and writes to it, one row at a time.
  */
 public sealed class CachedTable extends TableStore permits PagedTable {
   /**
-   * An open iterator keeps RocksDB from deleting the files that it has compacted since. So each snapshot takes a search for expired rows
-   * this much further, and it ends even if the table has fallen quiet.
+   * An open iterator keeps RocksDB from deleting the files that it has compacted since. So each
+   * snapshot takes a search for expired rows this much further, and it ends even if the table has
+   * fallen quiet.
    */
   static final int SWEPT_PER_SNAPSHOT = 4096;
 
@@ -69,7 +72,8 @@ public sealed class CachedTable extends TableStore permits PagedTable {
     try (Stream<RowKey> keys = store.keys()) {
       for (Iterator<RowKey> each = keys.iterator(); each.hasNext(); ) {
         RowKey key = each.next();
-        if (find(key.code(), key.body()) < 0 && !visitor.visit(key, requireNonNull(store.read(key)))) {
+        if (find(key.code(), key.body()) < 0
+            && !visitor.visit(key, requireNonNull(store.read(key)))) {
           return;
         }
       }
@@ -89,8 +93,9 @@ public sealed class CachedTable extends TableStore permits PagedTable {
   }
 
   /**
-   * Keeps the rows that were used since the last trim, up to half of what may be there. Rows that stay keep their order, so those that are
-   * always in use gather at the front and are never dropped.
+   * Keeps the rows that were used since the last trim, up to half of what may be there. Rows that
+   * stay keep their order, so those that are always in use gather at the front and are never
+   * dropped.
    */
   @Override
   void shrink() throws Exception {
@@ -100,7 +105,7 @@ public sealed class CachedTable extends TableStore permits PagedTable {
         sweepKeys = sweep.iterator();
       }
       sweep(sweepDebt);
-sweepDebt = Math.min(0, sweepDebt);
+      sweepDebt = Math.min(0, sweepDebt);
     }
     Rows rows = rows();
     if (rows.size() <= limits.rows() && bytes() <= limits.bytes() / 2 && !hasUnloaded) {
@@ -112,7 +117,10 @@ sweepDebt = Math.min(0, sweepDebt);
     long keptBytes = 0;
     for (int slot = 0; slot < rows.size(); slot++) {
       long weight = keyBytesOf(slot) + valueBytesOf(slot);
-      if (takeUsed(slot) && !rows.has(slot, Rows.UNLOADED) && count < limits.rows() / 2 && keptBytes + weight <= limits.bytes() / 4) {
+      if (takeUsed(slot)
+          && !rows.has(slot, Rows.UNLOADED)
+          && count < limits.rows() / 2
+          && keptBytes + weight <= limits.bytes() / 4) {
         kept.set(slot);
         weights[count++] = weights[slot];
         keptBytes += weight;
@@ -185,7 +193,10 @@ sweepDebt = Math.min(0, sweepDebt);
   void beforeEviction() throws Exception {}
 
   final void writeBack(IntPredicate chosen) throws Exception {
-    int[] dirty = IntStream.range(0, rows().size()).filter(slot -> chosen.test(slot) && takeDirty(slot)).toArray();
+    int[] dirty =
+        IntStream.range(0, rows().size())
+            .filter(slot -> chosen.test(slot) && takeDirty(slot))
+            .toArray();
     for (int slot : inStoreOrder(dirty)) {
       store.write(rows().key(slot), rows().value(slot));
     }
@@ -217,7 +228,8 @@ sweepDebt = Math.min(0, sweepDebt);
     if (isPacked()) {
       return;
     }
-    int weight = value == null ? 0 : (int) Math.min(Integer.MAX_VALUE, limits.sizes().applyAsLong(value));
+    int weight =
+        value == null ? 0 : (int) Math.min(Integer.MAX_VALUE, limits.sizes().applyAsLong(value));
     if (weight != weights[slot]) {
       bytes.addAndGet((long) weight - weights[slot]);
       weights[slot] = weight;
@@ -237,7 +249,9 @@ sweepDebt = Math.min(0, sweepDebt);
     return slots;
   }
 
-  /** Looks at two stored rows for each one written, so that expired rows stay fewer than live ones. */
+  /**
+   * Looks at two stored rows for each one written, so that expired rows stay fewer than live ones.
+   */
   private void sweep(long rows) throws Exception {
     long seen = 0;
     for (; seen < rows && sweepKeys.hasNext(); seen++) {

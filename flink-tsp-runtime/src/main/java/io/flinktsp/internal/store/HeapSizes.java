@@ -1,20 +1,23 @@
 package io.flinktsp.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.value.Part;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.flinktsp.internal.value.Part;
-import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import org.apache.flink.api.common.serialization.SerializerConfig;
+import java.util.UUID;
 import java.util.function.ToLongFunction;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Reckons what each value of a type takes on the heap. It looks at every value, since a sample would miss the rare large one. Where the
- * type shows its parts that takes a few nanoseconds, and otherwise it serializes the value. Any thread may call this.
+ * Reckons what each value of a type takes on the heap. It looks at every value, since a sample
+ * would miss the rare large one. Where the type shows its parts that takes a few nanoseconds, and
+ * otherwise it serializes the value. Any thread may call this.
  */
 public final class HeapSizes implements ToLongFunction<@Nullable Object> {
   /** An object's header, and the reference to it. */
@@ -40,7 +43,9 @@ public final class HeapSizes implements ToLongFunction<@Nullable Object> {
     if (typeClass == BigDecimal.class) {
       return new HeapSizes(SMALL_OBJECT_BYTES, number -> ((BigDecimal) number).precision() / 2);
     }
-    if (typeClass.isEnum() || typeClass == UUID.class || typeClass.getPackageName().equals("java.time")) {
+    if (typeClass.isEnum()
+        || typeClass == UUID.class
+        || typeClass.getPackageName().equals("java.time")) {
       return new HeapSizes(typeClass.isEnum() ? Integer.BYTES : SMALL_OBJECT_BYTES, null);
     }
     if (type instanceof PrimitiveArrayTypeInfo<?> array) {
@@ -92,7 +97,8 @@ public final class HeapSizes implements ToLongFunction<@Nullable Object> {
 
     @SuppressWarnings("unchecked") // It is given values of the type only.
     Serialized(TypeSerializer<?> serializer) {
-      sizes = new ValueSizes((TypeSerializer<Object>) serializer, ValueSizes.VARIABLE, Long.MAX_VALUE);
+      sizes =
+          new ValueSizes((TypeSerializer<Object>) serializer, ValueSizes.VARIABLE, Long.MAX_VALUE);
     }
 
     @Override

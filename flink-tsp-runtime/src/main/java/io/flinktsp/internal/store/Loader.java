@@ -34,11 +34,11 @@ final class Loader {
   }
 
   /** Fills one slot, with the reader of the calling thread. */
-interface Filler {
-void fill(int slot, RowState.Reader<Object> reader) throws Exception;
-}
+  interface Filler {
+    void fill(int slot, RowState.Reader<Object> reader) throws Exception;
+  }
 
-void load(int[] slots, Filler filler) throws Exception {
+  void load(int[] slots, Filler filler) throws Exception {
     int workers = Math.min(readers.size(), slots.length / SHARE);
     if (coprocessor == null || workers < 2) {
       read(readers.get(0), filler, slots, 0, slots.length);
@@ -58,7 +58,8 @@ void load(int[] slots, Filler filler) throws Exception {
         });
   }
 
-  private static void read(RowState.Reader<Object> reader, Filler filler, int[] slots, int from, int to)
+  private static void read(
+      RowState.Reader<Object> reader, Filler filler, int[] slots, int from, int to)
       throws Exception {
     for (int i = from; i < to; i++) {
       filler.fill(slots[i], reader);

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * seek. The root is stored under the partition's key, and each other page under a key of its own in
  * the same key group. Only pages that have changed are written.
  *
- * <p>Workers read pages while a wave runs, and write partitions if the cache is full. All else belongs to the task thread, between waves.
+ * <p>Workers read pages while a wave runs, and write partitions if the cache is full. All else
+ * belongs to the task thread, between waves.
  */
 final class PagedState implements RowState<Object> {
   private static final int MIN_WIDTH = 3;
@@ -64,7 +65,9 @@ final class PagedState implements RowState<Object> {
     return pinned.sum();
   }
 
-  void forgetPinnedBytes() { pinned.reset(); }
+  void forgetPinnedBytes() {
+    pinned.reset();
+  }
 
   @Override
   public @Nullable Object read(RowKey partition) throws Exception {

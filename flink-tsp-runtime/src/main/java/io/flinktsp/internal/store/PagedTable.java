@@ -2,9 +2,11 @@ package io.flinktsp.internal.store;
 
 import io.flinktsp.internal.key.KeyGroups;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+
 /**
- * An ordered table whose partitions may outgrow the heap. A slot holds the root of a partition and the pages that have changed. Two thirds
- * of the memory are for those, and one for a cache of clean pages.
+ * An ordered table whose partitions may outgrow the heap. A slot holds the root of a partition and
+ * the pages that have changed. Two thirds of the memory are for those, and one for a cache of clean
+ * pages.
  */
 final class PagedTable extends CachedTable {
   /** What a row of the cache's capacity is worth. */
@@ -16,10 +18,17 @@ final class PagedTable extends CachedTable {
   private final PagedState state;
   private boolean expectsUndo;
 
-  static PagedTable of(RowState<byte[]> roots, RowState<byte[]> pages, KeyGroups groups, TypeSerializer<Object> values, CacheLimits limits) {
-    long third = Math.min(limits.bytes(), Math.max(LEAST_BYTES_BY_ROWS, limits.rows() * BYTES_PER_ROW)) / 3;
+  static PagedTable of(
+      RowState<byte[]> roots,
+      RowState<byte[]> pages,
+      KeyGroups groups,
+      TypeSerializer<Object> values,
+      CacheLimits limits) {
+    long third =
+        Math.min(limits.bytes(), Math.max(LEAST_BYTES_BY_ROWS, limits.rows() * BYTES_PER_ROW)) / 3;
     return new PagedTable(
-        new PagedState(roots, pages, groups, values, limits.rows(), third), new CacheLimits(limits.rows(), 2 * third, tree -> 0));
+        new PagedState(roots, pages, groups, values, limits.rows(), third),
+        new CacheLimits(limits.rows(), 2 * third, tree -> 0));
   }
 
   private PagedTable(PagedState state, CacheLimits limits) {

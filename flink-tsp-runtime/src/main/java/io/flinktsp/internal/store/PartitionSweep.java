@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartitionSweep implements AutoCloseable {
   private static final int LEAST_ROWS_WHEN_DUE = 256;
-private static final int ROWS_PER_SHRINK = 64;
+  private static final int ROWS_PER_SHRINK = 64;
 
   private final TableStore table;
   private final Predicate<Object> isExpired;
@@ -33,8 +33,8 @@ private static final int ROWS_PER_SHRINK = 64;
 
   private boolean isDue;
 
-/** How many rows are to be looked at. Below zero, so many have been ahead of time. */
-private long debt;
+  /** How many rows are to be looked at. Below zero, so many have been ahead of time. */
+  private long debt;
 
   PartitionSweep(TableStore table, Predicate<Object> isExpired) {
     this.table = table;
@@ -56,34 +56,37 @@ private long debt;
     long now = period.getAsLong();
     isDue |= now != roundPeriod;
     long rows = isDue ? Math.max(debt, LEAST_ROWS_WHEN_DUE) : debt;
-if (rows > 0 && isBetweenRounds()) {
-roundPeriod = now;
-round = table.storedKeys();
-partitions = round.iterator();
-}
-advance(rows);
-debt = Math.min(0, debt);
-}
+    if (rows > 0 && isBetweenRounds()) {
+      roundPeriod = now;
+      round = table.storedKeys();
+      partitions = round.iterator();
+    }
+    advance(rows);
+    debt = Math.min(0, debt);
+  }
 
-/** See {@link CachedTable#SWEPT_PER_SNAPSHOT}. */
-void hurry() throws Exception {
-advance(CachedTable.SWEPT_PER_SNAPSHOT);
-}
+  /** See {@link CachedTable#SWEPT_PER_SNAPSHOT}. */
+  void hurry() throws Exception {
+    advance(CachedTable.SWEPT_PER_SNAPSHOT);
+  }
 
-private void advance(long rows) throws Exception {
-long seen = 0;
-while (seen < rows && !isBetweenRounds()) {
-if (partition == null) { partition = partitions.next(); unseen = KeyRange.ALL; }
-seen += Math.max(1, sweep(partition, Math.min(rows - seen, ROWS_PER_SHRINK)));
-table.shrink();
-}
-debt -= seen;
-if (isBetweenRounds()) {
-isDue = false;
-close();
-round = Stream.empty();
-partitions = Collections.emptyIterator();
-}
+  private void advance(long rows) throws Exception {
+    long seen = 0;
+    while (seen < rows && !isBetweenRounds()) {
+      if (partition == null) {
+        partition = partitions.next();
+        unseen = KeyRange.ALL;
+      }
+      seen += Math.max(1, sweep(partition, Math.min(rows - seen, ROWS_PER_SHRINK)));
+      table.shrink();
+    }
+    debt -= seen;
+    if (isBetweenRounds()) {
+      isDue = false;
+      close();
+      round = Stream.empty();
+      partitions = Collections.emptyIterator();
+    }
   }
 
   @Override

@@ -22,8 +22,8 @@ public final class Rows {
   static final byte DIRTY = 2;
   static final byte USED = 4;
 
-/** The store has the row, if there is one, and the slot does not. */
-static final byte UNLOADED = 8;
+  /** The store has the row, if there is one, and the slot does not. */
+  static final byte UNLOADED = 8;
 
   private final boolean packed;
 
@@ -132,12 +132,12 @@ static final byte UNLOADED = 8;
   }
 
   /** Lets go of a value that the store has. */
-void unload(int slot) {
-set(slot, null);
-marks[slot] = (byte) ((marks[slot] & USED) | UNLOADED);
-}
+  void unload(int slot) {
+    set(slot, null);
+    marks[slot] = (byte) ((marks[slot] & USED) | UNLOADED);
+  }
 
-boolean has(int slot, byte mark) {
+  boolean has(int slot, byte mark) {
     return (marks[slot] & mark) != 0;
   }
 

@@ -1,8 +1,8 @@
 package io.flinktsp.internal.store;
 
-import java.io.Reader;
 import io.flinktsp.internal.key.RowKey;
 import java.io.IOException;
+import java.io.Reader;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class SerializedRows implements RowState<Object> {
   private static final int KEPT_BUFFER_BYTES = 1 << 20;
 
-private final RowState<byte[]> bytes;
+  private final RowState<byte[]> bytes;
   private final TypeSerializer<Object> values;
   private DataOutputSerializer buffer = new DataOutputSerializer(256);
 
@@ -35,9 +35,9 @@ private final RowState<byte[]> bytes;
       buffer.clear();
       values.serialize(value, buffer);
       bytes.write(key, buffer.getCopyOfBuffer());
-if (buffer.length() > KEPT_BUFFER_BYTES) {
-buffer = new DataOutputSerializer(256);
-}
+      if (buffer.length() > KEPT_BUFFER_BYTES) {
+        buffer = new DataOutputSerializer(256);
+      }
     }
   }
 

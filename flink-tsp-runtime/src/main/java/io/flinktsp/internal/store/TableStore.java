@@ -58,7 +58,8 @@ public abstract sealed class TableStore implements AutoCloseable
       RowState<byte[]> entries,
       RowState<byte[]> pages,
       KeyGroups groups,
-      TypeSerializer<Object> values, CacheLimits limits) {
+      TypeSerializer<Object> values,
+      CacheLimits limits) {
     return content == SlotContent.PARTITIONS
         ? PagedTable.of(entries, pages, groups, values, limits)
         : new CachedTable(content, new SerializedRows(entries, values), limits);
@@ -104,10 +105,10 @@ public abstract sealed class TableStore implements AutoCloseable
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
   public final @Nullable Object value(int slot) {
     if (slot < 0) {
-return borrowed.rows().value(~slot);
-}
-Object value = rows.value(slot);
-return value == null && rows.has(slot, Rows.UNLOADED) ? readThrough(slot) : value;
+      return borrowed.rows().value(~slot);
+    }
+    Object value = rows.value(slot);
+    return value == null && rows.has(slot, Rows.UNLOADED) ? readThrough(slot) : value;
   }
 
   /** Commits a value, or with null a deletion. */
@@ -116,7 +117,7 @@ return value == null && rows.has(slot, Rows.UNLOADED) ? readThrough(slot) : valu
       borrowed.rows().set(~slot, value);
     } else {
       rows.set(slot, value);
-written(slot, value);
+      written(slot, value);
     }
   }
 
@@ -207,18 +208,21 @@ written(slot, value);
   /** Lets so many workers share the loading of a large batch, if the store allows it. */
   public void shareLoads(Coprocessor coprocessor, int workers) {}
 
-  /** Says whether what is committed from now on may yet be undone, by writing back what the slot held before. */
-public void expectUndo(boolean expected) {}
+  /**
+   * Says whether what is committed from now on may yet be undone, by writing back what the slot
+   * held before.
+   */
+  public void expectUndo(boolean expected) {}
 
-/** Brings the store up to date, for a snapshot. */
-public final void save() throws Exception {
-if (sweep != null) {
-sweep.hurry();
-}
-snapshot();
-}
+  /** Brings the store up to date, for a snapshot. */
+  public final void save() throws Exception {
+    if (sweep != null) {
+      sweep.hurry();
+    }
+    snapshot();
+  }
 
-abstract void snapshot() throws Exception;
+  abstract void snapshot() throws Exception;
 
   /** Shows the visitor each row or partition that exists, in no order, until it says to stop. */
   public abstract void scan(Visitor visitor) throws Exception;
@@ -240,13 +244,13 @@ abstract void snapshot() throws Exception;
 
   abstract void shrink() throws Exception;
 
-/** Returns the stored value of a slot that does not hold it. Any worker may call this. */
-@Nullable Object readThrough(int slot) {
-throw new IllegalStateException("This table holds all its rows");
-}
+  /** Returns the stored value of a slot that does not hold it. Any worker may call this. */
+  @Nullable Object readThrough(int slot) {
+    throw new IllegalStateException("This table holds all its rows");
+  }
 
-/** Takes note of a commit. Any worker may call this. */
-void written(int slot, @Nullable Object value) {}
+  /** Takes note of a commit. Any worker may call this. */
+  void written(int slot, @Nullable Object value) {}
 
   /** Returns the keys of at least all that exists now. Rows may be written while it is open. */
   abstract Stream<RowKey> storedKeys();
@@ -263,7 +267,7 @@ void written(int slot, @Nullable Object value) {}
   final boolean scanSlots(Visitor visitor) throws Exception {
     for (int slot = 0; slot < rows.size(); slot++) {
       Object value = value(slot);
-if (value != null && !visitor.visit(rows.key(slot), value)) {
+      if (value != null && !visitor.visit(rows.key(slot), value)) {
         return false;
       }
     }

@@ -30,13 +30,13 @@ final class Interpreter {
   private final AccessSet set;
   private final RowAccess rows;
   private final boolean logsAll;
-private final OutputSizes sizes;
+  private final OutputSizes sizes;
 
-/** The bytes of output that no wave has counted yet. */
-private long uncounted;
+  /** The bytes of output that no wave has counted yet. */
+  private long uncounted;
 
   Interpreter(Definition definition, AccessSet set, RowAccess rows, OutputSizes sizes) {
-this.sizes = sizes;
+    this.sizes = sizes;
     this.definition = definition;
     this.set = set;
     this.rows = rows;
@@ -54,7 +54,7 @@ this.sizes = sizes;
     Effects effects = transact(first, listed, null);
     if (effects == null) {
       wave.setOutput(position, requireNonNull(first.status), requireNonNull(first.record));
-hold(wave, sizes.ofRecord(first.routine.steps.input, first.record));
+      hold(wave, sizes.ofRecord(first.routine.steps.input, first.record));
       return;
     }
     for (Call next = effects.triggered.poll(); next != null; next = effects.triggered.poll()) {
@@ -62,15 +62,15 @@ hold(wave, sizes.ofRecord(first.routine.steps.input, first.record));
       transact(next, null, effects);
     }
     wave.setOutput(position, effects.runs().get(0).status(), effects);
-hold(wave, sizes.of(effects));
-}
+    hold(wave, sizes.of(effects));
+  }
 
-/** Counts something that the wave holds from now on. */
-void hold(Wave wave, long bytes) {
-if (bytes > 0) {
-uncounted = wave.held().offer(uncounted + bytes);
-}
-}
+  /** Counts something that the wave holds from now on. */
+  void hold(Wave wave, long bytes) {
+    if (bytes > 0) {
+      uncounted = wave.held().offer(uncounted + bytes);
+    }
+  }
 
   /** Returns the records for a call whose pre-process has thrown. */
   List<Effects.Output> fail(Call call, Exception exception) throws Exception {

@@ -1,38 +1,51 @@
 package io.flinktsp.internal.txn;
 
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.store.HeapSizes;
+import io.flinktsp.internal.store.RowChange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.flinktsp.api.Outcome;
-import io.flinktsp.internal.store.RowChange;
-import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.api.TransactionFunction;
-/** Reckons what a transaction's output takes on the heap beside its event, where that is not always little. */
+
+/**
+ * Reckons what a transaction's output takes on the heap beside its event, where that is not always
+ * little.
+ */
 final class OutputSizes {
   private final List<HeapSizes> events;
   private final List<HeapSizes> rows;
 
-  // By function: the sizes of its results or else of its post-processed records, or null if those are fixed.
+  // By function: the sizes of its results or else of its post-processed records, or null if those
+  // are fixed.
   private final @Nullable HeapSizes[] records;
   private final boolean[] postProcessed;
 
   OutputSizes(Definition definition, Serializers serializers) {
     events = serializers.eventHeapSizes();
-    rows = definition.tables().stream().map(table -> serializers.heapSizes(table.valueType())).toList();
+    rows =
+        definition.tables().stream()
+            .map(table -> serializers.heapSizes(table.valueType()))
+            .toList();
     records = new HeapSizes[events.size()];
     postProcessed = new boolean[events.size()];
     for (int index = 0; index < records.length; index++) {
       TransactionFunction<?, ?> function = definition.functions().get(index);
       postProcessed[index] = !function.postProcesses().isEmpty();
-      HeapSizes sizes = serializers.heapSizes(postProcessed[index] ? function.outputType() : function.resultType());
+      HeapSizes sizes =
+          serializers.heapSizes(
+              postProcessed[index] ? function.outputType() : function.resultType());
       records[index] = sizes.isFixed() ? null : sizes;
     }
   }
 
   long ofRecord(int function, Object record) {
     HeapSizes sizes = records[function];
-    return sizes == null ? 0 : sizes.applyAsLong(postProcessed[function] ? record : ((Outcome<?, ?>) record).first().result());
+    return sizes == null
+        ? 0
+        : sizes.applyAsLong(
+            postProcessed[function] ? record : ((Outcome<?, ?>) record).first().result());
   }
 
   long ofRow(int table, @Nullable Object value) {

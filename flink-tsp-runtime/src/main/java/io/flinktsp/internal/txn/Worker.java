@@ -1,8 +1,5 @@
 package io.flinktsp.internal.txn;
 
-import java.util.concurrent.Callable;
-import io.flinktsp.internal.definition.Places;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
@@ -13,6 +10,7 @@ import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Failures;
 import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.LateEvent;
@@ -22,6 +20,8 @@ import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.TableStore;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one transaction at a time, with its own copy of the user's functions and serializers. */
@@ -37,13 +37,13 @@ public final class Worker implements AutoCloseable {
   private final OpenSteps openSteps = new OpenSteps();
 
   private final Interpreter interpreter;
-private final OutputSizes sizes;
-private final Places places;
-private final Supplier<String> atPosition = this::describe;
+  private final OutputSizes sizes;
+  private final Places places;
+  private final Supplier<String> atPosition = this::describe;
 
-// The transaction that is running.
-private @Nullable Wave currentWave;
-private int currentPosition;
+  // The transaction that is running.
+  private @Nullable Wave currentWave;
+  private int currentPosition;
 
   /**
    * The definition and the serializers are for this worker alone, and the tables are the shard's.
@@ -52,13 +52,13 @@ private int currentPosition;
     this.definition = definition;
     this.catalog = serializers.catalog();
     this.tables = tables;
-places = new Places(definition, serializers);
+    places = new Places(definition, serializers);
     routines = Routine.allOf(definition, serializers);
     splittable = new boolean[routines.length];
     set = new AccessSet(catalog, tables, definition.settings());
     rows = new RowAccess(set);
     sizes = new OutputSizes(definition, serializers);
-interpreter = new Interpreter(definition, set, rows, sizes);
+    interpreter = new Interpreter(definition, set, rows, sizes);
   }
 
   public void open() throws Exception {
@@ -93,12 +93,14 @@ interpreter = new Interpreter(definition, set, rows, sizes);
     }
   }
 
-  /** Runs a transaction, whose operations may have been listed already, unless the wave is to pause. */
+  /**
+   * Runs a transaction, whose operations may have been listed already, unless the wave is to pause.
+   */
   public void run(Wave wave, int position, @Nullable OperationList listed) throws Exception {
-if (wave.held().isSpent()) {
-return;
-}
-Bundle bundle = wave.bundle(position);
+    if (wave.held().isSpent()) {
+      return;
+    }
+    Bundle bundle = wave.bundle(position);
     Object event = bundle.event(wave.index(position));
     long timestamp = bundle.timestamp(wave.index(position));
     boolean late = false;
@@ -108,26 +110,29 @@ Bundle bundle = wave.bundle(position);
       late = true;
     }
     enter(wave, position);
-try {
-interpreter.run(wave, position, new Call(routines[bundle.input()], event, timestamp, late), listed);
-} catch (Exception | Error fatal) {
-Places.attach(fatal, atPosition);
-throw fatal;
-} finally {
+    try {
+      interpreter.run(
+          wave, position, new Call(routines[bundle.input()], event, timestamp, late), listed);
+    } catch (Exception | Error fatal) {
+      Places.attach(fatal, atPosition);
+      throw fatal;
+    } finally {
       activity.exit();
     }
   }
 
   /** Goes on with a wave that has paused, until it ends or has to pause again. */
-public void resume(Wave wave) throws Exception {
-for (int position = wave.emitted(); position < wave.size() && !wave.held().isSpent(); position++) {
-if (!wave.hasRun(position)) {
-run(wave, position);
-}
-}
-}
+  public void resume(Wave wave) throws Exception {
+    for (int position = wave.emitted();
+        position < wave.size() && !wave.held().isSpent();
+        position++) {
+      if (!wave.hasRun(position)) {
+        run(wave, position);
+      }
+    }
+  }
 
-/** Tells whether an input's transactions have to run with no other beside them. */
+  /** Tells whether an input's transactions have to run with no other beside them. */
   public boolean runsAlone(int input) {
     return routines[input].declaresNothing;
   }
@@ -156,10 +161,10 @@ run(wave, position);
       throw e;
     } catch (Exception e) {
       return null; // Its turn meets the same fault, at the right point among its conditions.
-} catch (Error e) {
-Places.attach(e, atPosition);
-throw e;
-} finally {
+    } catch (Error e) {
+      Places.attach(e, atPosition);
+      throw e;
+    } finally {
       activity.exit();
     }
   }
@@ -176,9 +181,9 @@ throw e;
       int vertex,
       @Nullable Object version) {
     if (wave.held().isSpent()) {
-return false;
-}
-BoundTable table =
+      return false;
+    }
+    BoundTable table =
         access == SplitTransaction.NONE ? null : catalog.get(wave.tableOf(position, access));
     enter(wave, position);
     try {
@@ -187,9 +192,9 @@ BoundTable table =
       }
       Object published = split.publishes(vertex) ? split.operationOf(vertex).left() : null;
       if (published != null) {
-interpreter.hold(wave, sizes.ofRow(wave.tableOf(position, access), published));
-}
-return published == null || requireNonNull(table).violation(published) == null;
+        interpreter.hold(wave, sizes.ofRow(wave.tableOf(position, access), published));
+      }
+      return published == null || requireNonNull(table).violation(published) == null;
     } catch (Throwable e) {
       return false; // If the inputs were right, the transaction's turn throws it again.
     } finally {
@@ -211,19 +216,29 @@ return published == null || requireNonNull(table).violation(published) == null;
   public Object outputOf(Refusal refusal) throws Exception {
     Outcome<Object, Object> outcome = refusal.outcome();
     Steps steps = routines[refusal.input()].steps;
-    return outsideWave(refusal.input(), outcome.event(), outcome.timestamp(), () -> {
-try {
-return steps.postProcess(outcome);
-} catch (Exception e) {
-return steps.postProcessFailure(Failures.outcomeOf(definition, steps.input, outcome.event(), outcome.timestamp(), e));
-}
-});
-}
+    return outsideWave(
+        refusal.input(),
+        outcome.event(),
+        outcome.timestamp(),
+        () -> {
+          try {
+            return steps.postProcess(outcome);
+          } catch (Exception e) {
+            return steps.postProcessFailure(
+                Failures.outcomeOf(
+                    definition, steps.input, outcome.event(), outcome.timestamp(), e));
+          }
+        });
+  }
 
   /** Returns the records for a transaction whose pre-process has thrown on the shard. */
   public List<Effects.Output> outputsOf(
       int function, Object event, long timestamp, Exception exception) throws Exception {
-    return outsideWave(function, event, timestamp, () -> interpreter.fail(new Call(routines[function], event, timestamp, false), exception));
+    return outsideWave(
+        function,
+        event,
+        timestamp,
+        () -> interpreter.fail(new Call(routines[function], event, timestamp, false), exception));
   }
 
   @Override
@@ -231,36 +246,38 @@ return steps.postProcessFailure(Failures.outcomeOf(definition, steps.input, outc
     openSteps.close();
   }
 
+  private void enter(Wave wave, int position) {
+    if (currentWave != wave) {
+      currentWave = wave; // Rarely, which spares the write barrier.
+    }
+    currentPosition = position;
+    activity.enter(atPosition);
+  }
 
-private void enter(Wave wave, int position) {
-if (currentWave != wave) {
-currentWave = wave; // Rarely, which spares the write barrier.
-}
-currentPosition = position;
-activity.enter(atPosition);
-}
+  private String describe() {
+    Wave wave = requireNonNull(currentWave);
+    Bundle bundle = wave.bundle(currentPosition);
+    int index = wave.index(currentPosition);
+    Object held = bundle.event(index);
+    return held instanceof LateEvent late
+        ? places.describe(
+            bundle.input(), late.event(), late.timestamp(), bundle.orderKey(index), true)
+        : places.describe(
+            bundle.input(), held, bundle.timestamp(index), bundle.orderKey(index), false);
+  }
 
-private String describe() {
-Wave wave = requireNonNull(currentWave);
-Bundle bundle = wave.bundle(currentPosition);
-int index = wave.index(currentPosition);
-Object held = bundle.event(index);
-return held instanceof LateEvent late
-  ? places.describe(bundle.input(), late.event(), late.timestamp(), bundle.orderKey(index), true)
-  : places.describe(bundle.input(), held, bundle.timestamp(index), bundle.orderKey(index), false);
-}
-
-/** Post-processes an event that does not run. */
-private <T> T outsideWave(int function, Object event, long timestamp, Callable<T> work) throws Exception {
-Supplier<String> description = () -> places.describe(function, event, timestamp, null, false);
-activity.enter(description);
-try {
-return work.call();
-} catch (Exception | Error fatal) {
-Places.attach(fatal, description);
-throw fatal;
-} finally {
-activity.exit();
-}
-}
+  /** Post-processes an event that does not run. */
+  private <T> T outsideWave(int function, Object event, long timestamp, Callable<T> work)
+      throws Exception {
+    Supplier<String> description = () -> places.describe(function, event, timestamp, null, false);
+    activity.enter(description);
+    try {
+      return work.call();
+    } catch (Exception | Error fatal) {
+      Places.attach(fatal, description);
+      throw fatal;
+    } finally {
+      activity.exit();
+    }
+  }
 }

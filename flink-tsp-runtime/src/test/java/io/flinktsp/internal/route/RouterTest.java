@@ -84,7 +84,15 @@ class RouterTest {
             .preProcess(
                 (swap, keys) -> {
                   WATCHED.get().check(0, 1);
-                  keys.orderBy(WATCHED.get().check(1, 1).orElseThrow().description().startsWith("Function 'hanging'") ? 2 : 0);
+                  keys.orderBy(
+                      WATCHED
+                              .get()
+                              .check(1, 1)
+                              .orElseThrow()
+                              .description()
+                              .startsWith("Function 'hanging'")
+                          ? 2
+                          : 0);
                 })
             .procedure((swap, tx) -> {});
     try (Router router = routerOf(BUY, REFUND, hanging)) {

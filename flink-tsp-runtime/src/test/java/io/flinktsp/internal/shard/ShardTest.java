@@ -1,6 +1,5 @@
 package io.flinktsp.internal.shard;
 
-import io.flinktsp.internal.store.CacheLimits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TransactionFunction;
@@ -9,6 +8,7 @@ import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.store.CacheLimits;
 import io.flinktsp.internal.store.CachedTable;
 import io.flinktsp.internal.store.ResidentTable;
 import io.flinktsp.internal.store.RowState;
@@ -80,7 +80,8 @@ class ShardTest {
     public TableStore openTable(int table) {
       return resident
           ? new ResidentTable(SlotContent.OBJECTS, this::replace, new FlinkKeyGroups(128))
-          : new CachedTable(SlotContent.OBJECTS, this, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
+          : new CachedTable(
+              SlotContent.OBJECTS, this, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
     }
 
     private void replace(List<Rows> blocks) {

@@ -175,7 +175,8 @@ class BTreeTest {
         roots,
         countedPages,
         GROUPS,
-        (TypeSerializer<Object>) strings, new CacheLimits(cacheRows, Long.MAX_VALUE, value -> 0));
+        (TypeSerializer<Object>) strings,
+        new CacheLimits(cacheRows, Long.MAX_VALUE, value -> 0));
   }
 
   private final class Counting implements RowState<byte[]> {

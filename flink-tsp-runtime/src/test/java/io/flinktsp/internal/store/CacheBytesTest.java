@@ -1,16 +1,18 @@
 package io.flinktsp.internal.store;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.flinktsp.internal.flink.FlinkKeyGroups;
-import java.util.stream.IntStream;
-import io.flinktsp.internal.memory.MemoryEntries;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.flinktsp.internal.key.RowKey;
-import java.util.stream.Stream;
-import org.apache.flink.api.common.typeutils.base.StringSerializer;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinktsp.internal.flink.FlinkKeyGroups;
+import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.memory.MemoryEntries;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 class CacheBytesTest {
   private static final int ROW_BYTES = 1000;
   private static final long BUDGET = 20 * ROW_BYTES;
@@ -33,27 +35,39 @@ class CacheBytesTest {
 
     assertThat(heldBy(table)).isBetween(1L, BUDGET / ROW_BYTES + 1);
     for (int row = 0; row < slots.length; row++) {
-      assertThat(table.isOrdered() ? table.partition(slots[row]).get(new byte[] {1}) : table.value(slots[row])).isEqualTo(textOf(row));
+      assertThat(
+              table.isOrdered()
+                  ? table.partition(slots[row]).get(new byte[] {1})
+                  : table.value(slots[row]))
+          .isEqualTo(textOf(row));
     }
   }
 
   @ParameterizedTest
   @EnumSource(names = {"OBJECTS", "PARTITIONS"})
-  void snapshotsEndASearchForExpiredRowsInATableThatHasFallenQuiet(SlotContent content) throws Exception {
+  void snapshotsEndASearchForExpiredRowsInATableThatHasFallenQuiet(SlotContent content)
+      throws Exception {
     AtomicInteger open = new AtomicInteger();
-    TableStore table = open(content, new RowState<>() {
-      @Override
-      public byte[] read(RowKey key) { return entries.read(key); }
+    TableStore table =
+        open(
+            content,
+            new RowState<>() {
+              @Override
+              public byte[] read(RowKey key) {
+                return entries.read(key);
+              }
 
-      @Override
-      public void write(RowKey key, byte[] value) { entries.write(key, value); }
+              @Override
+              public void write(RowKey key, byte[] value) {
+                entries.write(key, value);
+              }
 
-      @Override
-      public Stream<RowKey> keys() {
-        open.incrementAndGet();
-        return entries.keys().onClose(open::decrementAndGet);
-      }
-    });
+              @Override
+              public Stream<RowKey> keys() {
+                open.incrementAndGet();
+                return entries.keys().onClose(open::decrementAndGet);
+              }
+            });
     for (int slot : reserve(table, 3 * CachedTable.SWEPT_PER_SNAPSHOT)) {
       write(table, slot, "");
     }
@@ -77,7 +91,13 @@ class CacheBytesTest {
   @SuppressWarnings("unchecked")
   private TableStore open(SlotContent content, RowState<byte[]> state) {
     TypeSerializer<?> strings = StringSerializer.INSTANCE;
-    return TableStore.cached(content, state, pages, new FlinkKeyGroups(4), (TypeSerializer<Object>) strings, new CacheLimits(100_000, BUDGET, text -> ((String) text).length()));
+    return TableStore.cached(
+        content,
+        state,
+        pages,
+        new FlinkKeyGroups(4),
+        (TypeSerializer<Object>) strings,
+        new CacheLimits(100_000, BUDGET, text -> ((String) text).length()));
   }
 
   private static int[] reserve(TableStore table, int rows) throws Exception {
@@ -88,7 +108,8 @@ class CacheBytesTest {
 
   private static void write(TableStore table, int slot, String text) {
     if (table.isOrdered()) {
-      table.writePartition(slot, table.partition(slot).with(new byte[] {1}, text, text.length()), 1);
+      table.writePartition(
+          slot, table.partition(slot).with(new byte[] {1}, text, text.length()), 1);
     } else {
       table.write(slot, text);
     }

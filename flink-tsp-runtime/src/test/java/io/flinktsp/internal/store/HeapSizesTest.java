@@ -1,20 +1,22 @@
 package io.flinktsp.internal.store;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Collections;
-import org.apache.flink.api.common.ExecutionConfig;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.LocalDate;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.flink.types.Row;
+import java.util.UUID;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class HeapSizesTest {
   public record Point(long x, UUID id, LocalDate day) {}
 
@@ -28,7 +30,13 @@ class HeapSizesTest {
     return Stream.of(
         Arguments.of(documents, new Document(text, null, null, null)),
         Arguments.of(documents, new Document(null, new byte[LARGE], null, null)),
-        Arguments.of(documents, new Document(null, null, Collections.nCopies(LARGE / 100, new Point(0, null, null)).toArray(Point[]::new), null)),
+        Arguments.of(
+            documents,
+            new Document(
+                null,
+                null,
+                Collections.nCopies(LARGE / 100, new Point(0, null, null)).toArray(Point[]::new),
+                null)),
         Arguments.of(documents, new Document(null, null, null, new StringBuilder(text))),
         Arguments.of(Types.MAP(Types.INT, Types.LIST(Types.STRING)), Map.of(1, List.of("", text))),
         Arguments.of(Types.ROW(Types.STRING), Row.of(text)));

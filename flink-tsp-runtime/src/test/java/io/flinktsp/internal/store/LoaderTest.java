@@ -97,6 +97,11 @@ class LoaderTest {
           }
         };
     new Loader(store, coprocessor, 4)
-        .load(IntStream.range(0, ROWS).map(code -> rows.add(code, null)).toArray(), (slot, reader) -> { rows.set(slot, reader.read(rows.key(slot))); rows.take(slot, Rows.DIRTY); });
+        .load(
+            IntStream.range(0, ROWS).map(code -> rows.add(code, null)).toArray(),
+            (slot, reader) -> {
+              rows.set(slot, reader.read(rows.key(slot)));
+              rows.take(slot, Rows.DIRTY);
+            });
   }
 }

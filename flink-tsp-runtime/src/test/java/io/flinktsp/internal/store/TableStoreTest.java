@@ -50,7 +50,10 @@ class TableStoreTest {
   void aWriteBackCacheKeepsItsBoundAndLosesNothing(boolean packed, int capacity) throws Exception {
     SplittableRandom random = new SplittableRandom(capacity);
     TableStore cache =
-        new CachedTable(packed ? SlotContent.NUMBERS : SlotContent.OBJECTS, store, new CacheLimits(capacity, Long.MAX_VALUE, value -> 0));
+        new CachedTable(
+            packed ? SlotContent.NUMBERS : SlotContent.OBJECTS,
+            store,
+            new CacheLimits(capacity, Long.MAX_VALUE, value -> 0));
     for (int wave = 0; wave < 200; wave++) {
       runWave(cache, random, random.nextInt(600), 3_000, 70);
       assertThat(cache.rows().size()).isLessThanOrEqualTo(capacity);
@@ -63,7 +66,9 @@ class TableStoreTest {
 
   @Test
   void aRowInEveryWaveIsLoadedOnce() throws Exception {
-    TableStore cache = new CachedTable(SlotContent.NUMBERS, store, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
+    TableStore cache =
+        new CachedTable(
+            SlotContent.NUMBERS, store, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
     for (long cold = 1; cold < 3_000; cold++) {
       cache.slot(0, null);
       cache.slot(cold, null);

@@ -72,8 +72,7 @@ final class StagingBackend implements AutoCloseable {
       // It stays empty, but is where a restore finds the table's format.
       state(EditedState.staged(codec.blocks()));
       TableStore store =
-          KeyedTables.on(
-                  backend, plan.keyGroups(), codec.serializers())
+          KeyedTables.on(backend, plan.keyGroups(), codec.serializers())
               .openEntries(0, EditedState.STAGED, codec.values());
       staged.add(new Staged(codec, store, new DirectAccess(codec.bound(), store)));
     }
