@@ -127,6 +127,7 @@ record Draft(
         Flows.complete(
             Definition.checked(name, tables, functions, Settings.of(options, job))
                 .observedBy(watched, reads, requested, log));
+    definition.warnOfUnknownFailEvents();
     new StoredTypes(name, job)
         .addAll(tables, definition)
         .report(definition.settings().refuseKryo());

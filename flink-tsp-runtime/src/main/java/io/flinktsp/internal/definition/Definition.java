@@ -6,6 +6,7 @@ import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Reading;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.store.Catalog;
@@ -23,6 +24,7 @@ import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * One operator's tables, functions and settings. At run time a table or an input goes by its index
@@ -183,6 +185,21 @@ public record Definition(
   /** Returns a copy that shares no user object with this one, for another thread. */
   public Definition copy(ClassLoader classLoader) throws IOException, ClassNotFoundException {
     return InstantiationUtil.clone(this, classLoader);
+  }
+
+  /** The option may be set for a whole job, whose other operators have other functions. */
+  public void warnOfUnknownFailEvents() {
+    for (Place place : settings.failEvents()) {
+      if (observers.indexOf(place.name()) < 0
+          && functions.stream().noneMatch(function -> function.name().equals(place.name()))) {
+        LoggerFactory.getLogger(Definition.class)
+            .warn(
+                "{} has '{}', but '{}' has no function or read of that name",
+                TspOptions.FAIL_EVENTS.key(),
+                place,
+                name);
+      }
+    }
   }
 
   public List<String> tableNames() {

@@ -25,7 +25,7 @@ public final class Replays {
     Serializers serializers = new Serializers(definition, config);
     ShardStore store =
         new KeyedStore(
-            new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), definition, serializers);
+            new KeyedScope(backend, new FlinkKeyGroups(keyGroups)), definition, serializers, 1);
     Engine engine =
         new Engine(
             definition, config, classLoader, UUID.randomUUID().toString(), store, Schedule::of);

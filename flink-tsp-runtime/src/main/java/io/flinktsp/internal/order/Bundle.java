@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * in the serial order.
  */
 public final class Bundle implements ShardInput {
+  static final long UNWEIGHED = -1;
+
   private final int input;
   private final DeclaredKeys keys;
   private long[] timestamps;
@@ -26,6 +28,11 @@ public final class Bundle implements ShardInput {
   private int[] keyStarts;
 
   private int size;
+
+  /**
+   * What the events take on the heap. It is set once the bundle is full, by whoever first needs it.
+   */
+  private long eventBytes = UNWEIGHED;
 
   public Bundle(int input, int capacity, int keyCapacity) {
     this.input = input;
@@ -161,6 +168,14 @@ public final class Bundle implements ShardInput {
       order = arrivals[index].compareTo(other.arrivals[otherIndex]);
     }
     return order != 0 ? order : Integer.compare(ordinals[index], other.ordinals[otherIndex]);
+  }
+
+  long eventBytes() {
+    return eventBytes;
+  }
+
+  public void setEventBytes(long bytes) {
+    eventBytes = bytes;
   }
 
   @Override

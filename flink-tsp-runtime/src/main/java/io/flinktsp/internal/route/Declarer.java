@@ -6,12 +6,16 @@ import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.ExpiryEvent;
+import io.flinktsp.internal.definition.FailedByOptionException;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.OpenSteps;
+import io.flinktsp.internal.definition.Place;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Receipts;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.store.Catalog;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +38,25 @@ public final class Declarer implements AutoCloseable {
   private final Declaration declaration;
   private final Activity activity;
   private final OpenSteps steps = new OpenSteps();
+  private final Places places;
+  private final List<Place> failing;
+  private final Supplier<String> description = this::describe;
+
+  // What is being declared.
+  private Object current = this;
+  private long currentTimestamp;
 
   /** Takes a copy of the definition that no other thread uses. */
   @SuppressWarnings("unchecked") // The input's events are of the function's type.
   public Declarer(
-      Definition definition, Flows flows, Catalog catalog, int input, Activity activity) {
+      Definition definition,
+      Flows flows,
+      Catalog catalog,
+      int input,
+      Activity activity,
+      Places places) {
+    this.places = places;
+    failing = places.failing(definition.functions().get(input).name());
     this.activity = activity;
     this.input = input;
     collects = flows.collectorOf(input) != Flows.NONE;
@@ -64,9 +82,14 @@ public final class Declarer implements AutoCloseable {
   /** Adds the event's keys, unless it is skipped or this throws. Returns false if it is skipped. */
   public boolean declare(Object event, long timestamp, DeclaredKeys keys) throws Exception {
     declaration.open(keys, timestamp);
-    activity.enter(input);
+    current = event;
+    currentTimestamp = timestamp;
+    activity.enter(description);
     boolean declared = false;
     try {
+      if (!failing.isEmpty()) {
+        checkNotFailing(event, timestamp);
+      }
       declared =
           expiringTable != Flows.NONE
               ? declareExpiry((ExpiryEvent) event)
@@ -74,6 +97,9 @@ public final class Declarer implements AutoCloseable {
                   ? declareBatch((List<?>) event)
                   : collects ? declareMember(event) : declareEvent(event);
       return declared;
+    } catch (Error e) {
+      Places.attach(e, description);
+      throw e;
     } finally {
       declaration.close();
       activity.exit();
@@ -92,9 +118,22 @@ public final class Declarer implements AutoCloseable {
     return declaration.orderKey();
   }
 
+  /** Names the event that was declared last. */
+  String describe() {
+    return places.describe(input, current, currentTimestamp, null, false);
+  }
+
   /** Takes the last event's keys out again. */
   void withdraw() {
     declaration.withdraw();
+  }
+
+  private void checkNotFailing(Object event, long timestamp) throws FailedByOptionException {
+    for (Place place : failing) {
+      if (place.matches(timestamp, () -> places.checksumOf(input, event))) {
+        throw new FailedByOptionException(place);
+      }
+    }
   }
 
   private boolean declareEvent(Object event) throws Exception {

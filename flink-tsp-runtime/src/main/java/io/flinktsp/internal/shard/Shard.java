@@ -7,6 +7,7 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.HeldBytes;
 import io.flinktsp.internal.order.ReadRequest;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
@@ -59,6 +60,8 @@ public final class Shard implements AutoCloseable {
   private long waveTargetNanos;
 
   private LongSupplier clockNanos = System::nanoTime;
+  private HeldBytes held = new HeldBytes(Long.MAX_VALUE);
+  private long emittedBytes;
 
   /** Makes a shard, which is then {@linkplain #open opened}, and which closes the engine. */
   public Shard(
@@ -101,6 +104,18 @@ public final class Shard implements AutoCloseable {
    */
   public void aimWavesAt(long millis) {
     waveTargetNanos = TimeUnit.MILLISECONDS.toNanos(millis);
+  }
+
+  /** Pauses a wave to emit its outputs whenever they take more than this. */
+  void limitWavesTo(long bytes) {
+    held = new HeldBytes(bytes);
+  }
+
+  /**
+   * Returns about what all outputs so far have taken on the heap, where they are not always small.
+   */
+  long emittedBytes() {
+    return emittedBytes;
   }
 
   /** Measures waves by this clock. */
@@ -295,21 +310,33 @@ public final class Shard implements AutoCloseable {
   }
 
   private void run(Wave wave, Emitter out) throws Exception {
-    if (reporter != null) {
+    boolean begins = !wave.isPaused();
+    if (begins && reporter != null) {
       reporter.watch(wave);
     }
+    wave.countOutputsIn(held);
     long start = clockNanos.getAsLong();
     engine.run(wave);
     long nanos = Math.max(1, clockNanos.getAsLong() - start);
-    statistics.countWave(wave.size(), nanos);
-    if (waveTargetNanos > 0) {
-      long fitting = (long) ((double) waveTargetNanos / (double) nanos * wave.size());
+    int from = wave.emitted();
+    int to = wave.endOfRan();
+    emittedBytes += held.take();
+    if (to > from) {
+      statistics.countWave(to - from, nanos);
+    }
+    if (begins && waveTargetNanos > 0) {
+      long fitting = (long) ((double) waveTargetNanos / (double) nanos * to);
       wave.limitTo(Math.max(fitting, (long) MIN_WAVE_SIZE_PER_WORKER * engine.workers()));
     }
-    if (definition.settings().hotKeys() > 0) {
+    if (begins && definition.settings().hotKeys() > 0) {
       hotKeys.sample(wave);
     }
-    for (int position = 0; position < wave.size(); position++) {
+    emit(wave, from, to, out);
+    wave.markEmitted(to);
+  }
+
+  private void emit(Wave wave, int from, int to, Emitter out) throws Exception {
+    for (int position = from; position < to; position++) {
       Bundle bundle = wave.bundle(position);
       long timestamp = bundle.timestamp(wave.index(position));
       Object record = wave.output(position);
@@ -322,8 +349,11 @@ public final class Shard implements AutoCloseable {
         out.emit(bundle.input(), record, timestamp);
       }
     }
+    if (followUps != null) {
+      followUps.collect(wave, from, to);
+    }
     if (reporter != null) {
-      reporter.reportCommits(wave, catchingUp, out);
+      reporter.reportCommits(wave, from, to, catchingUp, out);
     }
   }
 

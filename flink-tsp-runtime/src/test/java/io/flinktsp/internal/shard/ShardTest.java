@@ -8,6 +8,7 @@ import io.flinktsp.internal.flink.FlinkKeyGroups;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.store.CacheLimits;
 import io.flinktsp.internal.store.CachedTable;
 import io.flinktsp.internal.store.ResidentTable;
 import io.flinktsp.internal.store.RowState;
@@ -79,7 +80,8 @@ class ShardTest {
     public TableStore openTable(int table) {
       return resident
           ? new ResidentTable(SlotContent.OBJECTS, this::replace, new FlinkKeyGroups(128))
-          : new CachedTable(SlotContent.OBJECTS, this, 100);
+          : new CachedTable(
+              SlotContent.OBJECTS, this, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
     }
 
     private void replace(List<Rows> blocks) {

@@ -176,7 +176,7 @@ class BTreeTest {
         countedPages,
         GROUPS,
         (TypeSerializer<Object>) strings,
-        cacheRows);
+        new CacheLimits(cacheRows, Long.MAX_VALUE, value -> 0));
   }
 
   private final class Counting implements RowState<byte[]> {
