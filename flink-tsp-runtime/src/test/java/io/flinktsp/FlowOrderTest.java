@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.MemorySize;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -112,6 +113,7 @@ class FlowOrderTest {
                 List.of(TspOptions.Aborts.values())
                     .get(random.nextInt(TspOptions.Aborts.values().length)))
             .set(TspOptions.CACHE_ROWS, 3)
+            .set(TspOptions.WAVE_MEMORY, new MemorySize(script.size() % 3 == 0 ? 2_000 : 1 << 30))
             .build()) {
       for (Cue cue : script) {
         if (cue instanceof Cue.Send send) {

@@ -16,6 +16,7 @@ import io.flinktsp.oracle.Verdict;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.flink.configuration.MemorySize;
 
 /** Plays a script on the test driver and on the serial executor. */
 final class SerialComparison {
@@ -41,6 +42,8 @@ final class SerialComparison {
             .set(TspOptions.WORKERS, settings.workers())
             .set(TspOptions.SCHEDULE, settings.schedule())
             .set(TspOptions.CACHE_ROWS, settings.cacheRows())
+            .set(TspOptions.CACHE_MEMORY, new MemorySize(script.size() % 5 == 0 ? 2_000 : 1 << 30))
+            .set(TspOptions.WAVE_MEMORY, new MemorySize(script.size() % 4 == 0 ? 2_000 : 1 << 30))
             .set(TspOptions.GROUPING, List.of(TspOptions.Grouping.values()).get(script.size() % 3))
             .build()) {
       int stop = script.size() / (settings.restores() + 1) + 1;

@@ -68,6 +68,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     ShardDriver.Builder builder =
         wiring
             .shard(store, this::post)
+            .waveBytes(dice.oneIn(5) ? 500 : Long.MAX_VALUE)
             .backlogBytes(
                 attempt.overlapping
                     ? dice.among(5_000, 20_000, Integer.MAX_VALUE, Integer.MAX_VALUE)

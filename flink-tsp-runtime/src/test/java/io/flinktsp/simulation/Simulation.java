@@ -5,6 +5,7 @@ import io.flinktsp.internal.time.Board;
 import io.flinktsp.oracle.SerialExecutor;
 import java.util.EnumSet;
 import java.util.Set;
+import org.apache.flink.configuration.MemorySize;
 
 /**
  * One run of a job, on one thread, in which a seed decides everything.
@@ -63,6 +64,7 @@ final class Simulation {
             timing
                 .options()
                 .set(TspOptions.CACHE_ROWS, dice.among(1, 2, 5, 1000))
+                .set(TspOptions.CACHE_MEMORY, new MemorySize(dice.oneIn(5) ? 500 : 1 << 30))
                 .set(
                     TspOptions.GROUPING,
                     dice.oneIn(3) ? TspOptions.Grouping.KPA : TspOptions.Grouping.HASH));
