@@ -180,7 +180,9 @@ class ExpiryActionTest {
                   if (event.amount() > 0) {
                     tx.put(table, event.hold(), event.amount());
                   } else {
-                    tx.find(table, event.hold()).orElseThrow(() -> new AbortException("gone"));
+                    if (tx.find(table, event.hold()).isEmpty()) {
+                      throw new AbortException("gone");
+                    }
                     tx.delete(table, event.hold());
                   }
                 });

@@ -158,8 +158,9 @@ class TimersTest {
         TransactionFunction.named("poison", Long.class)
             .schedules(pair, Duration.ZERO)
             .procedure(
+                Boolean.class,
                 (event, tx) ->
-                    catchThrowable(() -> tx.schedule(pair, Tuple2.of(event, null), MONTH)));
+                    catchThrowable(() -> tx.schedule(pair, Tuple2.of(event, null), MONTH)) != null);
     try (TestDriver other = TestDriver.builder().tables(COUNTS).functions(poison).build()) {
       other.send(poison, 1L, 0);
       other.watermark(0);

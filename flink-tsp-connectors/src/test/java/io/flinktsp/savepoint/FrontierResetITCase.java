@@ -112,7 +112,10 @@ class FrontierResetITCase {
             .containsExactly(Optional.of("at 20"), Optional.of(1L), Optional.of("at 20"));
         assertThat(
                 later
-                    .attempt(31, keys -> keys.read(names, 1L), tx -> tx.findAsOf(names, 1L, 15))
+                    .attempt(
+                        31,
+                        keys -> keys.read(names, 1L),
+                        tx -> assertThat(tx.findAsOf(names, 1L, 15)).isNotNull())
                     .cause())
             .contains("history begins at 20");
       }

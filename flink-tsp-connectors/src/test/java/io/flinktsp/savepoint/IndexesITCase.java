@@ -192,7 +192,7 @@ class IndexesITCase {
             .toList();
     for (Index<Invoice> index : List.of(BY_NUMBER, BY_AMOUNT)) {
       Comparator<Invoice> order =
-          index == BY_NUMBER ? comparing(Invoice::number) : comparing(Invoice::amount);
+          index.equals(BY_NUMBER) ? comparing(Invoice::number) : comparing(Invoice::amount);
       assertThat(
               runs.<List<List<Key>>>ask(
                   ++time,

@@ -64,7 +64,9 @@ record Widener(
     }
     Declared declared = step.declared();
     if (ordered && isWrong()) {
-      declared = List.of(Declared.values()).get(random.nextInt(Declared.READ_INDEX.ordinal()));
+      declared =
+          List.of(Declared.values())
+              .get(random.nextInt(List.of(Declared.values()).indexOf(Declared.READ_INDEX)));
     } else if (ordered && (locator != Locator.BY_TIMESTAMP || random.nextBoolean())) {
       declared = writes ? Declared.WRITE_PARTITION : Declared.READ_PARTITION;
     }

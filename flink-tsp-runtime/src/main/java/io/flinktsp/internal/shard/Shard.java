@@ -15,7 +15,6 @@ import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.store.Seeding;
 import io.flinktsp.internal.store.TableStore;
-import io.flinktsp.internal.txn.Effects;
 import io.flinktsp.internal.window.grouping.KpaGrouping;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +40,7 @@ public final class Shard implements AutoCloseable {
   private final ShardStore store;
   private final Emitter emitter;
   private final ShardStatistics statistics;
+  private final OutcomeEmitter outcomes;
   private final KpaGrouping sorting;
 
   /** Null unless this shard keeps timers. */
@@ -73,6 +73,7 @@ public final class Shard implements AutoCloseable {
     this.store = store;
     this.emitter = emitter;
     statistics = new ShardStatistics(definition.functions().size());
+    outcomes = new OutcomeEmitter(statistics);
     sorting = new KpaGrouping(definition.settings());
 
     followUps = waves.keepsTimers() ? engine.followUps() : null;
@@ -186,7 +187,7 @@ public final class Shard implements AutoCloseable {
       catchingUp = false;
       return true;
     }
-    FollowUps.FailureSink failures = (output, at) -> emit(output, at, out);
+    FollowUps.FailureSink failures = (output, at) -> outcomes.emit(output, at, out);
     if (followUps != null && backlog.isTimerNext() && waves.hasRunAllTaken()) {
       admit(followUps.takeDue(backlog, failures));
       reportProgress(out);
@@ -194,7 +195,7 @@ public final class Shard implements AutoCloseable {
     }
     boolean worked = waves.step(wave -> run(wave, out));
     for (Restorer.Failure failure; (failure = engine.restorer().takeFailure()) != null; ) {
-      emit(failure.output(), failure.timestamp(), out);
+      outcomes.emit(failure.output(), failure.timestamp(), out);
     }
     if (followUps != null && waves.hasRunAllTaken()) {
       admit(followUps.flush(backlog, failures));
@@ -331,35 +332,14 @@ public final class Shard implements AutoCloseable {
     if (begins && definition.settings().hotKeys() > 0) {
       hotKeys.sample(wave);
     }
-    emit(wave, from, to, out);
-    wave.markEmitted(to);
-  }
-
-  private void emit(Wave wave, int from, int to, Emitter out) throws Exception {
-    for (int position = from; position < to; position++) {
-      Bundle bundle = wave.bundle(position);
-      long timestamp = bundle.timestamp(wave.index(position));
-      Object record = wave.output(position);
-      if (record instanceof Effects effects) {
-        for (Effects.Output output : effects.outputs()) {
-          emit(output, timestamp, out);
-        }
-      } else {
-        statistics.countOutcome(bundle.input(), wave.status(position));
-        out.emit(bundle.input(), record, timestamp);
-      }
-    }
+    outcomes.emit(wave, from, to, out);
     if (followUps != null) {
       followUps.collect(wave, from, to);
     }
     if (reporter != null) {
       reporter.reportCommits(wave, from, to, catchingUp, out);
     }
-  }
-
-  private void emit(Effects.Output output, long timestamp, Emitter out) {
-    statistics.countOutcome(output.function(), output.status());
-    out.emit(output.function(), output.record(), timestamp);
+    wave.markEmitted(to);
   }
 
   private void refuse(Refusal refusal) throws Exception {

@@ -49,7 +49,7 @@ public final class BoundIndex implements Derivation {
     byte[] entry = entries.encode(new DerivedKey(key, indexed));
     entries.checkLength(entry);
     return new Entry(
-        entry, held instanceof Expiring row ? new Expiring(true, row.deadline()) : Boolean.TRUE, 1);
+        entry, held instanceof Expiring row ? new Expiring(true, row.deadline()) : true, 1);
   }
 
   /**

@@ -21,6 +21,7 @@ import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
+import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -117,8 +118,8 @@ class RouterTest {
     var text = TransactionFunction.named("text", CharSequence.class).procedure((event, tx) -> {});
     var sink = TransactionFunction.named("sink", Appendable.class).procedure((event, tx) -> {});
     try (Router router = routerOf(text, sink)) {
-      assertThatThrownBy(() -> router.accept(new StringBuilder(), 1))
-          .hasMessageContainingAll("'text' and 'sink'", StringBuilder.class.getName());
+      assertThatThrownBy(() -> router.accept(CharBuffer.allocate(0), 1))
+          .hasMessageContainingAll("'text' and 'sink'", "CharBuffer");
     }
   }
 

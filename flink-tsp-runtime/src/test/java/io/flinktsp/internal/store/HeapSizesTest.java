@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class HeapSizesTest {
   public record Point(long x, UUID id, LocalDate day) {}
 
+  @SuppressWarnings("ArrayRecordComponent")
   public record Document(String title, byte[] body, Point[] marks, Object anything) {}
 
   private static final int LARGE = 100_000;
@@ -37,7 +38,7 @@ class HeapSizesTest {
                 null,
                 Collections.nCopies(LARGE / 100, new Point(0, null, null)).toArray(Point[]::new),
                 null)),
-        Arguments.of(documents, new Document(null, null, null, new StringBuilder(text))),
+        Arguments.of(documents, new Document(null, null, null, text)),
         Arguments.of(Types.MAP(Types.INT, Types.LIST(Types.STRING)), Map.of(1, List.of("", text))),
         Arguments.of(Types.ROW(Types.STRING), Row.of(text)));
   }
