@@ -145,7 +145,7 @@ class RestoreITCase {
   }
 
   @Test
-  void anInputOrTableWithUnreleasedTransactionsMustStay() throws Exception {
+  void anInputWithUnreleasedTransactionsMustStayButTheTablesThatTheyHadDeclaredNeedNot() throws Exception {
     String savepoint = BOTH.runAndStop(CLUSTER, HEAP, stage, transfer("ann", "bob", 1, 5));
     Setup restored = dropping(HEAP.from(savepoint));
     BankJob withoutAccounts =
@@ -157,8 +157,8 @@ class RestoreITCase {
 
     assertThat(DEPOSITS.failure(CLUSTER, restored, stage))
         .contains("unreleased transactions of function 'transfer'");
-    assertThat(withoutAccounts.failure(CLUSTER, restored, stage))
-        .contains("unreleased transactions on table 'accounts'");
+    withoutAccounts.runToEnd(CLUSTER, restored, stage);
+    assertThat(summary(stage, "transfer")).containsExactly("COMMITTED 0");
   }
 
   @ParameterizedTest

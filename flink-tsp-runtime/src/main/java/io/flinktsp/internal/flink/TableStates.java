@@ -125,7 +125,9 @@ public final class TableStates {
    */
   boolean keepEntriesIfUnchanged() {
     TypeSerializer<Object> inPlace = upgrade == null ? null : upgrade.inPlace();
-    if (inPlace != null && parts.removeAll(entries)) {
+    // By name: on Java 17, a record's own equals pins the job's class loader in a cache of the JDK.
+    List<String> names = entries.stream().map(Part::name).toList();
+    if (inPlace != null && parts.removeIf(part -> names.contains(part.name()))) {
       valueSerializer = inPlace;
     }
     return inPlace != null || entries.isEmpty();
