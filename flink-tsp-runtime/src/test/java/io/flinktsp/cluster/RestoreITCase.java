@@ -145,7 +145,8 @@ class RestoreITCase {
   }
 
   @Test
-  void anInputWithUnreleasedTransactionsMustStayButTheTablesThatTheyHadDeclaredNeedNot() throws Exception {
+  void anInputWithUnreleasedTransactionsMustStayButTheTablesThatTheyHadDeclaredNeedNot()
+      throws Exception {
     String savepoint = BOTH.runAndStop(CLUSTER, HEAP, stage, transfer("ann", "bob", 1, 5));
     Setup restored = dropping(HEAP.from(savepoint));
     BankJob withoutAccounts =
