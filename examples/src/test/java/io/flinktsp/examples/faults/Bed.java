@@ -5,6 +5,7 @@ import io.flinktsp.examples.processes.ProcessCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.apache.flink.util.FileUtils;
 
@@ -19,7 +20,6 @@ record Bed(Path folder, Path jar) {
       """
       taskmanager.numberOfTaskSlots: %d
       heartbeat.timeout: %ds
-      execution.checkpointing.timeout: 10s
       execution.checkpointing.tolerable-failed-checkpoints: 1000
       execution.checkpointing.incremental: true
       restart-strategy.fixed-delay.attempts: 1000
@@ -35,7 +35,7 @@ record Bed(Path folder, Path jar) {
   }
 
   /** Starts a session cluster from a Flink distribution's folder. */
-  ProcessCluster cluster(String distribution) throws IOException {
+  ProcessCluster cluster(String distribution, Duration checkpointTimeout) throws IOException {
     return new ProcessCluster(
         Files.createTempDirectory(folder, "cluster"),
         List.of(
@@ -51,7 +51,8 @@ record Bed(Path folder, Path jar) {
             "-XX:MarkSweepDeadRatio=0",
             "-Xms512m",
             "-XX:+AlwaysPreTouch"),
-        SETTINGS);
+        SETTINGS
+            + "execution.checkpointing.timeout: %ds\n".formatted(checkpointTimeout.toSeconds()));
   }
 
   void remove() throws IOException {

@@ -2,6 +2,7 @@ package io.flinktsp.examples.faults;
 
 import io.flinktsp.examples.processes.ProcessCluster;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -10,6 +11,9 @@ import java.util.SplittableRandom;
 
 /** Runs jobs under one fault after another, and then many jobs in a row on one cluster. */
 public final class Campaign {
+  /** Short, since one of the faults waits for a checkpoint to expire. */
+  private static final Duration CHECKPOINT_TIMEOUT = Duration.ofSeconds(10);
+
   private static final long NUMBERS_UNDER_FAULTS = 100_000;
   private static final long NUMBERS_IN_A_ROW = 4_000;
   private static final List<Fault> FAULTS = List.of(Fault.values());
@@ -38,7 +42,7 @@ public final class Campaign {
 
   private void inflict(int faults) throws Exception {
     Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
-    try (ProcessCluster cluster = bed.cluster(distribution)) {
+    try (ProcessCluster cluster = bed.cluster(distribution, CHECKPOINT_TIMEOUT)) {
       for (int done = 0; done < faults; ) {
         Run run = new Run(bed, NUMBERS_UNDER_FAULTS, true);
         Fault.start(run, cluster, random);
@@ -60,7 +64,7 @@ public final class Campaign {
 
   /** The first fifth of the jobs load classes and fill pools, so growth counts from there. */
   private void submitInARow(int jobs) throws Exception {
-    try (ProcessCluster cluster = bed.cluster(distribution)) {
+    try (ProcessCluster cluster = bed.cluster(distribution, CHECKPOINT_TIMEOUT)) {
       List<Footprint> warm = List.of();
       for (int job = 1; job <= jobs; job++) {
         Run run = new Run(bed, NUMBERS_IN_A_ROW, true);

@@ -1,10 +1,16 @@
 package io.flinktsp.examples.faults;
 
 import io.flinktsp.examples.processes.ProcessCluster;
+import java.time.Duration;
 
 /** One jar, with a killed TaskManager and a rescale on each of three Flink distributions. */
 public final class Versions {
   private static final long NUMBERS = 80_000;
+
+  /**
+   * A barrier waits for a whole watermark, which takes several shards seconds on a busy machine.
+   */
+  private static final Duration CHECKPOINT_TIMEOUT = Duration.ofMinutes(2);
 
   private Versions() {}
 
@@ -12,16 +18,16 @@ public final class Versions {
   public static void main(String[] args) throws Exception {
     Bed bed = Bed.make();
     Run alone = new Run(bed, NUMBERS, false);
-    try (ProcessCluster cluster = bed.cluster(args[0])) {
+    try (ProcessCluster cluster = bed.cluster(args[0], CHECKPOINT_TIMEOUT)) {
       failAndRescale(alone, cluster);
       System.out.printf("%s wrote the right %d lines.%n", args[0], alone.finish());
     }
     Run upgraded = new Run(bed, NUMBERS, false);
-    try (ProcessCluster cluster = bed.cluster(args[1])) {
+    try (ProcessCluster cluster = bed.cluster(args[1], CHECKPOINT_TIMEOUT)) {
       failAndRescale(upgraded, cluster);
       upgraded.stop();
     }
-    try (ProcessCluster cluster = bed.cluster(args[2])) {
+    try (ProcessCluster cluster = bed.cluster(args[2], CHECKPOINT_TIMEOUT)) {
       failAndRescale(upgraded, cluster);
       System.out.printf(
           "%s and then %s wrote the right %d lines.%n", args[1], args[2], upgraded.finish());
