@@ -86,7 +86,7 @@ class ChangesTest {
   @Test
   void aJobGetsAMergerOnlyIfItNeedsOne() {
     assertThat(operatorsOf(builder -> builder))
-        .contains("bank: tail")
+        .contains("Sink: bank: tail")
         .doesNotContain("bank: merger");
     assertThat(operatorsOf(builder -> builder.changes(ACCOUNTS))).contains("bank: merger");
   }

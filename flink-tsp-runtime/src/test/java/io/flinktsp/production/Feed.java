@@ -5,6 +5,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.cluster.Stage;
 import io.flinktsp.oracle.Cue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -22,6 +23,7 @@ final class Feed implements AutoCloseable {
 
   private final int number = NUMBERS.getAndIncrement();
   private WatermarkStrategy<Payment> strategy;
+  private UnaryOperator<DataStream<Payment>> path = stream -> stream;
   private int cues;
 
   Feed(String function) {
@@ -35,6 +37,12 @@ final class Feed implements AutoCloseable {
   /** Makes watermarks from the events' timestamps, in place of those that the test sends. */
   Feed with(WatermarkStrategy<Payment> watermarks) {
     strategy = watermarks;
+    return this;
+  }
+
+  /** Puts operators between the source and the router. */
+  Feed through(UnaryOperator<DataStream<Payment>> operators) {
+    path = operators;
     return this;
   }
 
@@ -60,7 +68,7 @@ final class Feed implements AutoCloseable {
 
   DataStream<Payment> addTo(StreamExecutionEnvironment env) {
     DataStream<Payment> source = stage.source(env, number, function.eventType());
-    return strategy == null ? source : source.assignTimestampsAndWatermarks(strategy);
+    return path.apply(strategy == null ? source : source.assignTimestampsAndWatermarks(strategy));
   }
 
   @Override

@@ -25,7 +25,7 @@ public final class Metrics implements MetricReporterFactory, MetricReporter {
   private record Name(String job, String inGroup) {}
 
   /** Starts a cluster that reports here. */
-  static Cluster cluster() {
+  public static Cluster cluster() {
     return new Cluster(
         1,
         4,
@@ -33,7 +33,7 @@ public final class Metrics implements MetricReporterFactory, MetricReporter {
             Map.of("metrics.reporter.test.factory.class", Metrics.class.getName())));
   }
 
-  static List<Object> values(JobID job, String name) {
+  public static List<Object> values(JobID job, String name) {
     Name wanted = new Name(job.toString(), name);
     return LIVE.entrySet().stream()
         .filter(entry -> entry.getValue().equals(wanted))

@@ -107,7 +107,7 @@ class OperatingITCase {
               .map(JobVertex::getName)
               .toList()
               .toString();
-      assertThat(names).contains("bank: route pay", "bank: shard", "bank: tail");
+      assertThat(names).contains("bank: route pay", "bank: shard", "Sink: bank: tail");
       assertThat(run.metric("hotKeys")).isEmpty();
       assertThat(monitors()).hasSize(1 + shards);
       run.finish();

@@ -3,6 +3,8 @@ package io.flinktsp.simulation;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.internal.store.SpillFile;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -42,6 +44,8 @@ final class Attempt implements AutoCloseable {
 
   private final Set<Situation> seen;
 
+  private final List<SpillFile> spillFiles = new ArrayList<>();
+
   /** How likely each task is to be picked. A slow one is how a message gets delayed. */
   private final int[] speeds;
 
@@ -68,6 +72,18 @@ final class Attempt implements AutoCloseable {
     speeds = new int[tasks.size()];
     chances = new int[tasks.size()];
     changeSpeeds();
+  }
+
+  /**
+   * Returns a task's budget for what waits, which now and then is so small that much of it spills.
+   */
+  SpillFile spillFile() {
+    SpillFile file =
+        new SpillFile(
+            dice.among(0, 400, 1 << 16, 1 << 30, 1 << 30, 1 << 30),
+            Path.of(System.getProperty("java.io.tmpdir")));
+    spillFiles.add(file);
+    return file;
   }
 
   void note(Situation situation) {
@@ -132,6 +148,9 @@ final class Attempt implements AutoCloseable {
   public void close() throws Exception {
     for (ShardTask shard : shards) {
       shard.close();
+    }
+    for (SpillFile file : spillFiles) {
+      file.close();
     }
   }
 

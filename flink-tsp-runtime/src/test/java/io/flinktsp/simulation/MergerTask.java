@@ -6,6 +6,7 @@ import io.flinktsp.api.Change;
 import io.flinktsp.api.Reading;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.merge.Merger;
+import io.flinktsp.internal.store.SpillFile;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,6 +15,7 @@ final class MergerTask implements Task {
   final Gate gate;
 
   private final Attempt attempt;
+  private final SpillFile spill;
   private final Merger merger;
   private final List<Emitted> emitted = new ArrayList<>();
   private long watermark = Long.MIN_VALUE;
@@ -21,7 +23,14 @@ final class MergerTask implements Task {
   MergerTask(Attempt attempt) {
     this.attempt = attempt;
     gate = new Gate(attempt.dice);
-    merger = new Merger(attempt.wiring.definition, attempt.wiring.serializers, this::emit);
+    spill = attempt.spillFile();
+    merger =
+        new Merger(
+            attempt.wiring.definition,
+            attempt.wiring.serializers,
+            spill,
+            attempt.wiring.mergerEdge,
+            this::emit);
   }
 
   @Override
@@ -45,6 +54,7 @@ final class MergerTask implements Task {
       watermark = next.timestamp();
     } else if (item instanceof Item.Barrier barrier) {
       merger.flush();
+      assertThat(spill.isEmpty()).as("whether the merger holds nothing at a barrier").isTrue();
       attempt.coordinator.checkpoint(barrier).acknowledgeMerger(emitted);
     }
   }

@@ -3,12 +3,14 @@ package io.flinktsp.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.Outcome.Status;
+import io.flinktsp.internal.exchange.LoanBatch;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.shard.ShardHost;
+import io.flinktsp.internal.store.SpillFile;
 import io.flinktsp.internal.time.Report;
 import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.IndexedTables;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Hosts the real {@link ShardDriver}, by its rules, as {@code RunningShard} does. After a step that
@@ -30,6 +33,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   final Set<Long> aborted = new HashSet<>();
 
   private final Attempt attempt;
+  private final SpillFile spill;
   private final Outlet outlet;
   private final Store store;
   private final Backlog backlog;
@@ -56,6 +60,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   /** The receivers are the tails, and then the merger. */
   ShardTask(Attempt attempt, int self, int shards, List<Gate> receivers) throws Exception {
     this.attempt = attempt;
+    spill = attempt.spillFile();
     Dice dice = attempt.dice;
     Wiring wiring = attempt.wiring;
     gate = new Gate(dice);
@@ -68,6 +73,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     ShardDriver.Builder builder =
         wiring
             .shard(store, this::post)
+            .spillTo(spill, attempt.wiring.values::get)
             .waveBytes(dice.oneIn(5) ? 500 : Long.MAX_VALUE)
             .backlogBytes(
                 attempt.overlapping
@@ -185,6 +191,10 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   }
 
   private void post(int tail, LoopMessage message) {
+    if (message instanceof LoanBatch batch
+        && IntStream.range(0, batch.size()).anyMatch(row -> batch.uses(row) < 0)) {
+      attempt.note(Situation.PARTITION_RETURNED_IN_PARTS);
+    }
     fetched |= message instanceof LoopMessage.Fetch;
     outlet.send(tail, new Item.Data(Wire.write(attempt.wiring.loopEdge, message)));
   }
@@ -263,6 +273,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     outlet.broadcast(barrier);
     if (backlog.storedSize() > 0 && backlog.storedSize() < backlog.size()) {
       attempt.note(Situation.SNAPSHOT_OF_A_PARTLY_SPILLED_BACKLOG);
+    }
+    if (watermarkOut == Long.MAX_VALUE) {
+      assertThat(spill.isEmpty()).as("whether the shard holds nothing at the end").isTrue();
     }
     driver.shard().save();
     Checkpoint checkpoint = attempt.coordinator.checkpoint(barrier);

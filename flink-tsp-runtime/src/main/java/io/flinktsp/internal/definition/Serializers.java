@@ -12,6 +12,7 @@ import io.flinktsp.internal.store.SlotContent;
 import io.flinktsp.internal.store.ValueSizes;
 import io.flinktsp.internal.value.Copier;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -121,13 +122,17 @@ public final class Serializers {
         .toList();
   }
 
+  public List<HeapSizes> valueHeapSizes() {
+    return definition.tables().stream().map(table -> heapSizes(table.valueType())).toList();
+  }
+
   public HeapSizes heapSizes(TypeInformation<?> type) {
     return HeapSizes.of(type, config);
   }
 
   /** Returns a table's share of the cache, in a JVM with so many slots. */
   public CacheLimits cacheLimits(int index, int slots) {
-    HeapSizes sizes = heapSizes(table(index).valueType());
+
     int rows = definition.settings().cacheRows();
     // Whoever asks for few rows wants a small cache, also while a wave runs.
     long byRows = Math.max(LEAST_CACHE_BYTES, rows * MOST_BYTES_PER_CACHED_ROW);
@@ -136,7 +141,13 @@ public final class Serializers {
         Math.min(
             byRows,
             definition.settings().memory().cacheBytesHere(slots) / definition.tables().size()),
-        held -> sizes.applyAsLong(held instanceof Expiring row ? row.value() : held));
+        rowSizes(index));
+  }
+
+  /** Returns what reckons the heap of what is held for one of a table's rows. */
+  public ToLongFunction<Object> rowSizes(int index) {
+    HeapSizes sizes = heapSizes(table(index).valueType());
+    return held -> sizes.applyAsLong(held instanceof Expiring row ? row.value() : held);
   }
 
   public List<UnaryOperator<Object>> eventCopiers() {

@@ -126,6 +126,11 @@ public record Settings(
       return orShare(unreleasedBytes, 8, slots);
     }
 
+    /** Returns the budget of a {@code SpillFile}. */
+    public long spillBytesHere(int slots) {
+      return unreleasedBytesHere(slots) / 2;
+    }
+
     public long cacheBytesHere(int slots) {
       return orShare(cacheBytes, 4, slots);
     }

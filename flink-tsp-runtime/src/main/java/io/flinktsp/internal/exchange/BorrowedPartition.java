@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.store.BTree;
+import io.flinktsp.internal.store.BorrowedRows;
 import io.flinktsp.internal.store.OrderedRows;
 import io.flinktsp.internal.store.RowCursor;
+import io.flinktsp.internal.store.Spiller;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +19,9 @@ record BorrowedPartition(FetchedRows lent, OrderedRows writes) implements Ordere
   /** Stands among the writes for a row that was deleted. */
   private static final Object DELETED = new Object();
 
-  static BorrowedPartition of(Excerpt first, int owner, int ticket, int fetchSize) {
-    FetchedRows lent = new FetchedRows(owner, ticket, fetchSize);
+  static BorrowedPartition of(
+      Excerpt first, int owner, int ticket, int fetchSize, BorrowedRows borrowed) {
+    FetchedRows lent = new FetchedRows(owner, ticket, fetchSize, borrowed);
     lent.add(first);
     return new BorrowedPartition(lent, BTree.onHeap());
   }
@@ -25,12 +29,14 @@ record BorrowedPartition(FetchedRows lent, OrderedRows writes) implements Ordere
   @Override
   public @Nullable Object get(byte[] key) {
     Object written = writes.get(key);
-    return written == null ? lent.get(key) : written == DELETED ? null : written;
+    Object held = written == null ? lent.get(key) : written;
+    return held == null || held == DELETED ? null : Spiller.peek(held);
   }
 
   @Override
   public OrderedRows with(byte[] key, @Nullable Object value, int bytes) {
-    return new BorrowedPartition(lent, writes.with(key, value == null ? DELETED : value, bytes));
+    return new BorrowedPartition(
+        lent, writes.with(key, value == null ? DELETED : lent.hold(value), bytes));
   }
 
   @Override
@@ -38,17 +44,24 @@ record BorrowedPartition(FetchedRows lent, OrderedRows writes) implements Ordere
     return new Merge(range, descending);
   }
 
-  /** Returns what goes back to the owner. */
-  Excerpt written() {
-    Excerpt excerpt = Excerpt.empty();
+  /**
+   * Passes on the first parts of what goes back to the owner, returns the last, and ends the loan.
+   */
+  Excerpt giveBack(long partBytes, Consumer<Excerpt> firstParts) {
+    Excerpt part = new Excerpt();
     for (RowCursor rows = writes.cursor(KeyRange.ALL, false); rows.next(); ) {
-      excerpt
-          .rows()
-          .add(
-              new Excerpt.Row(
-                  rows.key(), rows.value() == DELETED ? null : rows.value(), rows.bytes()));
+      if (part.bytes() > partBytes) {
+        firstParts.accept(part);
+        part = new Excerpt();
+      }
+      part.add(
+          new Excerpt.Row(
+              rows.key(),
+              rows.value() == DELETED ? null : Spiller.peek(rows.value()),
+              rows.bytes()));
     }
-    return excerpt;
+    lent.release();
+    return part;
   }
 
   private final class Merge implements RowCursor {
@@ -88,7 +101,7 @@ record BorrowedPartition(FetchedRows lent, OrderedRows writes) implements Ordere
 
     @Override
     public Object value() {
-      return requireNonNull(requireNonNull(row).value());
+      return Spiller.peek(requireNonNull(requireNonNull(row).value()));
     }
 
     @Override

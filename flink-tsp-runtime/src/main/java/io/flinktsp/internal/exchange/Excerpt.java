@@ -3,36 +3,54 @@ package io.flinktsp.internal.exchange;
 import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.store.OrderedRows;
 import io.flinktsp.internal.store.RowCursor;
+import io.flinktsp.internal.store.Spiller;
+import io.flinktsp.internal.store.TableStore;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Some rows of a partition, on their way between its owner and a borrower.
- *
- * @param complete from the owner, the ranges of which it gives all rows
- * @param rows from the borrower, those that it has written
- */
-public record Excerpt(List<KeyRange> complete, List<Row> rows) {
-  /** Beyond this an excerpt gets no more rows of a range. */
-  private static final long FULL_BYTES = 1 << 20;
+/** Some rows of a partition, on their way between its owner and a borrower. */
+public final class Excerpt {
+  private final List<KeyRange> complete = new ArrayList<>();
+  private final List<Row> rows = new ArrayList<>();
+  private long bytes;
 
-  /** What is held for a row, which is null if it was deleted. */
+  /**
+   * What is held for a row, which is null if it was deleted. At the receiver a {@link Spiller}
+   * holds it.
+   */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   public record Row(byte[] key, @Nullable Object value, int bytes) {}
 
-  static Excerpt empty() {
-    return new Excerpt(new ArrayList<>(), new ArrayList<>());
+  /** From the owner, the ranges of which it gives all rows. */
+  public List<KeyRange> complete() {
+    return complete;
   }
 
-  /** Adds the first so many rows of a range, and at least one if it has any. */
-  void add(OrderedRows partition, KeyRange range, boolean descending, int most) {
+  /** From the borrower, the rows that it has written. */
+  public List<Row> rows() {
+    return rows;
+  }
+
+  public void add(Row row) {
+    rows.add(row);
+    bytes += row.key.length + row.bytes;
+  }
+
+  /** Returns the size of the rows when they are serialized. */
+  long bytes() {
+    return bytes;
+  }
+
+  /**
+   * Adds the first so many rows of a range, or fewer once the excerpt is over so many bytes, but at
+   * least one if it has any.
+   */
+  void add(OrderedRows partition, KeyRange range, boolean descending, int most, long fullBytes) {
     RowCursor cursor = partition.cursor(range, descending);
-    long bytes = 0;
     for (int count = 1; cursor.next(); count++) {
-      rows.add(new Row(cursor.key(), cursor.value(), cursor.bytes()));
-      bytes += cursor.key().length + cursor.bytes();
-      if (count == most || bytes >= FULL_BYTES) {
+      add(new Row(cursor.key(), cursor.value(), cursor.bytes()));
+      if (count == most || bytes > fullBytes) {
         complete.add(range.through(KeyRange.only(cursor.key()), descending));
         return;
       }
@@ -40,11 +58,21 @@ public record Excerpt(List<KeyRange> complete, List<Row> rows) {
     complete.add(range);
   }
 
-  /** Returns the partition with these writes. */
+  /** Has the rows of an excerpt that has just arrived wait within the budget. */
+  public void hold(TableStore table) {
+    rows.replaceAll(
+        row ->
+            row.value == null
+                ? row
+                : new Row(row.key, table.borrowed().hold(row.value), row.bytes));
+  }
+
+  /** Returns the partition with these writes, which are used up. */
   OrderedRows applyTo(OrderedRows partition) {
     OrderedRows changed = partition;
     for (Row row : rows) {
-      changed = changed.with(row.key, row.value, row.bytes);
+      changed =
+          changed.with(row.key, row.value == null ? null : Spiller.take(row.value), row.bytes);
     }
     return changed;
   }

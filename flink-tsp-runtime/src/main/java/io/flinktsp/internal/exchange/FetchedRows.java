@@ -1,6 +1,12 @@
 package io.flinktsp.internal.exchange;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.key.KeyRange;
+import io.flinktsp.internal.store.BorrowedRows;
+import io.flinktsp.internal.store.Spiller;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -24,9 +30,15 @@ final class FetchedRows {
   /** The ranges of which all rows are known, by their starts. No two touch. */
   private final NavigableMap<byte[], KeyRange> complete = new TreeMap<>(KeyRange::compare);
 
+  private final BorrowedRows borrowed;
+
+  /** All that the loan has had a {@link Spiller} hold. */
+  private final List<Object> held = new ArrayList<>();
+
   private int excerpts;
 
-  FetchedRows(int owner, int ticket, int fetchSize) {
+  FetchedRows(int owner, int ticket, int fetchSize, BorrowedRows borrowed) {
+    this.borrowed = borrowed;
     this.fetchSize = fetchSize;
     this.owner = owner;
     this.ticket = ticket;
@@ -34,8 +46,23 @@ final class FetchedRows {
 
   void add(Excerpt excerpt) {
     excerpts++;
-    excerpt.rows().forEach(row -> rows.put(row.key(), row));
+    for (Excerpt.Row row : excerpt.rows()) {
+      rows.put(row.key(), row);
+      held.add(requireNonNull(row.value()));
+    }
     excerpt.complete().forEach(this::addComplete);
+  }
+
+  /** Holds a written value until {@link #release}, since a rollback may bring back any version. */
+  synchronized Object hold(Object value) {
+    Object handle = borrowed.hold(value);
+    held.add(handle);
+    return handle;
+  }
+
+  /** Call when the partition has gone back. */
+  void release() {
+    held.forEach(Spiller::release);
   }
 
   @Nullable Object get(byte[] key) {

@@ -54,6 +54,7 @@ public final class Lending {
   private static final int CARRIED_BATCH_SIZE = 256;
 
   private final int self;
+  private final long batchBytes;
   private final Post<LoopMessage> post;
   private final Outbox outbox;
   private final RoundChains chains = new RoundChains();
@@ -90,16 +91,21 @@ public final class Lending {
   private int clearFrom;
 
   private long loans;
-  private long fetches;
 
-  /** Takes how many rows of a partition are fetched at first. */
+  /** Takes how many rows of a partition are fetched at first, and at what size a message is cut. */
   public Lending(
-      int self, Placement placement, TableStore[] tables, int fetchSize, Post<LoopMessage> post) {
+      int self,
+      Placement placement,
+      TableStore[] tables,
+      int fetchSize,
+      long batchBytes,
+      Post<LoopMessage> post) {
     this.post = post;
     this.self = self;
-    rows = new RoundRows(self, placement, tables, chains, fetchSize);
+    this.batchBytes = batchBytes;
+    rows = new RoundRows(self, placement, tables, chains, fetchSize, batchBytes);
     hasPartitions = Arrays.stream(tables).anyMatch(TableStore::isOrdered);
-    outbox = new Outbox(placement.shards(), post);
+    outbox = new Outbox(placement.shards(), batchBytes, post);
   }
 
   /** Tells whether a round has begun and not ended. */
@@ -140,6 +146,8 @@ public final class Lending {
     for (int at = 0; at < batch.size(); at++) {
       if (batch.uses(at) > 0) {
         borrow(batch, at);
+      } else if (batch.uses(at) == LoanBatch.PART) {
+        rows.takeBack(batch, at);
       } else {
         rowsLent--;
         pass(rows.takeBack(batch, at));
@@ -261,11 +269,6 @@ public final class Lending {
     readyTentative.set(fetched.request());
   }
 
-  /** Returns how many times this shard has asked another for rows of a partition. */
-  public long fetches() {
-    return fetches;
-  }
-
   public int readyCount() {
     return ready.cardinality();
   }
@@ -281,7 +284,8 @@ public final class Lending {
       if (rows.isOwn(row)) {
         lend(row, leavingCount - i);
       } else {
-        rows.giveBack(row, outbox.to(rows.owner(row), leavingCount - i));
+        int left = leavingCount - i;
+        rows.giveBack(row, () -> outbox.to(rows.owner(row), left));
       }
     }
     leavingCount = 0;
@@ -335,7 +339,7 @@ public final class Lending {
   private void fetch(int position, MissingRows missing) {
     FetchedRows partition = missing.partition;
     fetching.put(position, partition);
-    fetches++;
+
     post.send(
         partition.owner,
         new LoopMessage.Fetch(
@@ -377,10 +381,13 @@ public final class Lending {
   private void lend(int row, int leaving) {
     Wave round = requireNonNull(this.round);
     int home = homes[chains.next(row)];
-    Excerpt excerpt = hasPartitions && rows.isPartition(row) ? Excerpt.empty() : null;
+    Excerpt excerpt = hasPartitions && rows.isPartition(row) ? new Excerpt() : null;
     int uses = 0;
     for (int next; (next = chains.next(row)) != NONE && homes[next] == home; uses++) {
       if (excerpt != null) {
+        if (excerpt.bytes() > batchBytes) {
+          break; // The rest of the run gets another loan.
+        }
         rows.addExpected(
             row,
             round.bundle(next).keys().rows(round.keyOf(next, chains.nextAccess(row))),

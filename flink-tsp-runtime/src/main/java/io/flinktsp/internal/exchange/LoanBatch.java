@@ -2,6 +2,7 @@ package io.flinktsp.internal.exchange;
 
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.store.Spiller;
 import io.flinktsp.internal.store.TableStore;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A <i>loan</i> is for so many of the receiver's next transactions that declare the row. Its
  * <i>ticket</i> is what the owner knows the row by. A <i>return</i> has no uses left, and no key
- * but its table.
+ * but its table. A large return of a partition comes in parts.
  */
 public final class LoanBatch implements LoopMessage {
   // The forms of a value.
@@ -19,10 +20,16 @@ public final class LoanBatch implements LoopMessage {
   public static final int NUMBER = 2;
   public static final int OBJECT = 3;
 
+  /** Stands for the uses of a part of a return that others follow. */
+  static final int PART = -1;
+
   /** A key that is declared for writing stands for a row that its borrower has changed. */
   private final DeclaredKeys keys;
 
   private final Flat flat;
+
+  /** What the values that were added take on the heap. */
+  private long bytes;
 
   LoanBatch(int capacity) {
     this(
@@ -57,16 +64,35 @@ public final class LoanBatch implements LoopMessage {
     return size() == flat.tickets.length;
   }
 
+  long bytes() {
+    return bytes;
+  }
+
+  /**
+   * Has the values of a batch that has just arrived wait within the budget. Any thread may call
+   * this.
+   */
+  public void hold(TableStore[] tables) {
+    for (int row = 0; row < size(); row++) {
+      Object value = flat.objects[row];
+      if (value instanceof Excerpt excerpt) {
+        excerpt.hold(tables[keys.table(row)]);
+      } else if (value != null) {
+        flat.objects[row] = tables[keys.table(row)].borrowed().hold(value);
+      }
+    }
+  }
+
   int ticket(int row) {
     return flat.tickets[row];
   }
 
-  /** Returns how many transactions a row is lent for, or 0 if it is returned. */
+  /** Returns how many transactions a row is lent for, or less than 1 if it is returned. */
   public int uses(int row) {
     return flat.uses[row];
   }
 
-  /** Adds a loan of what is in a slot. */
+  /** Adds a loan of an own row. */
   void lend(
       int table,
       long code,
@@ -76,7 +102,25 @@ public final class LoanBatch implements LoopMessage {
       TableStore store,
       int slot) {
     setValue(store, slot);
-    add(table, code, body, slot < 0 && store.borrowed().isChanged(slot), ticket, uses);
+    add(table, code, body, false, ticket, uses);
+  }
+
+  /** Moves a borrowed row out of its slot, as it is held there. */
+  void carry(
+      int table,
+      long code,
+      @Nullable Object body,
+      int ticket,
+      int uses,
+      TableStore store,
+      int slot) {
+    boolean changed = store.borrowed().isChanged(slot);
+    if (store.hasNumber(slot)) {
+      setValue(store, slot);
+    } else {
+      setObject(store.borrowed().remove(slot));
+    }
+    add(table, code, body, changed, ticket, uses);
   }
 
   /** Adds the return of a borrowed row, with its value only if that has changed. */
@@ -85,14 +129,17 @@ public final class LoanBatch implements LoopMessage {
     if (changed) {
       setValue(store, slot);
     }
+    if (!store.isPacked()) {
+      Spiller.release(store.borrowed().remove(slot));
+    }
     add(table, 0, null, changed, ticket, 0);
   }
 
   /** Adds the loan of a partition, or with no uses its return. */
   void add(int table, RowKey key, int ticket, int uses, Excerpt rows) {
-    flat.forms[size()] = OBJECT;
-    flat.objects[size()] = rows;
-    add(table, key.code(), key.body(), uses == 0, ticket, uses);
+    setObject(rows);
+    bytes += rows.bytes();
+    add(table, key.code(), key.body(), uses <= 0, ticket, uses);
   }
 
   /**
@@ -119,7 +166,8 @@ public final class LoanBatch implements LoopMessage {
     if (form == NUMBER) {
       store.writeNumber(slot, flat.numbers[row]);
     } else if (form != UNCHANGED) {
-      store.write(slot, flat.objects[row]);
+      Object held = flat.objects[row];
+      store.write(slot, slot < 0 || held == null ? held : Spiller.take(held));
     }
   }
 
@@ -129,9 +177,15 @@ public final class LoanBatch implements LoopMessage {
       flat.forms[at] = NUMBER;
       flat.numbers[at] = store.number(slot);
     } else {
-      flat.objects[at] = store.value(slot);
-      flat.forms[at] = flat.objects[at] == null ? MISSING : OBJECT;
+      Object value = store.value(slot);
+      setObject(value);
+      bytes += value == null ? 0 : store.borrowed().bytesOf(value);
     }
+  }
+
+  private void setObject(@Nullable Object value) {
+    flat.objects[size()] = value;
+    flat.forms[size()] = value == null ? MISSING : OBJECT;
   }
 
   private void add(

@@ -8,36 +8,38 @@ final class Outbox {
   /** Small enough to stay in a core's store, and to be on its way while the next is filled. */
   private static final int MAX_BATCH_SIZE = 4096;
 
+  private final long batchBytes;
   private final Post<? super LoanBatch> post;
-  private final @Nullable LoanBatch[] batchs;
+  private final @Nullable LoanBatch[] batches;
 
-  Outbox(int shards, Post<? super LoanBatch> post) {
+  Outbox(int shards, long batchBytes, Post<? super LoanBatch> post) {
+    this.batchBytes = batchBytes;
     this.post = post;
-    batchs = new LoanBatch[shards];
+    batches = new LoanBatch[shards];
   }
 
   /** Returns a batch with room for a row, given how many are still to leave for all shards. */
   LoanBatch to(int shard, int leaving) {
-    LoanBatch batch = batchs[shard];
-    if (batch == null || batch.isFull()) {
+    LoanBatch batch = batches[shard];
+    if (batch == null || batch.isFull() || batch.bytes() > batchBytes) {
       send(shard);
-      int share = 2 * leaving / batchs.length + Math.min(leaving, 16);
+      int share = 2 * leaving / batches.length + Math.min(leaving, 16);
       batch = new LoanBatch(Math.min(MAX_BATCH_SIZE, share));
-      batchs[shard] = batch;
+      batches[shard] = batch;
     }
     return batch;
   }
 
   void send() {
-    for (int shard = 0; shard < batchs.length; shard++) {
+    for (int shard = 0; shard < batches.length; shard++) {
       send(shard);
     }
   }
 
   private void send(int shard) {
-    LoanBatch batch = batchs[shard];
+    LoanBatch batch = batches[shard];
     if (batch != null) {
-      batchs[shard] = null;
+      batches[shard] = null;
       post.send(shard, batch);
     }
   }

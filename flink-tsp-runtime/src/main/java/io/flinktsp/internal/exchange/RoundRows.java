@@ -7,11 +7,12 @@ import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.store.OrderedRows;
 import io.flinktsp.internal.store.TableStore;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where the rows of a round are, by their numbers in its {@link RoundChains}. Moves their values
- * between the tables and batchs.
+ * between the tables and batches.
  */
 final class RoundRows {
   private final int self;
@@ -19,6 +20,7 @@ final class RoundRows {
   private final TableStore[] tables;
   private final RoundChains chains;
   private final int fetchSize;
+  private final long batchBytes;
 
   // By row. The last two are for borrowed rows only.
   private int[] owners = {};
@@ -31,7 +33,14 @@ final class RoundRows {
 
   private int ownCount;
 
-  RoundRows(int self, Placement placement, TableStore[] tables, RoundChains chains, int fetchSize) {
+  RoundRows(
+      int self,
+      Placement placement,
+      TableStore[] tables,
+      RoundChains chains,
+      int fetchSize,
+      long batchBytes) {
+    this.batchBytes = batchBytes;
     this.fetchSize = fetchSize;
     this.self = self;
     this.placement = placement;
@@ -91,7 +100,8 @@ final class RoundRows {
   }
 
   void lend(int row, int uses, LoanBatch to) {
-    pack(row, row, uses, to);
+    int table = chains.table(row);
+    to.lend(table, chains.code(row), chains.body(row), row, uses, tables[table], slots[row]);
   }
 
   boolean isPartition(int row) {
@@ -104,10 +114,12 @@ final class RoundRows {
    */
   void addExpected(int row, @Nullable DeclaredRows declared, Excerpt excerpt) {
     if (declared != null) {
-      declared.keys().forEach(key -> excerpt.add(partition(row), KeyRange.only(key), false, 1));
+      declared
+          .keys()
+          .forEach(key -> excerpt.add(partition(row), KeyRange.only(key), false, 1, batchBytes));
     }
     if ((declared == null || declared.readsAll()) && excerpt.complete().isEmpty()) {
-      excerpt.add(partition(row), KeyRange.ALL, false, fetchSize);
+      excerpt.add(partition(row), KeyRange.ALL, false, fetchSize, batchBytes);
     }
   }
 
@@ -117,8 +129,9 @@ final class RoundRows {
 
   /** Answers the borrower of an own partition. */
   LoopMessage.Fetched answer(LoopMessage.Fetch fetch) {
-    Excerpt excerpt = Excerpt.empty();
-    excerpt.add(partition(fetch.ticket()), fetch.range(), fetch.descending(), fetch.count());
+    Excerpt excerpt = new Excerpt();
+    excerpt.add(
+        partition(fetch.ticket()), fetch.range(), fetch.descending(), fetch.count(), batchBytes);
     return new LoopMessage.Fetched(fetch.request(), chains.table(fetch.ticket()), excerpt);
   }
 
@@ -133,7 +146,7 @@ final class RoundRows {
     }
   }
 
-  /** Takes in one of this shard's rows that has come back, and returns it. */
+  /** Takes in one of this shard's rows that has come back, or a part of it, and returns it. */
   int takeBack(LoanBatch from, int at) {
     int row = from.ticket(at);
     TableStore table = tables[from.keys().table(at)];
@@ -159,7 +172,9 @@ final class RoundRows {
     if (first == null) {
       from.unpack(at, store, slots[row]);
     } else {
-      store.write(slots[row], BorrowedPartition.of(first, owners[row], from.ticket(at), fetchSize));
+      store.write(
+          slots[row],
+          BorrowedPartition.of(first, owners[row], from.ticket(at), fetchSize, store.borrowed()));
     }
     if (!keys.isWrite(at)) {
       store.borrowed().setUnchanged(slots[row]);
@@ -168,28 +183,38 @@ final class RoundRows {
     usesLeft[row] = from.uses(at);
   }
 
-  void giveBack(int row, LoanBatch to) {
+  /** Takes what gives a batch with room, each time that one is needed. */
+  void giveBack(int row, Supplier<LoanBatch> batches) {
     int table = chains.table(row);
     if (isPartition(row)) {
       BorrowedPartition partition = (BorrowedPartition) partition(row);
-      to.add(table, new RowKey(0, null), tickets[row], 0, partition.written());
+      RowKey noKey = new RowKey(0, null);
+      Excerpt last =
+          partition.giveBack(
+              batchBytes,
+              part -> batches.get().add(table, noKey, tickets[row], LoanBatch.PART, part));
+      batches.get().add(table, noKey, tickets[row], 0, last);
+      tables[table].borrowed().remove(slots[row]);
     } else {
-      to.giveBack(table, tickets[row], tables[table], slots[row]);
+      batches.get().giveBack(table, tickets[row], tables[table], slots[row]);
     }
   }
 
   /** Packs what is left of a loan, for a later round. */
   void carryOver(int row, LoanBatch to) {
-    pack(row, tickets[row], usesLeft[row], to);
+    int table = chains.table(row);
+    to.carry(
+        table,
+        chains.code(row),
+        chains.body(row),
+        tickets[row],
+        usesLeft[row],
+        tables[table],
+        slots[row]);
   }
 
   private OrderedRows partition(int row) {
     return tables[chains.table(row)].partition(slots[row]);
-  }
-
-  private void pack(int row, int ticket, int uses, LoanBatch to) {
-    int table = chains.table(row);
-    to.lend(table, chains.code(row), chains.body(row), ticket, uses, tables[table], slots[row]);
   }
 
   /** Each step is a plain loop of its own, which lets the cache misses overlap. */

@@ -20,7 +20,15 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
       throws IOException {
     long[] view =
         manager.updateGlobalAggregate(nameOf(operator), pack(report), new BoardAggregate());
-    return new View((int) view[0], view[1], view[2], view[3], view[4] != 0, view[5], view[6] != 0);
+    return new View(
+        (int) view[0],
+        view[1],
+        view[2],
+        view[3],
+        view[4] != 0,
+        view[5],
+        view[6] != 0,
+        (int) view[7]);
   }
 
   /** Blocks for a round trip. */
@@ -59,7 +67,8 @@ final class BoardAggregate implements AggregateFunction<long[], Board, long[]> {
       view.horizon(),
       view.allShardsReported() ? 1 : 0,
       view.transactionNanos(),
-      view.urgent() ? 1 : 0
+      view.urgent() ? 1 : 0,
+      view.reporters()
     };
   }
 

@@ -21,11 +21,16 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(EventTimeRouterOperator.class);
 
+  /** See {@link Upstream#merges}. */
+  private final int merges;
+
   private transient @Nullable Pacer pacer;
+  private long lastReceived = Long.MIN_VALUE;
   private long ticksWithoutWatermark;
 
-  EventTimeRouterOperator(Definition definition, Routing routing) {
+  EventTimeRouterOperator(Definition definition, Routing routing, int merges) {
     super(definition, routing);
+    this.merges = merges;
   }
 
   @Override
@@ -33,8 +38,11 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
     super.initializeState(context);
     pacer = new Pacer(definition.settings().time().quietWaitMillis(), context.isRestored());
     if (context.isRestored()) {
-      BoardAggregate.forgetShards(
-          getRuntimeContext().getGlobalAggregateManager(), definition.name());
+      Monitor.insist(
+          definition,
+          () ->
+              BoardAggregate.forgetShards(
+                  getRuntimeContext().getGlobalAggregateManager(), definition.name()));
     }
   }
 
@@ -45,7 +53,7 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
     for (int input : routing.inputs()) {
       String function = definition.functions().get(input).name();
       MetricGroup metrics = getMetricGroup().addGroup("tsp").addGroup("input", function);
-      metrics.gauge("watermarkMissing", () -> pacer().watermark() == Long.MIN_VALUE ? 1 : 0);
+      metrics.gauge("watermarkMissing", () -> pacer().lacksWatermarks() ? 1 : 0);
       metrics.gauge("horizon", () -> pacer().horizon());
     }
   }
@@ -65,7 +73,12 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
 
   @Override
   public void processWatermark(Watermark watermark) throws Exception {
-    pacer().onWatermark(watermark.getTimestamp());
+    if (watermark.getTimestamp() == Long.MAX_VALUE) {
+      onFinalWatermark();
+    } else {
+      lastReceived = watermark.getTimestamp();
+      pacer().onWatermark(lastReceived);
+    }
     keepPace();
   }
 
@@ -91,18 +104,46 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
     pacer().tick(!isBackPressured(), monitor().view());
     keepPace();
     monitor().post(report(), pacer().isWaiting());
-    if (pacer().watermark() == Long.MIN_VALUE
-        && ++ticksWithoutWatermark * tickMillis() >= definition.settings().warnAfterMillis()) {
+    if (!pacer().lacksWatermarks()) {
       ticksWithoutWatermark = 0;
-      LOG.warn(
-          "Input '{}' of '{}' has had no watermark in subtask {}, so no transaction of any input can"
-              + " run. Give it a WatermarkStrategy that emits watermarks, with idleness if it may be"
-              + " empty, or set {}.",
-          routing.names(definition),
-          definition.name(),
-          task().getIndexOfThisSubtask(),
-          TspOptions.QUIET_WAIT.key());
+    } else if (++ticksWithoutWatermark * tickMillis() >= definition.settings().warnAfterMillis()) {
+      ticksWithoutWatermark = 0;
+      warnOfMissingWatermarks();
     }
+  }
+
+  /**
+   * Behind a shuffle or a union, this watermark may only mean that some senders have ended and the
+   * others are idle. Unless we can rule that out, only {@link #endInput} ends time.
+   */
+  private void onFinalWatermark() throws ReflectiveOperationException {
+    InputValve valve = InputValve.of(getContainingTask());
+    if (valve != null && valve.liveWatermark().isPresent()) {
+      valve.reopenAt(lastReceived);
+      long live = valve.liveWatermark().getAsLong();
+      // If the ended senders alone were moving time, nothing else will release their last events.
+      pacer().onFalseEnd(/* releaseEvents= */ live == Long.MIN_VALUE || live < lastReceived);
+    } else if (merges > (valve != null && valve.channels() > 1 ? 1 : 0)) {
+      pacer().onFalseEnd(/* releaseEvents= */ true);
+    } else {
+      pacer().onWatermark(Long.MAX_VALUE);
+    }
+  }
+
+  private void warnOfMissingWatermarks() {
+    LOG.warn(
+        pacer().hasFalselyEnded()
+            ? "Input '{}' of '{}' has had events but no watermark in subtask {} since Flink ended"
+                + " its time, which it does once some senders have ended and the rest are idle."
+                + " Its events wait. Restart the job, and attach each source as an input of its"
+                + " own, before any shuffle, or set {}."
+            : "Input '{}' of '{}' has had no watermark in subtask {}, so no transaction of any input"
+                + " can run. Give it a WatermarkStrategy that emits watermarks, with idleness if it"
+                + " may be empty, or set {}.",
+        routing.names(definition),
+        definition.name(),
+        task().getIndexOfThisSubtask(),
+        TspOptions.QUIET_WAIT.key());
   }
 
   private void keepPace() throws Exception {

@@ -4,14 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.merge.Merger;
 import io.flinktsp.internal.merge.MergerInput;
+import io.flinktsp.internal.store.SpillFile;
+import java.io.IOException;
 import java.util.List;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +28,8 @@ final class MergerOperator extends AbstractStreamOperator<Void>
   private final Definition definition;
   private final OutputTag<?>[] streams;
   private transient @Nullable Merger merger;
+  private transient @Nullable SpillFile spill;
+  private transient @Nullable Monitor monitor;
 
   MergerOperator(Definition definition, List<OutputTag<?>> streams) {
     this.definition = definition;
@@ -32,11 +39,24 @@ final class MergerOperator extends AbstractStreamOperator<Void>
   @Override
   public void open() throws Exception {
     super.open();
+    SerializerConfig config = getExecutionConfig().getSerializerConfig();
+    spill = TaskMemory.spillFile(this, definition.settings());
     merger =
         new Merger(
             definition,
-            new Serializers(definition, getExecutionConfig().getSerializerConfig()),
+            new Serializers(definition, config),
+            spill,
+            MergerInputSerializer.of(definition, config),
             this::emit);
+    if (!definition.observers().reads().isEmpty()) {
+      monitor =
+          new Monitor(
+              definition,
+              getRuntimeContext().getGlobalAggregateManager(),
+              List.of(merger.activity()),
+              Monitor.CALM_MILLIS);
+      monitor.start();
+    }
   }
 
   @Override
@@ -51,13 +71,18 @@ final class MergerOperator extends AbstractStreamOperator<Void>
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpointId) {
+  public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
     merger().flush();
   }
 
   @Override
-  public void endInput() {
+  public void endInput() throws IOException {
     merger().flush();
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(monitor, spill, super::close);
   }
 
   @SuppressWarnings("unchecked") // Each tag has its stream's type.

@@ -11,19 +11,22 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A thread beside one router or shard, for what the task thread cannot do because it must not block
- * or may be stuck: talking to the {@link Board}, and noticing a function that hangs.
+ * A thread beside one router, shard or merger, for what the task thread cannot do because it must
+ * not block or may be stuck: talking to the {@link Board}, and noticing a function that hangs.
  */
 final class Monitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
 
   /** The pause between reports while nobody depends on them. At the start it is shorter. */
-  private static final long CALM_MILLIS = 1_000;
+  static final long CALM_MILLIS = 1_000;
+
+  private static final long RETRY_MILLIS = 200;
 
   private final Definition definition;
   private final GlobalAggregateManager board;
@@ -62,10 +65,30 @@ final class Monitor implements AutoCloseable {
     }
   }
 
-  /** Reports before returning, for a task that is about to end. */
-  void postNow(Report last) throws IOException {
+  /** Reports before returning, for a task that is about to end. Others may be following it. */
+  void postNow(Report last) throws InterruptedException {
     report = last;
-    exchange();
+    insist(definition, this::exchange);
+  }
+
+  /**
+   * Repeats a call to the JobManager until it gets through. If the JobManager is really gone, Flink
+   * cancels the task, which interrupts this.
+   */
+  static void insist(Definition definition, ThrowingRunnable<IOException> call)
+      throws InterruptedException {
+    while (true) {
+      try {
+        call.run();
+        return;
+      } catch (IOException e) {
+        if (e.getCause() instanceof InterruptedException cancelled) {
+          throw cancelled;
+        }
+        LOG.info("'{}' could not reach the JobManager, and tries again", definition.name(), e);
+        Thread.sleep(RETRY_MILLIS);
+      }
+    }
   }
 
   View view() {
@@ -82,12 +105,11 @@ final class Monitor implements AutoCloseable {
   private void watch() {
     long warnAfterMillis = definition.settings().warnAfterMillis();
     long calmMillis = urgentMillis;
+    long nextReportNanos = System.nanoTime();
     while (!closed) {
-      try {
-        exchange();
-      } catch (IOException e) {
-        // Flink fails the task itself if the JobManager is really gone.
-        LOG.debug("'{}' could not reach the JobManager", definition.name(), e);
+      if (System.nanoTime() - nextReportNanos >= 0) {
+        tryToExchange();
+        nextReportNanos = System.nanoTime() + view.leastPauseNanos();
       }
       long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
       for (Activity activity : activities) {
@@ -95,9 +117,20 @@ final class Monitor implements AutoCloseable {
       }
       calmMillis = Math.min(CALM_MILLIS, calmMillis + calmMillis / 8 + 1);
       long pause = waiting || view.urgent() ? urgentMillis : calmMillis;
+      long pauseNanos =
+          Math.max(TimeUnit.MILLISECONDS.toNanos(pause), nextReportNanos - System.nanoTime());
       if (!closed) {
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(Math.min(pause, warnAfterMillis)));
+        LockSupport.parkNanos(Math.min(pauseNanos, TimeUnit.MILLISECONDS.toNanos(warnAfterMillis)));
       }
+    }
+  }
+
+  private void tryToExchange() {
+    try {
+      exchange();
+    } catch (IOException e) {
+      // Flink fails the task itself if the JobManager is really gone.
+      LOG.debug("'{}' could not reach the JobManager", definition.name(), e);
     }
   }
 

@@ -5,20 +5,22 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.format.TaggedType;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.datastream.SideOutputDataStream;
+import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
+import org.apache.flink.util.OutputTag;
 
 /** The streams that leave an operator which has been added to a job. */
 public final class OutputStreams {
   private final Definition definition;
   private final ShardOperator operator;
-  private final SingleOutputStreamOperator<?> shard;
+  private final DataStream<?> shard;
   private final List<DataStream<?>> outcomes;
   private final List<DataStream<?>> ofMerger;
 
   OutputStreams(
       Definition definition,
       ShardOperator operator,
-      SingleOutputStreamOperator<?> shard,
+      DataStream<?> shard,
       List<DataStream<?>> outcomes,
       List<DataStream<?>> ofMerger) {
     this.definition = definition;
@@ -39,10 +41,16 @@ public final class OutputStreams {
           "allOutcomes() of '" + definition.name() + "' needs at least one function");
     }
     List<Integer> indexes = functions.stream().map(definition::indexOf).distinct().toList();
-    return shard.getSideOutput(operator.combine(indexes, TaggedType.ofOutputs(functions)));
+    return sideOutput(shard, operator.combine(indexes, TaggedType.ofOutputs(functions)));
   }
 
   public DataStream<?> ofMerger(int stream) {
     return ofMerger.get(stream);
+  }
+
+  static <T> DataStream<T> sideOutput(DataStream<?> shard, OutputTag<T> tag) {
+    return new SideOutputDataStream<>(
+        shard.getExecutionEnvironment(),
+        new SideOutputTransformation<>(shard.getTransformation(), tag));
   }
 }

@@ -4,6 +4,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.exchange.LoopMessage;
+import io.flinktsp.internal.format.StoredValues;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.ShardInput;
@@ -11,6 +12,7 @@ import io.flinktsp.internal.shard.RunnerThread;
 import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.shard.ShardHost;
 import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.store.SpillFile;
 import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
 import java.util.concurrent.RejectedExecutionException;
@@ -20,7 +22,6 @@ import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.serialization.SerializerConfig;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
@@ -43,6 +44,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
   private final AtomicBoolean waking = new AtomicBoolean();
   private final Semaphore wakes = new Semaphore(0);
   private final RunnerThread runner = new RunnerThread();
+  private final SpillFile spill;
   private final ShardDriver driver;
   private final Monitor monitor;
 
@@ -68,12 +70,15 @@ final class RunningShard implements ShardHost, AutoCloseable {
     Serializers serializers = new Serializers(definition, config);
     FlinkKeyGroups keyGroups = new FlinkKeyGroups(task.getMaxNumberOfParallelSubtasks());
     KeyedScope scope = new KeyedScope(operator.getKeyedStateBackend(), keyGroups);
-    ShardStore store = new KeyedStore(scope, definition, serializers, slots());
+    int slots = TaskMemory.slots(operator);
+    ShardStore store = new KeyedStore(scope, definition, serializers, slots);
+    spill = TaskMemory.spillFile(operator, settings);
     ShardDriver.Builder builder =
         ShardDriver.builder(definition, config, operator.getUserCodeClassloader(), store)
             .poolId(poolId())
-            .backlogBytes(settings.memory().unreleasedBytesHere(slots()))
-            .waveBytes(settings.memory().waveBytesHere(slots()));
+            .spillTo(spill, table -> StoredValues.of(serializers, table))
+            .backlogBytes(settings.memory().unreleasedBytesHere(slots))
+            .waveBytes(settings.memory().waveBytesHere(slots));
     int shards = task.getNumberOfParallelSubtasks();
     loop = shards == 1 ? null : new Loop(output, tails);
     if (loop != null) {
@@ -156,7 +161,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(monitor, runner, driver, loop);
+    IOUtils.closeAll(monitor, runner, driver, loop, spill);
   }
 
   /** Does the work that is at hand, and returns when the task may read more input. */
@@ -215,14 +220,6 @@ final class RunningShard implements ShardHost, AutoCloseable {
             backlog.highestRestored(),
             driver.statistics().recentTransactionNanos()),
         horizon < Long.MAX_VALUE);
-  }
-
-  private int slots() {
-    return operator
-        .getRuntimeContext()
-        .getTaskManagerRuntimeInfo()
-        .getConfiguration()
-        .get(TaskManagerOptions.NUM_TASK_SLOTS);
   }
 
   /** A MiniCluster has several TaskManagers in one JVM, and only its metrics tell them apart. */

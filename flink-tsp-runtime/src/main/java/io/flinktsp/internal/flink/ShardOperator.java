@@ -10,15 +10,9 @@ import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.shard.Emitter;
 import io.flinktsp.internal.shard.Shard;
 import java.util.List;
-import java.util.concurrent.FutureTask;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.runtime.checkpoint.CheckpointException;
-import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
-import org.apache.flink.runtime.state.KeyedStateHandle;
-import org.apache.flink.runtime.state.SnapshotResult;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -115,10 +109,14 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
       throws Exception {
     if (getContainingTask().getEnvironment().getAllInputGates().length > 0
         && !Preconditions.alignsBarriers(getContainingTask().getJobConfiguration())) {
-      return declined();
+      return SnapshotFailures.unaligned(definition.name());
     }
     running().save();
-    return super.snapshotState(checkpointId, timestamp, options, streams);
+    return SnapshotFailures.explainingSize(
+        super.snapshotState(checkpointId, timestamp, options, streams),
+        streams,
+        definition.name(),
+        getContainingTask().getEnvironment());
   }
 
   /** A bundle has many keys. The store selects each as it needs it. */
@@ -154,26 +152,6 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
     if (mergerEdge != null) {
       mergerEdge.flush();
     }
-  }
-
-  /**
-   * Fails the snapshot in its asynchronous part, for a reason that Flink does not count against the
-   * job. Throwing here, or any other exception there, would fail a job that has no checkpoint.
-   */
-  private OperatorSnapshotFutures declined() {
-    FutureTask<SnapshotResult<KeyedStateHandle>> refusal =
-        new FutureTask<>(
-            () -> {
-              throw new CheckpointException(
-                  ("A savepoint of '%s' needs exactly-once checkpointing, without which Flink does"
-                          + " not align its barriers. Set %s.")
-                      .formatted(
-                          definition.name(), CheckpointingOptions.CHECKPOINTING_INTERVAL.key()),
-                  CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE);
-            });
-    OperatorSnapshotFutures futures = new OperatorSnapshotFutures();
-    futures.setKeyedStateManagedFuture(refusal);
-    return futures;
   }
 
   private RunningShard running() {

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * Closes the loop between shards, which a Flink graph cannot have: it runs in the slot of the shard
  * with its index, and hands that shard the messages addressed to it.
  */
-final class TailOperator extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<Addressed<LoopMessage>, Void> {
+final class TailOperator extends AbstractStreamOperator<Object>
+    implements OneInputStreamOperator<Addressed<LoopMessage>, Object> {
   private static final long serialVersionUID = 1L;
 
   /** Other shards may be heard before our own has said where its inbox is. */

@@ -19,8 +19,11 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.transformations.LegacySinkTransformation;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.util.OutputTag;
 
 /** Adds one operator's routers, shards, tails and merger to a job. */
@@ -56,7 +59,9 @@ public final class Topology {
       throw new IllegalArgumentException(
           "The inputs of '" + definition.name() + "' belong to different execution environments");
     }
+    FlinkVersion.check();
     Preconditions.check(definition, env.getConfiguration());
+    inputs.forEach(input -> Upstream.warnOfHiddenBackPressure(definition, input));
     return new Topology(definition, env).attach(inputs);
   }
 
@@ -69,15 +74,15 @@ public final class Topology {
     OutputTag<Addressed<MergerInput>> toMerger =
         new OutputTag<>("merger", Addressed.type(c -> MergerInputSerializer.of(shipped, c)));
     ShardOperator operator = new ShardOperator(definition, tags, toMerger);
-    SingleOutputStreamOperator<Addressed<LoopMessage>> shard =
-        addShard(addRouters(inputs), operator);
-    addTail(shard);
+    DataStream<?> shard = addTail(addShard(addRouters(inputs), operator));
     return new OutputStreams(
         definition,
         operator,
         shard,
-        tags.stream().<DataStream<?>>map(shard::getSideOutput).toList(),
-        definition.observers().isEmpty() ? List.of() : addMerger(shard.getSideOutput(toMerger)));
+        tags.stream().<DataStream<?>>map(tag -> OutputStreams.sideOutput(shard, tag)).toList(),
+        definition.observers().isEmpty()
+            ? List.of()
+            : addMerger(OutputStreams.sideOutput(shard, toMerger)));
   }
 
   @SuppressWarnings("unchecked") // union takes generic varargs.
@@ -109,7 +114,7 @@ public final class Topology {
                 Addressed.type(c -> ShardInputSerializer.of(shipped, c)),
                 definition.settings().time().byArrival()
                     ? new ArrivalRouterOperator<IN>(definition, routing)
-                    : new EventTimeRouterOperator<IN>(definition, routing))
+                    : new EventTimeRouterOperator<IN>(definition, routing, Upstream.merges(stream)))
             .uid(uid("router/" + function));
     // Beside its input, a router sees each partition in order. A repartitioned input has no side.
     if (!(stream.getTransformation() instanceof PartitionTransformation)) {
@@ -144,21 +149,30 @@ public final class Topology {
   }
 
   /**
-   * A single shard has a tail too, though an idle one. An unaligned checkpoint knows the outcomes
-   * in flight only by the position of their edge among the task's outputs, so an edge that came and
-   * went with the shard count would lose them or send them astray.
+   * Adds the tail, and returns the shard together with it. The Table planner keeps only what leads
+   * to its own sinks, so each output has to lead back to the tail. As a sink, the tail adds nothing
+   * to the union, which is no node of the graph either.
+   *
+   * <p>A single shard has a tail too, though an idle one. An unaligned checkpoint knows the
+   * outcomes in flight only by the position of their edge among the task's outputs, so an edge that
+   * came and went with the shard count would lose them or send them astray.
    */
-  private void addTail(SingleOutputStreamOperator<Addressed<LoopMessage>> shard) {
-    SingleOutputStreamOperator<Void> tail =
-        byAddress(shard)
-            .transform(definition.name() + ": tail", Types.VOID, new TailOperator())
-            .uid(uid("tail"))
-            .setParallelism(shards)
-            .setMaxParallelism(keyGroups);
+  private DataStream<?> addTail(DataStream<Addressed<LoopMessage>> shard) {
+    Transformation<Addressed<LoopMessage>> tail =
+        new LegacySinkTransformation<>(
+            byAddress(shard).getTransformation(),
+            definition.name() + ": tail",
+            SimpleOperatorFactory.of(new TailOperator()),
+            shards);
+    tail.setUid(uid("tail"));
+    tail.setMaxParallelism(keyGroups);
+    env.addOperator(tail);
     if (shards > 1) {
       shard.getTransformation().setCoLocationGroupKey(uid("loop"));
-      tail.getTransformation().setCoLocationGroupKey(uid("loop"));
+      tail.setCoLocationGroupKey(uid("loop"));
     }
+    return new DataStream<>(
+        env, new UnionTransformation<>(List.of(shard.getTransformation(), tail)));
   }
 
   /** Like the tail, and for its reason, the merger is there with a single shard too. */

@@ -4,7 +4,6 @@ import io.flinktsp.internal.exchange.Excerpt;
 import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.type.VarInts;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputView;
@@ -46,16 +45,13 @@ final class ExcerptSerializer extends WireSerializer<Object> {
 
   @Override
   public Excerpt deserialize(DataInputView in) throws IOException {
-    Excerpt excerpt = new Excerpt(new ArrayList<>(), new ArrayList<>());
+    Excerpt excerpt = new Excerpt();
     for (int count = VarInts.readInt(in); count > 0; count--) {
       excerpt.complete().add(readRange(in));
     }
     for (int count = VarInts.readInt(in); count > 0; count--) {
-      excerpt
-          .rows()
-          .add(
-              new Excerpt.Row(
-                  VarInts.readBytes(in), Nullables.read(values, in), VarInts.readInt(in)));
+      excerpt.add(
+          new Excerpt.Row(VarInts.readBytes(in), Nullables.read(values, in), VarInts.readInt(in)));
     }
     return excerpt;
   }

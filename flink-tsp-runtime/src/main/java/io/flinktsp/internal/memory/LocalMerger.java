@@ -5,6 +5,7 @@ import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.merge.Merger;
 import io.flinktsp.internal.merge.MergerInput;
+import io.flinktsp.internal.store.SpillFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ final class LocalMerger {
     network = MergerInputSerializer.of(definition, config);
     streamSerializers = serializers.streams();
     streamSerializers.forEach(unused -> streams.add(new ArrayList<>()));
-    merger = new Merger(definition, serializers, this::keep);
+    restart();
   }
 
   void send(MergerInput message) {
@@ -44,7 +45,7 @@ final class LocalMerger {
   }
 
   void restart() {
-    merger = new Merger(definition, serializers, this::keep);
+    merger = new Merger(definition, serializers, SpillFile.unlimited(), network, this::keep);
   }
 
   List<?> stream(int index) {

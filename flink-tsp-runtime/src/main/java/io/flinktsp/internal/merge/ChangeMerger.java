@@ -8,10 +8,11 @@ import io.flinktsp.internal.log.BlockWriter;
 import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.RowChange;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.PriorityQueue;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ final class ChangeMerger {
   private final Catalog catalog;
   private final Merger.Output output;
   private final @Nullable BlockWriter log;
-  private final PriorityQueue<MergerInput.Commit> waiting = new PriorityQueue<>();
+  private final CommitQueue waiting;
 
   // By table: its stream, and the position of its last change in the commit at hand.
   private final int[] streams;
@@ -35,7 +36,12 @@ final class ChangeMerger {
   private long ordinal = -1;
 
   ChangeMerger(
-      Observers observers, Catalog catalog, Merger.Output output, @Nullable BlockWriter log) {
+      Observers observers,
+      Catalog catalog,
+      Merger.Output output,
+      @Nullable BlockWriter log,
+      CommitQueue waiting) {
+    this.waiting = waiting;
     this.log = log;
     this.catalog = catalog;
     this.output = output;
@@ -48,7 +54,7 @@ final class ChangeMerger {
    * A single shard reports in the serial order, and has said that it is the only one before it
    * does.
    */
-  void add(MergerInput.Commit commit) {
+  void add(MergerInput.Commit commit) throws IOException {
     if (progress.length == 1) {
       emit(commit);
     } else {
@@ -57,22 +63,24 @@ final class ChangeMerger {
   }
 
   /** Emits what no shard can precede any more, so that a large jump in time does not pile up. */
-  void note(MergerInput.Progress news) {
+  void note(MergerInput.Progress news) throws IOException {
     if (progress.length == 0) {
       progress = new MergerInput.Moment[news.shards()];
       Arrays.fill(progress, MergerInput.Moment.START);
     }
     progress[news.shard()] = news.moment();
     MergerInput.Moment least = Collections.min(Arrays.asList(progress));
-    while (!waiting.isEmpty() && waiting.element().moment().compareTo(least) < 0) {
-      emit(waiting.remove());
-    }
+    emitWhile(moment -> moment.compareTo(least) < 0);
   }
 
-  void emitThrough(long timestamp) {
+  void emitThrough(long timestamp) throws IOException {
     MergerInput.Moment last = new MergerInput.Moment(false, timestamp);
-    while (!waiting.isEmpty() && waiting.element().moment().compareTo(last) <= 0) {
-      emit(waiting.remove());
+    emitWhile(moment -> moment.compareTo(last) <= 0);
+  }
+
+  private void emitWhile(Predicate<MergerInput.Moment> isDue) throws IOException {
+    for (MergerInput.Commit commit; (commit = waiting.pollIf(isDue)) != null; ) {
+      emit(commit);
     }
   }
 

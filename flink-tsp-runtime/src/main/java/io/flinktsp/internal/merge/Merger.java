@@ -1,9 +1,13 @@
 package io.flinktsp.internal.merge;
 
+import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.log.BlockWriter;
+import io.flinktsp.internal.store.SpillFile;
+import java.io.IOException;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,15 +21,32 @@ public final class Merger {
   private final ReadMerger reads;
   private final @Nullable BlockWriter log;
 
-  public Merger(Definition definition, Serializers serializers, Output output) {
+  /** The serializer is for what spills. The caller closes the file. */
+  public Merger(
+      Definition definition,
+      Serializers serializers,
+      SpillFile spill,
+      TypeSerializer<MergerInput> serializer,
+      Output output) {
     int stream = definition.observers().streamOfLog();
     log =
         definition.observers().log() == null
             ? null
             : new BlockWriter(
                 definition, serializers, block -> output.emit(stream, block, Long.MAX_VALUE));
-    changes = new ChangeMerger(definition.observers(), serializers.catalog(), output, log);
-    reads = new ReadMerger(definition.observers(), serializers, output);
+    changes =
+        new ChangeMerger(
+            definition.observers(),
+            serializers.catalog(),
+            output,
+            log,
+            new CommitQueue(spill, serializer, serializers.valueHeapSizes()));
+    reads = new ReadMerger(definition, serializers, output);
+  }
+
+  /** Returns what tells of a combiner that hangs. */
+  public Activity activity() {
+    return reads.activity;
   }
 
   public void accept(MergerInput input) throws Exception {
@@ -43,12 +64,12 @@ public final class Merger {
   }
 
   /** Emits the changes up to a watermark that all shards have sent. */
-  public void advance(long watermark) {
+  public void advance(long watermark) throws IOException {
     changes.emitThrough(watermark);
   }
 
   /** Emits all changes and commands. Call at a barrier, and at the end of the input. */
-  public void flush() {
+  public void flush() throws IOException {
     changes.emitThrough(Long.MAX_VALUE);
     reads.checkNoneIsOpen();
     if (log != null) {

@@ -24,6 +24,12 @@ public sealed interface MergerInput {
       List<RowChange> changes,
       @Nullable Command command)
       implements MergerInput, Comparable<Commit> {
+
+    /** Returns a commit that has this one's place in the order, and nothing else. */
+    Commit place() {
+      return new Commit(moment, orderKey, arrival, ordinal, step, List.of(), null);
+    }
+
     @Override
     public int compareTo(Commit other) {
       int order = moment.compareTo(other.moment);

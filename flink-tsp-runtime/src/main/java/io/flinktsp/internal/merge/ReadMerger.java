@@ -1,7 +1,10 @@
 package io.flinktsp.internal.merge;
 
 import io.flinktsp.api.Reading;
+import io.flinktsp.internal.definition.Activity;
+import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Observers;
+import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.order.ReadPoint;
 import java.io.IOException;
@@ -9,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -17,13 +21,16 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 final class ReadMerger {
   private final Observers observers;
   private final Merger.Output output;
+  private final Places places;
+  final Activity activity = new Activity();
   private final List<TypeSerializer<Object>> results;
 
   /** By shard, the shares of the reads that another shard has yet to end. */
   private final List<Queue<MergerInput.Share>> shares = new ArrayList<>();
 
-  ReadMerger(Observers observers, Serializers serializers, Merger.Output output) {
-    this.observers = observers;
+  ReadMerger(Definition definition, Serializers serializers, Merger.Output output) {
+    observers = definition.observers();
+    places = new Places(definition, serializers);
     this.output = output;
     results = IntStream.range(0, observers.reads().size()).mapToObj(serializers::results).toList();
   }
@@ -71,6 +78,9 @@ final class ReadMerger {
       }
     }
     Fold fold = new Fold(observers.read(read), results.get(read));
+    Supplier<String> description =
+        () -> places.describe(point.read(), point.timestamp(), "results of the shards");
+    activity.enter(description);
     try {
       for (MergerInput.Share share : all) {
         if (share.folded().length > 0) {
@@ -83,6 +93,11 @@ final class ReadMerger {
       throw e;
     } catch (Exception e) {
       return failed(point, Fold.failureOf(e));
+    } catch (Error e) {
+      Places.attach(e, description);
+      throw e;
+    } finally {
+      activity.exit();
     }
     return Reading.complete(
         point.request(),

@@ -88,7 +88,7 @@ public final class DistributedWaves implements WaveSource {
     tables = engine.tables();
     restorer = engine.restorer();
     hurriedNanos = HURRIED_NANOS_PER_WORKER * engine.workers();
-    lending = new Lending(self, placement, tables, engine.fetchSize(), post);
+    lending = new Lending(self, placement, tables, engine.fetchSize(), engine.batchBytes(), post);
     eventCopiers = engine.eventCopiers();
     flows = engine.flows();
     round = new Wave(roundSize);
@@ -136,11 +136,6 @@ public final class DistributedWaves implements WaveSource {
   /** Returns how many times this shard has lent a row. */
   public long loans() {
     return lending.loans();
-  }
-
-  /** See {@link Lending#fetches}. */
-  public long fetches() {
-    return lending.fetches();
   }
 
   @Override

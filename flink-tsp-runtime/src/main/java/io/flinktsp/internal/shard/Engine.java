@@ -12,15 +12,19 @@ import io.flinktsp.internal.schedule.ExclusiveSchedule;
 import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.schedule.ScheduleStatistics;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.SpillFile;
+import io.flinktsp.internal.store.Spiller;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.txn.Worker;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +43,7 @@ public final class Engine implements AutoCloseable {
   private final int fetchSize;
   private final Declarers declarers;
   private final Restorer restorer;
+  private long batchBytes = Long.MAX_VALUE;
 
   /** Null if no function schedules. */
   private final @Nullable FollowUps followUps;
@@ -88,6 +93,29 @@ public final class Engine implements AutoCloseable {
     boolean anyAlone =
         IntStream.range(0, definition.functions().size()).anyMatch(flows::declaresNothing);
     schedule = anyAlone ? new ExclusiveSchedule(workers.get(0), chosen) : chosen;
+  }
+
+  /**
+   * Bounds the borrowed rows and the scheduled events. Takes, by table, the serializer of what is
+   * held for a row.
+   */
+  void spillTo(SpillFile file, IntFunction<TypeSerializer<Object>> rows) {
+    batchBytes = file.batchBytes();
+    for (int table = 0; table < tables.length; table++) {
+      if (!tables[table].isPacked()) {
+        tables[table]
+            .borrowed()
+            .spillBy(new Spiller(file, serializers.rowSizes(table), rows.apply(table)));
+      }
+    }
+    if (followUps != null) {
+      followUps.spillTo(file, serializers);
+    }
+  }
+
+  /** See {@link SpillFile#batchBytes}. */
+  long batchBytes() {
+    return batchBytes;
   }
 
   void open() throws Exception {

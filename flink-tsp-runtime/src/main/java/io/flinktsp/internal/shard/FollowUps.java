@@ -3,11 +3,15 @@ package io.flinktsp.internal.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.HeapSizes;
+import io.flinktsp.internal.store.SpillFile;
+import io.flinktsp.internal.store.Spiller;
 import io.flinktsp.internal.txn.Effects;
 import io.flinktsp.internal.txn.TimerChange;
 import io.flinktsp.internal.txn.Worker;
@@ -16,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +48,11 @@ final class FollowUps {
   private final List<Parent> parents = new ArrayList<>();
   private long batches;
 
+  /** By function. Empty if the events may take any amount of heap. */
+  private List<Spiller> spillers = List.of();
+
+  private long batchBytes = Long.MAX_VALUE;
+
   /** Takes the records of the follow-ups whose pre-process throws, with their timestamps. */
   interface FailureSink extends ObjLongConsumer<Effects.Output> {}
 
@@ -58,6 +69,18 @@ final class FollowUps {
     }
   }
 
+  void spillTo(SpillFile file, Serializers serializers) {
+    List<HeapSizes> sizes = serializers.eventHeapSizes();
+    spillers =
+        IntStream.range(0, sizes.size())
+            .mapToObj(
+                function ->
+                    new Spiller(
+                        file, sizes.get(function)::applyAsLong, serializers.events(function)))
+            .toList();
+    batchBytes = file.batchBytes();
+  }
+
   Timers timers() {
     return timers;
   }
@@ -66,6 +89,13 @@ final class FollowUps {
   void collect(Wave wave, int from, int to) {
     for (int position = from; position < to; position++) {
       if (wave.output(position) instanceof Effects effects && !effects.timers().isEmpty()) {
+        if (!spillers.isEmpty()) {
+          effects
+              .timers()
+              .replaceAll(
+                  change ->
+                      withEvent(change, (function, event) -> spillers.get(function).hold(event)));
+        }
         parents.add(new Parent(wave.bundle(position), wave.index(position), effects.timers()));
       }
     }
@@ -85,11 +115,13 @@ final class FollowUps {
     long earliest = nextTimestamp(backlog).orElse(Long.MAX_VALUE);
     for (Parent parent : parents) {
       long now = parent.bundle.timestamp(parent.index);
-      for (TimerChange change : parent.changes) {
+      for (TimerChange held : parent.changes) {
+        TimerChange change = taken(held);
         if (change instanceof TimerChange.Schedule followUp
             && followUp.name() == null
             && followUp.timestamp() == now
             && now < earliest
+            && !batch.isFull()
             && timers.queueOf(followUp.function()).fires(now, backlog)) {
           batch.addOrFail(followUp.function(), followUp.event(), now);
         } else {
@@ -106,7 +138,7 @@ final class FollowUps {
   void storeAll() throws Exception {
     for (Parent parent : parents) {
       for (TimerChange change : parent.changes) {
-        timers.apply(change);
+        timers.apply(taken(change));
       }
     }
     parents.clear();
@@ -133,7 +165,7 @@ final class FollowUps {
                 : Timestamps.plus(timer.timestamp(), leastExpiry - 1));
     boolean mayBeCancelled = false;
     for (int taken = 0;
-        timer != null && timer.timestamp() <= upTo && taken < MAX_BATCH;
+        timer != null && timer.timestamp() <= upTo && taken < MAX_BATCH && !batch.isFull();
         taken++, timer = next(backlog)) {
       int function = timer.queue().function;
       if (timer.name() != null && (mayBeCancelled || backlog.hasUpTo(timer.timestamp()))) {
@@ -164,6 +196,22 @@ final class FollowUps {
     return batch.seal();
   }
 
+  private static TimerChange taken(TimerChange held) {
+    return withEvent(held, (function, event) -> Spiller.take(event));
+  }
+
+  private static TimerChange withEvent(
+      TimerChange change, BiFunction<Integer, Object, Object> replacement) {
+    if (change instanceof TimerChange.Schedule timer) {
+      Object event = replacement.apply(timer.function(), timer.event());
+      if (event != timer.event()) {
+        return new TimerChange.Schedule(
+            timer.function(), timer.name(), event, timer.bytes(), timer.timestamp());
+      }
+    }
+    return change;
+  }
+
   private TimerQueue.@Nullable Timer next(Backlog backlog) throws Exception {
     return timers.first(timer -> timer.queue().fires(timer.timestamp(), backlog));
   }
@@ -182,14 +230,20 @@ final class FollowUps {
     private final Arrival arrival = Arrival.ofFollowUps(batches++);
     private final Map<Integer, Bundle> bundles = new TreeMap<>();
     private int ordinal;
+    private long bytes;
 
     Batch(FailureSink failures) {
       this.failures = failures;
     }
 
+    boolean isFull() {
+      return bytes > batchBytes;
+    }
+
     /** Returns what pre-process has thrown, if anything. */
     @Nullable Exception add(int function, Object event, long timestamp)
         throws InterruptedException {
+      bytes += spillers.isEmpty() ? 0 : spillers.get(function).bytesOf(event);
       Bundle bundle = bundles.computeIfAbsent(function, input -> new Bundle(input, 1, 2));
       try {
         if (declarers.of(function).declare(event, timestamp, bundle.keys())) {

@@ -8,10 +8,13 @@ import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Post;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.schedule.Schedule;
+import io.flinktsp.internal.store.SpillFile;
 import java.util.UUID;
 import java.util.concurrent.Executor;
+import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +58,9 @@ public final class ShardDriver implements AutoCloseable {
             parts.poolId,
             parts.store,
             parts.schedules);
+    if (parts.spilling != null) {
+      engine.spillTo(parts.spilling.file, parts.spilling.rows);
+    }
     distributed =
         peers == null
             ? null
@@ -80,7 +86,7 @@ public final class ShardDriver implements AutoCloseable {
               peers == null ? 1 : peers.placement.shards(),
               engine.declarers().activity()));
     }
-    inbox = new Inbox(host::wake);
+    inbox = new Inbox(engine.tables(), host::wake);
     queue = new InputQueue(shard, backlog, this::stepShard, parts.clockNanos, host);
     if (definition.settings().time().byArrival()) {
       shard.aimWavesAt(definition.settings().time().latencyTargetMillis());
@@ -202,6 +208,8 @@ public final class ShardDriver implements AutoCloseable {
 
   private record Peers(int self, Placement placement, Post<LoopMessage> post) {}
 
+  private record Spilling(SpillFile file, IntFunction<TypeSerializer<Object>> rows) {}
+
   /** What differs from host to host. */
   public static final class Builder {
     private final Definition definition;
@@ -216,6 +224,7 @@ public final class ShardDriver implements AutoCloseable {
     private int roundSize = DistributedWaves.ROUND_SIZE;
     private @Nullable Peers peers;
     private @Nullable Executor runner;
+    private @Nullable Spilling spilling;
 
     private Builder(
         Definition definition, SerializerConfig config, ClassLoader classLoader, ShardStore store) {
@@ -250,6 +259,15 @@ public final class ShardDriver implements AutoCloseable {
     /** Bounds the outputs that wait to be emitted, and the input that is parked. */
     public Builder waveBytes(long bytes) {
       waveBytes = bytes;
+      return this;
+    }
+
+    /**
+     * Bounds the rows that come from other shards and the events that are scheduled. Takes, by
+     * table, the serializer of what is held for a row. The host closes the file.
+     */
+    public Builder spillTo(SpillFile file, IntFunction<TypeSerializer<Object>> rows) {
+      spilling = new Spilling(file, rows);
       return this;
     }
 

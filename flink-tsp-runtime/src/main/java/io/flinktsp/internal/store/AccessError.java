@@ -7,9 +7,9 @@ package io.flinktsp.internal.store;
 public class AccessError extends Error {
   private static final long serialVersionUID = 1L;
 
-  /** Makes the error of a state backend that has failed. */
+  /** Makes the error of a state backend or a spill file that has failed. */
   public AccessError(Exception cause) {
-    super("The state backend could not read a table", cause);
+    super("The state backend or a temporary file could not be read or written", cause);
   }
 
   /** Makes an error that is expected, and so needs no stack trace. */

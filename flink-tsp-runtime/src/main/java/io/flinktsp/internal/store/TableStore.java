@@ -42,7 +42,7 @@ public abstract sealed class TableStore implements AutoCloseable
   TableStore(SlotContent content) {
     this.content = content;
     boolean packed = content == SlotContent.NUMBERS;
-    borrowed = new BorrowedRows(packed);
+    borrowed = new BorrowedRows(content);
     rows = new Rows(packed, FIRST_CAPACITY);
   }
 
@@ -105,7 +105,7 @@ public abstract sealed class TableStore implements AutoCloseable
   /** Returns the committed value, which nobody may change, or null if the row is missing. */
   public final @Nullable Object value(int slot) {
     if (slot < 0) {
-      return borrowed.rows().value(~slot);
+      return borrowed.value(slot);
     }
     Object value = rows.value(slot);
     return value == null && rows.has(slot, Rows.UNLOADED) ? readThrough(slot) : value;
@@ -114,7 +114,7 @@ public abstract sealed class TableStore implements AutoCloseable
   /** Commits a value, or with null a deletion. */
   public final void write(int slot, @Nullable Object value) {
     if (slot < 0) {
-      borrowed.rows().set(~slot, value);
+      borrowed.write(slot, value);
     } else {
       rows.set(slot, value);
       written(slot, value);

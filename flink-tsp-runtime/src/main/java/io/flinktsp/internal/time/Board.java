@@ -32,7 +32,9 @@ public final class Board {
     boolean allShardsReported = false;
     boolean anyInactive = false;
     long transactionNanos = 0;
+    int reporters = 0;
     for (Map<Integer, Report> group : groups.values()) {
+      reporters += group.size();
       for (Report report : group.values()) {
         if (report instanceof Report.OfShard shard) {
           horizon = Math.min(horizon, shard.horizon());
@@ -60,6 +62,7 @@ public final class Board {
         horizon,
         allShardsReported,
         transactionNanos,
-        anyInactive || horizon < Long.MAX_VALUE || !allShardsReported);
+        anyInactive || horizon < Long.MAX_VALUE || !allShardsReported,
+        reporters);
   }
 }

@@ -30,6 +30,14 @@ public final class Pacer {
   private boolean idle;
   private boolean ended;
 
+  /** Whether the last watermark was a false end, and if so, whether no event has come since. */
+  private boolean falselyEnded;
+
+  private boolean asleep;
+
+  /** The timestamp up to which a false end has released the events. */
+  private long released = Long.MIN_VALUE;
+
   /** After a restore, nothing is sent until all shards have said how much they hold. */
   public Pacer(@Nullable Long quietWaitMillis, boolean restored) {
     if (quietWaitMillis == null) {
@@ -51,6 +59,7 @@ public final class Pacer {
   public void onEvent(long timestamp) {
     highestTimestamp = Math.max(highestTimestamp, timestamp);
     silentTicks = 0;
+    asleep = false;
   }
 
   public void onWatermark(long received) {
@@ -58,7 +67,34 @@ public final class Pacer {
       ended = true;
     } else {
       watermark = Math.max(watermark, received);
+      falselyEnded = false;
+      asleep = false;
     }
+  }
+
+  /**
+   * Takes a final watermark after which events may still come. It counts as idleness until the next
+   * event or watermark.
+   *
+   * @param releaseEvents whether to vouch for the events so far, as an input that has ended does
+   */
+  public void onFalseEnd(boolean releaseEvents) {
+    falselyEnded = true;
+    asleep = true;
+    if (releaseEvents) {
+      released = highestTimestamp;
+    }
+  }
+
+  public boolean hasFalselyEnded() {
+    return falselyEnded;
+  }
+
+  /**
+   * Tells whether the input has had no watermark at all, or none since it woke from a false end.
+   */
+  public boolean lacksWatermarks() {
+    return watermark() == Long.MIN_VALUE || (falselyEnded && isActive());
   }
 
   public void onIdleness(boolean isIdle) {
@@ -104,16 +140,17 @@ public final class Pacer {
 
   /** Tells whether the router waits for news from the board. */
   public boolean isWaiting() {
-    return ticksUntilQuiet != Long.MAX_VALUE || idle || horizon < Long.MAX_VALUE;
+    return ticksUntilQuiet != Long.MAX_VALUE || idle || asleep || horizon < Long.MAX_VALUE;
   }
 
   public Report report(int input, int subtask, int parallelism) {
-    long offered = ended || isQuiet() ? Math.max(watermark, highestTimestamp) : watermark;
+    long vouched = ended || isQuiet() ? highestTimestamp : asleep ? released : Long.MIN_VALUE;
+    long offered = Math.max(watermark, vouched);
     return new Report.OfRouter(input, subtask, parallelism, isActive(), offered);
   }
 
   private boolean isActive() {
-    return !idle && !ended && !isQuiet();
+    return !idle && !asleep && !ended && !isQuiet();
   }
 
   private boolean isQuiet() {

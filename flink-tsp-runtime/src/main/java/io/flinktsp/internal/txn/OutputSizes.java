@@ -24,10 +24,7 @@ final class OutputSizes {
 
   OutputSizes(Definition definition, Serializers serializers) {
     events = serializers.eventHeapSizes();
-    rows =
-        definition.tables().stream()
-            .map(table -> serializers.heapSizes(table.valueType()))
-            .toList();
+    rows = serializers.valueHeapSizes();
     records = new HeapSizes[events.size()];
     postProcessed = new boolean[events.size()];
     for (int index = 0; index < records.length; index++) {

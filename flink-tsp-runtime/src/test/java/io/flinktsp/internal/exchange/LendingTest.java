@@ -31,6 +31,7 @@ class LendingTest {
           ByLastDigit.placement(),
           new TableStore[] {cache},
           1,
+          Long.MAX_VALUE,
           (shard, message) -> sent.put(shard, (LoanBatch) message));
 
   @Test

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinktsp.Bank;
 import io.flinktsp.api.Change;
@@ -9,14 +10,17 @@ import io.flinktsp.api.Reading;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.format.MergerInputSerializer;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.store.RowChange;
+import io.flinktsp.internal.store.SpillFile;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.configuration.Configuration;
@@ -66,6 +70,22 @@ class MergerTest {
     assertThat(emitted).containsExactly(Reading.failed("audit", 5, "broken"));
   }
 
+  @Test
+  void anErrorOfTheCombinerNamesTheRead() throws Exception {
+    merger.accept(share(0, 1));
+
+    assertThatThrownBy(() -> merger.accept(share(1, -1)))
+        .isInstanceOf(LinkageError.class)
+        .hasStackTraceContaining("add 'total@5' to tsp.fail-events");
+  }
+
+  private static long add(long sum, long more) {
+    if (more < 0) {
+      throw new LinkageError();
+    }
+    return Math.addExact(sum, more);
+  }
+
   private static MergerInput share(int shard, long sum) {
     return new MergerInput.Share(
         shard, 2, POINT, 1, Wire.write(LongSerializer.INSTANCE, sum), null);
@@ -73,7 +93,7 @@ class MergerTest {
 
   private Merger newMerger() {
     ConsistentRead<Long> total =
-        ConsistentRead.fold("total", Types.LONG, Math::addExact)
+        ConsistentRead.fold("total", Types.LONG, MergerTest::add)
             .over(Bank.ACCOUNTS, (name, balance) -> balance);
     Definition definition =
         Definition.checked(
@@ -82,9 +102,12 @@ class MergerTest {
                 List.of(Bank.DEPOSIT),
                 Settings.of(new Configuration(), new Configuration()))
             .observedBy(List.of(Bank.ACCOUNTS), List.of(total), List.of(total), null);
+    SerializerConfig config = new ExecutionConfig().getSerializerConfig();
     return new Merger(
         definition,
-        new Serializers(definition, new ExecutionConfig().getSerializerConfig()),
+        new Serializers(definition, config),
+        SpillFile.unlimited(),
+        MergerInputSerializer.of(definition, config),
         (stream, record, timestamp) -> emitted.add(record));
   }
 }

@@ -64,7 +64,7 @@ class BoardTest {
     board.post(new OfRouter(0, 0, 1, true, 50));
     board.post(new OfShard(0, 1, 60, 0, 0));
 
-    assertThat(board.view()).isEqualTo(new View(0, 50, 0, 60, true, 0, true));
+    assertThat(board.view()).isEqualTo(new View(0, 50, 0, 60, true, 0, true, 2));
   }
 
   @Test

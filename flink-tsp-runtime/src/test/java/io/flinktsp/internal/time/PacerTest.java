@@ -43,7 +43,7 @@ class PacerTest {
     plain.onWatermark(10);
     plain.onEvent(50);
     plain.onIdleness(true);
-    plain.tick(true, new View(-1, 10, 70, END, true, 0, true));
+    plain.tick(true, new View(-1, 10, 70, END, true, 0, true, 2));
 
     assertThat(plain.report(0, 0, 1)).isEqualTo(new Report.OfRouter(0, 0, 1, false, 10));
   }
@@ -63,6 +63,27 @@ class PacerTest {
     assertThat(pacer.report(0, 0, 1)).isEqualTo(new Report.OfRouter(0, 0, 1, false, 50));
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFalseEndIsIdlenessUntilTheNextEvent(boolean releaseEvents) {
+    plain.onWatermark(10);
+    plain.onEvent(50);
+    plain.onFalseEnd(releaseEvents);
+
+    assertThat(plain.report(0, 0, 1))
+        .isEqualTo(new Report.OfRouter(0, 0, 1, false, releaseEvents ? 50 : 10));
+    assertThat(plain.lacksWatermarks()).isFalse();
+
+    plain.onEvent(60);
+    plain.tick(true, led(900));
+    assertThat(plain.report(0, 0, 1)).isEqualTo(new Report.OfRouter(0, 0, 1, true, 10));
+    assertThat(plain.lacksWatermarks()).isTrue();
+
+    plain.onWatermark(55);
+    assertThat(plain.toSend()).isEqualTo(55);
+    assertThat(plain.lacksWatermarks()).isFalse();
+  }
+
   @Test
   void neitherBackPressureNorSilenceBeforeAnEventCounts() {
     tick(waiting, 5, View.EMPTY);
@@ -79,10 +100,10 @@ class PacerTest {
 
   @Test
   void aQuietRouterPassesWhatWasRestoredOnlyWhenNoneIsActive() {
-    tick(waiting, 6, new View(0, 20, 70, END, true, 0, true));
+    tick(waiting, 6, new View(0, 20, 70, END, true, 0, true, 2));
     assertThat(waiting.watermark()).isEqualTo(20);
 
-    waiting.tick(true, new View(-1, 30, 70, END, true, 0, true));
+    waiting.tick(true, new View(-1, 30, 70, END, true, 0, true, 2));
     assertThat(waiting.watermark()).isEqualTo(70);
   }
 
@@ -105,7 +126,7 @@ class PacerTest {
 
   @Test
   void theHorizonCutsWhatIsSentButNotWhatIsLate() {
-    plain.tick(true, new View(0, NONE, NONE, 100, true, 0, true));
+    plain.tick(true, new View(0, NONE, NONE, 100, true, 0, true, 2));
     plain.onWatermark(1000);
     assertThat(plain.toSend()).isEqualTo(100);
     assertThat(plain.watermark()).isEqualTo(1000);
@@ -127,7 +148,7 @@ class PacerTest {
   }
 
   private static View led(long watermark) {
-    return new View(0, watermark, NONE, END, true, 0, false);
+    return new View(0, watermark, NONE, END, true, 0, false, 2);
   }
 
   private static void tick(Pacer pacer, int times, View view) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.flink.SnapshotFailures;
 import io.flinktsp.internal.window.Parcel;
 import io.flinktsp.internal.window.Regrouping;
 import io.flinktsp.internal.window.WindowSpec;
@@ -18,11 +19,14 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.CheckpointableKeyedStateBackend;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.operators.sorted.state.BatchExecutionKeyedStateBackend;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -117,6 +121,17 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
   public void snapshotState(StateSnapshotContext context) throws Exception {
     super.snapshotState(context);
     store().save();
+  }
+
+  @Override
+  public OperatorSnapshotFutures snapshotState(
+      long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams)
+      throws Exception {
+    return SnapshotFailures.explainingSize(
+        super.snapshotState(checkpointId, timestamp, options, streams),
+        streams,
+        plan.name(),
+        getContainingTask().getEnvironment());
   }
 
   @Override

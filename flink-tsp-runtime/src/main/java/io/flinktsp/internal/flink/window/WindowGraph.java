@@ -1,6 +1,7 @@
 package io.flinktsp.internal.flink.window;
 
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.flink.FlinkVersion;
 import io.flinktsp.internal.window.Computation;
 import io.flinktsp.internal.window.Grid;
 import io.flinktsp.internal.window.Input;
@@ -39,6 +40,7 @@ public final class WindowGraph<K> {
   private final List<DataStream<?>> awaited = new ArrayList<>();
 
   public WindowGraph(String name, Grid grid, TypeInformation<K> keyType) {
+    FlinkVersion.check();
     this.name = name;
     this.grid = grid;
     this.keyType = keyType;
