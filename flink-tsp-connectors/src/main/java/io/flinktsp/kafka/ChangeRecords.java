@@ -10,10 +10,8 @@ import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.jspecify.annotations.Nullable;
 
 /** The two halves of a change's record. The key comes first, as it picks the sink's subtask. */
 final class ChangeRecords {
@@ -55,8 +53,7 @@ final class ChangeRecords {
   }
 
   /** Writes the row's new value, or a tombstone if it was deleted. */
-  static final class AddValue<K, V>
-      implements KafkaRecordSerializationSchema<Tuple2<byte[], Change<K, V>>> {
+  static final class AddValue<K, V> implements Encoder<Tuple2<byte[], Change<K, V>>> {
     private static final long serialVersionUID = 1L;
 
     private final String topic;
@@ -68,14 +65,13 @@ final class ChangeRecords {
     }
 
     @Override
-    public void open(SerializationSchema.InitializationContext context, KafkaSinkContext sink)
-        throws Exception {
+    public void open(SerializationSchema.InitializationContext context) throws Exception {
       values.open(context);
     }
 
     @Override
-    public ProducerRecord<byte[], byte[]> serialize(
-        Tuple2<byte[], Change<K, V>> keyed, KafkaSinkContext context, @Nullable Long timestamp) {
+    public ProducerRecord<byte[], byte[]> encode(
+        Tuple2<byte[], Change<K, V>> keyed, SizeLimit limit) {
       V after = keyed.f1.after();
       byte[] value =
           after == null

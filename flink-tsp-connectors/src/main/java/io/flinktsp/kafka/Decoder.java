@@ -1,5 +1,8 @@
 package io.flinktsp.kafka;
 
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.value.Copier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -8,6 +11,7 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.DeserializationSchema.InitializationContext;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -25,15 +29,22 @@ final class Decoder<T>
     implements KafkaRecordDeserializationSchema<Either<DeadLetter, Tuple2<T, Long>>> {
   private static final long serialVersionUID = 1L;
   private static final int MAX_NESTED_CAUSES = 4;
+  private static final String NO_VALUE = "the record has no value";
 
   private final KafkaRecordDeserializationSchema<T> schema;
 
   /** Null in arrival order. */
   private final @Nullable WatermarkStrategy<T> strategy;
 
+  private final SerializerConfig config;
   private transient @Nullable TimestampAssigner<T> assigner;
+  private transient @Nullable Copier<T> copier;
 
-  Decoder(KafkaRecordDeserializationSchema<T> schema, @Nullable WatermarkStrategy<T> strategy) {
+  Decoder(
+      KafkaRecordDeserializationSchema<T> schema,
+      @Nullable WatermarkStrategy<T> strategy,
+      SerializerConfig config) {
+    this.config = config;
     this.schema = schema;
     this.strategy = strategy;
   }
@@ -41,6 +52,8 @@ final class Decoder<T>
   @Override
   public void open(InitializationContext context) throws Exception {
     schema.open(context);
+    TypeInformation<T> type = schema.getProducedType();
+    copier = new Copier<>(type, type.createSerializer(config));
     assigner = strategy == null ? null : strategy.createTimestampAssigner(context::getMetricGroup);
   }
 
@@ -58,17 +71,19 @@ final class Decoder<T>
   }
 
   private List<Either<DeadLetter, Tuple2<T, Long>>> decode(ConsumerRecord<byte[], byte[]> record) {
-    if (record.value() == null) {
-      return refuse(record, "the record has no value");
+    if (Parts.isPart(record)) {
+      return refuse(record, "the record is a part of one that was too large for the topic");
     }
+    // A schema that throws at a tombstone, or makes nothing of it, has no use for one.
+    boolean tombstone = record.value() == null;
     List<T> events = new ArrayList<>(1);
     try {
       schema.deserialize(record, into(events));
     } catch (Exception | StackOverflowError e) {
-      return refuse(record, "the record cannot be decoded: " + describe(e));
+      return refuse(record, tombstone ? NO_VALUE : "the record cannot be decoded: " + describe(e));
     }
     if (events.isEmpty() || events.contains(null)) {
-      return refuse(record, "the record was decoded to nothing");
+      return refuse(record, tombstone ? NO_VALUE : "the record was decoded to nothing");
     }
     List<Either<DeadLetter, Tuple2<T, Long>>> stamped = new ArrayList<>(events.size());
     long own = record.timestamp() < 0 ? TimestampAssigner.NO_TIMESTAMP : record.timestamp();
@@ -103,11 +118,12 @@ final class Decoder<T>
                 cause.substring(0, Math.min(cause.length(), DeadLetter.MAX_CAUSE_CHARS)))));
   }
 
-  private static <T> Collector<T> into(List<T> events) {
+  /** Copies each event, since the schema may fill the same object again for the next. */
+  private Collector<T> into(List<T> events) {
     return new Collector<>() {
       @Override
       public void collect(T event) {
-        events.add(event);
+        events.add(event == null ? event : requireNonNull(copier).copy(event));
       }
 
       @Override

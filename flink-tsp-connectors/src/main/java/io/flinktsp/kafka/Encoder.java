@@ -1,39 +1,13 @@
 package io.flinktsp.kafka;
 
-import static java.util.Objects.requireNonNull;
-
+import java.io.Serializable;
 import org.apache.flink.api.common.serialization.SerializationSchema;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Makes a record of each element. The producer gives it the time of writing: with an event's time,
- * retention could delete a backfill's outcomes at once, and brokers refuse times in the future.
- */
-final class Encoder<T> implements KafkaRecordSerializationSchema<T> {
-  private static final long serialVersionUID = 1L;
+/** Makes the record of an element. */
+interface Encoder<T> extends Serializable {
+  default void open(SerializationSchema.InitializationContext context) throws Exception {}
 
-  private final String topic;
-  private final SerializationSchema<T> keys;
-  private final SerializationSchema<T> values;
-
-  Encoder(String topic, SerializationSchema<T> keys, SerializationSchema<T> values) {
-    this.topic = topic;
-    this.keys = requireNonNull(keys, "keys");
-    this.values = requireNonNull(values, "values");
-  }
-
-  @Override
-  public void open(SerializationSchema.InitializationContext context, KafkaSinkContext sink)
-      throws Exception {
-    keys.open(context);
-    values.open(context);
-  }
-
-  @Override
-  public ProducerRecord<byte[], byte[]> serialize(
-      T element, KafkaSinkContext context, @Nullable Long timestamp) {
-    return new ProducerRecord<>(topic, keys.serialize(element), values.serialize(element));
-  }
+  /** Returns the record. One that is over the limit will be written in {@link Parts}. */
+  ProducerRecord<byte[], byte[]> encode(T element, SizeLimit limit);
 }

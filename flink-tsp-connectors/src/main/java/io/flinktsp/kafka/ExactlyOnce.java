@@ -12,7 +12,10 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 final class ExactlyOnce {
   private ExactlyOnce() {}
 
-  static void require(StreamExecutionEnvironment env, String topic, long transactionTimeoutMillis) {
+  /**
+   * Returns the age in milliseconds at which a transaction that is still open must fail the job.
+   */
+  static long require(StreamExecutionEnvironment env, String topic, long transactionTimeoutMillis) {
     CheckpointConfig checkpoints = env.getCheckpointConfig();
     if (!checkpoints.isCheckpointingEnabled()) {
       throw refusal(
@@ -46,6 +49,11 @@ final class ExactlyOnce {
           CheckpointingOptions.CHECKPOINTING_INTERVAL.key(),
           CheckpointingOptions.CHECKPOINTING_TIMEOUT.key());
     }
+    // A tenth is left for a restart that must still commit. One slow checkpoint always has its
+    // time.
+    return Math.max(
+        transactionTimeoutMillis - transactionTimeoutMillis / 10,
+        gap + checkpoints.getCheckpointTimeout());
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not among our dependencies.

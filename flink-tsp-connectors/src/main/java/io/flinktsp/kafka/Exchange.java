@@ -51,6 +51,9 @@ final class Exchange<A> implements AutoCloseable {
   /** Kafka's send blocks while it has no metadata or no room, which must not outlast a timeout. */
   private final ExecutorService sender = Executors.newSingleThreadExecutor(Exchange::senderThread);
 
+  /** Belongs to the reader. */
+  private final Parts parts = new Parts();
+
   private volatile @Nullable RuntimeException ended;
 
   /** Returns once no answer that comes later can be missed. */
@@ -152,11 +155,13 @@ final class Exchange<A> implements AutoCloseable {
   }
 
   private void show(ConsumerRecord<byte[], byte[]> record) {
-    if (waiting.isEmpty() || record.value() == null) {
+    if (waiting.isEmpty()) {
+      parts.clear();
       return;
     }
     try {
-      A found = schema.deserialize(record.value());
+      byte[] value = Parts.isPart(record) ? parts.join(record) : record.value();
+      A found = value == null ? null : schema.deserialize(value);
       String id = found == null ? null : idOf.apply(found);
       if (id != null) {
         waiting.getOrDefault(id, List.of()).forEach(waiter -> waiter.show(requireNonNull(found)));

@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The committed records of a topic, as events. Immutable: each method returns a new input.
  *
- * <p>A record is <i>malformed</i> if it has no value, if the schema throws or makes nothing of it,
- * or if an event of it has no timestamp in event time. It then gives no event and has no bearing on
- * watermarks.
+ * <p>A record is <i>malformed</i> if the schema throws or makes nothing of it, or if an event of it
+ * has no timestamp in event time. It then gives no event and has no bearing on watermarks. The
+ * schema gets tombstones too.
  *
  * <pre>{@code
  * KafkaInput.Streams<Transfer> in =
@@ -134,7 +134,7 @@ public final class KafkaInput<T> {
     WatermarkStrategy<T> watermarks = topic.watermarks();
     var records =
         env.fromSource(
-                source(),
+                source(env),
                 watermarks == null
                     ? WatermarkStrategy.noWatermarks()
                     : new EventWatermarks<>(watermarks),
@@ -153,14 +153,16 @@ public final class KafkaInput<T> {
     return events;
   }
 
-  private KafkaSource<Either<DeadLetter, Tuple2<T, Long>>> source() {
+  private KafkaSource<Either<DeadLetter, Tuple2<T, Long>>> source(StreamExecutionEnvironment env) {
     KafkaSourceBuilder<Either<DeadLetter, Tuple2<T, Long>>> builder = KafkaSource.builder();
     builder
         .setProperties(topic.brokers().properties())
         .setProperty(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed")
         .setTopics(topic.name())
         .setStartingOffsets(start)
-        .setDeserializer(new Decoder<>(topic.schema(), topic.watermarks()));
+        .setDeserializer(
+            new Decoder<>(
+                topic.schema(), topic.watermarks(), env.getConfig().getSerializerConfig()));
     return (end == null ? builder : builder.setBounded(end)).build();
   }
 }

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Change;
 import java.time.Duration;
+import java.util.Properties;
 import org.apache.flink.api.common.serialization.SerializationSchema;
-import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -16,9 +14,14 @@ import org.apache.kafka.clients.producer.ProducerConfig;
  * A topic that a job writes exactly once: a consumer with {@code isolation.level=read_committed}
  * sees a record when the next checkpoint completes, and never twice.
  *
- * <p><b>Records are lost</b> if the job fails between a checkpoint and its commit, and is not back
- * within {@code transaction.timeout.ms}. That is 15 minutes unless it is {@linkplain Brokers#with
- * set}, the most that brokers accept by default.
+ * <p>Kafka aborts a transaction after {@code transaction.timeout.ms}, which is 15 minutes unless it
+ * is {@linkplain Brokers#with set}, the most that brokers accept by default. A running job fails
+ * before that, and so makes the records again. <b>Records are lost</b> if the job fails between a
+ * checkpoint and its commit, and is not back in time. The metric {@code tsp.kafka.transactionsLost}
+ * counts such gaps.
+ *
+ * <p>A record that is too large for the producer or the topic is written as several, each with an
+ * empty value and a piece of it in the header {@code too-large.data}.
  *
  * <p>Each method adds a sink to its stream's job, whose uid is made of the topic's name. It throws
  * {@link IllegalStateException} unless the job has exactly-once checkpoints, and those fit into the
@@ -26,9 +29,6 @@ import org.apache.kafka.clients.producer.ProducerConfig;
  */
 public final class KafkaOutput {
   private static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
-
-  /** Kafka's own default. */
-  private static final long MAX_REQUEST_BYTES = 1024 * 1024;
 
   private final Brokers brokers;
   private final String topic;
@@ -59,7 +59,7 @@ public final class KafkaOutput {
    */
   public <T> DataStreamSink<T> write(
       DataStream<T> stream, SerializationSchema<T> keys, SerializationSchema<T> values) {
-    return attach(stream, new Encoder<>(topic, keys, values));
+    return attach(stream, new SchemaEncoder<>(topic, keys, values));
   }
 
   /**
@@ -91,25 +91,24 @@ public final class KafkaOutput {
    * fit into {@code max.request.size} has only those, and {@code dead-letter.too-large}.
    */
   public DataStreamSink<DeadLetter> writeDeadLetters(DataStream<DeadLetter> letters) {
-    long maxBytes = number(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_REQUEST_BYTES);
-    return attach(letters, new DeadLetterEncoder(topic, maxBytes));
+
+    return attach(letters, new DeadLetterEncoder(topic));
   }
 
-  private <T> DataStreamSink<T> attach(
-      DataStream<T> stream, KafkaRecordSerializationSchema<T> encoder) {
+  private <T> DataStreamSink<T> attach(DataStream<T> stream, Encoder<T> encoder) {
     // The connector's default of an hour is more than brokers accept.
     long timeoutMillis =
         number(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT.toMillis());
-    ExactlyOnce.require(stream.getExecutionEnvironment(), topic, timeoutMillis);
-    KafkaSink<T> sink =
-        KafkaSink.<T>builder()
-            .setKafkaProducerConfig(brokers.properties())
-            .setProperty(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Long.toString(timeoutMillis))
-            .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-            // No topic has a slash in its name, so no two pairs give the same text.
-            .setTransactionalIdPrefix(transactionalIdPrefix + "/" + topic)
-            .setRecordSerializer(encoder)
-            .build();
+    long deadlineMillis =
+        ExactlyOnce.require(stream.getExecutionEnvironment(), topic, timeoutMillis);
+    Properties properties = brokers.properties();
+    properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Long.toString(timeoutMillis));
+    // No topic has a slash in its name, so no two pairs give the same text.
+    TopicSink<T> sink =
+        new TopicSink<>(
+            new TopicSink.Destination(properties, topic, deadlineMillis),
+            transactionalIdPrefix + "/" + topic,
+            encoder);
     return stream.sinkTo(sink).name("Write " + topic).uid("tsp/kafka/to/" + topic);
   }
 

@@ -156,7 +156,7 @@ public final class Broker implements AutoCloseable {
     FileUtils.deleteDirectory(folder.toFile());
   }
 
-  private void create(NewTopic topic) throws Exception {
+  void create(NewTopic topic) throws Exception {
     try (Admin admin = admin()) {
       admin.createTopics(List.of(topic)).all().get();
     }
@@ -210,6 +210,7 @@ public final class Broker implements AutoCloseable {
     settings.put("transaction.state.log.num.partitions", "1");
     settings.put("transaction.state.log.replication.factor", "1");
     settings.put("transaction.state.log.min.isr", "1");
+    settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "100");
     settings.put("log.cleaner.backoff.ms", "100");
     settings.put("log.cleaner.dedupe.buffer.size", "2097152");
     settings.put("log.index.size.max.bytes", "65536");

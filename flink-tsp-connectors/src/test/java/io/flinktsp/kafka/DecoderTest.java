@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -63,11 +64,44 @@ class DecoderTest {
     assertThat(decode("x".repeat(5000), 50, BY_RECORD).get(0)).hasSize(DeadLetter.MAX_CAUSE_CHARS);
   }
 
+  @Test
+  void aTombstoneReachesASchemaThatUnderstandsIt() throws Exception {
+    KafkaRecordDeserializationSchema<Long> deletions =
+        new Numbers() {
+          private static final long serialVersionUID = 1L;
+
+          @Override
+          public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Long> out) {
+            out.collect(record.value() == null ? -1L : 0L);
+          }
+        };
+    assertThat(decode(deletions, null, 50, BY_RECORD)).containsExactly("(-1,50)");
+    assertThat(decode(null, 50, BY_RECORD)).containsExactly("the record has no value");
+  }
+
+  @Test
+  void aSchemaMayFillOneObjectForEachEventOfARecord() throws Exception {
+    var strategy =
+        WatermarkStrategy.<Basket>forMonotonousTimestamps()
+            .withTimestampAssigner((basket, own) -> basket.items().get(0));
+    assertThat(decode(new Baskets(), "1 2", 50, strategy))
+        .containsExactly("(Basket[items=[1]],1)", "(Basket[items=[2]],2)");
+  }
+
   private static List<String> decode(String value, long timestamp, WatermarkStrategy<Long> strategy)
       throws Exception {
-    var decoder = new Decoder<>(new Numbers(), strategy);
+    return decode(new Numbers(), value, timestamp, strategy);
+  }
+
+  private static <T> List<String> decode(
+      KafkaRecordDeserializationSchema<T> schema,
+      String value,
+      long timestamp,
+      WatermarkStrategy<T> strategy)
+      throws Exception {
+    var decoder = new Decoder<>(schema, strategy, new ExecutionConfig().getSerializerConfig());
     decoder.open(new NoContext());
-    List<Either<DeadLetter, Tuple2<Long, Long>>> out = new ArrayList<>();
+    List<Either<DeadLetter, Tuple2<T, Long>>> out = new ArrayList<>();
     decoder.deserialize(
         new ConsumerRecord<>(
             "topic",
@@ -78,7 +112,7 @@ class DecoderTest {
             0,
             0,
             null,
-            value.getBytes(UTF_8),
+            value == null ? null : value.getBytes(UTF_8),
             new RecordHeaders(),
             Optional.empty()),
         new ListCollector<>(out));
@@ -87,7 +121,28 @@ class DecoderTest {
         .toList();
   }
 
-  private static final class Numbers implements KafkaRecordDeserializationSchema<Long> {
+  record Basket(List<Long> items) {}
+
+  /** Its type goes through Kryo, whose copy of a record is the record itself. */
+  private static final class Baskets implements KafkaRecordDeserializationSchema<Basket> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Basket> out) {
+      Basket reused = new Basket(new ArrayList<>(List.of(0L)));
+      for (String word : new String(record.value(), UTF_8).split(" ", -1)) {
+        reused.items().set(0, Long.valueOf(word));
+        out.collect(reused);
+      }
+    }
+
+    @Override
+    public TypeInformation<Basket> getProducedType() {
+      return Types.GENERIC(Basket.class);
+    }
+  }
+
+  private static class Numbers implements KafkaRecordDeserializationSchema<Long> {
     private static final long serialVersionUID = 1L;
 
     @Override
