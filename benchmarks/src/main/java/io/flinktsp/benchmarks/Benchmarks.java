@@ -3,6 +3,8 @@ package io.flinktsp.benchmarks;
 import io.flinktsp.benchmarks.backfill.BackfillCommand;
 import io.flinktsp.benchmarks.engine.EngineCommand;
 import io.flinktsp.benchmarks.engine.SchedulesCommand;
+import io.flinktsp.benchmarks.growth.Axis;
+import io.flinktsp.benchmarks.growth.GrowthCommand;
 import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
 import io.flinktsp.benchmarks.partitions.PartitionsCommand;
@@ -28,6 +30,7 @@ import picocli.CommandLine.TypeConversionException;
       EngineCommand.class,
       SchedulesCommand.class,
       BackfillCommand.class,
+      GrowthCommand.class,
       PartitionsCommand.class,
       TimersCommand.class,
       WindowsCommand.class,
@@ -45,6 +48,7 @@ public final class Benchmarks extends MainCommand {
   public static CommandLine commandLine() {
     return new Benchmarks()
         .parser()
+        .registerConverter(Axis.class, name -> named(name, Axis.values()))
         .registerConverter(Case.class, name -> named(name, Case.values()))
         .registerConverter(Contender.class, name -> named(name, Contender.values()));
   }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.InstantiationUtil;
 
 /**
@@ -24,6 +25,18 @@ public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
           "-XX:+ExitOnOutOfMemoryError",
           "--add-opens=java.base/java.util=ALL-UNNAMED",
           "--add-opens=java.base/java.lang=ALL-UNNAMED");
+
+  /** Runs a main class with no extra flags, in a folder that is then removed. */
+  public static <T> T inTemporaryFolder(
+      String heap, Class<?> main, List<String> arguments, Duration limit, Class<T> answer)
+      throws IOException, InterruptedException {
+    Path folder = Files.createTempDirectory("flink-tsp-benchmark");
+    try {
+      return new FreshJvm(heap, List.of(), folder).run(main, arguments, limit, answer);
+    } finally {
+      FileUtils.deleteDirectoryQuietly(folder.toFile());
+    }
+  }
 
   /** Runs a main class, which gets the file for its answer and then the given arguments. */
   public <T> T run(Class<?> main, List<String> arguments, Duration limit, Class<T> answer)

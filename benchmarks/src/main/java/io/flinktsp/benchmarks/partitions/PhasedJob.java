@@ -6,7 +6,6 @@ import io.flinktsp.benchmarks.jobs.FreshJvm;
 import io.flinktsp.benchmarks.trial.ChildJvm;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -19,7 +18,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** A job of {@link Phases} on a MiniCluster, with RocksDB and incremental checkpoints on demand. */
@@ -45,17 +43,12 @@ final class PhasedJob {
   /** Passes numbers of rows to a class that calls {@link #exitWith}, and returns its figures. */
   static <F extends Serializable> F inFreshJvm(Class<?> runner, List<Long> sizes, Class<F> figures)
       throws IOException, InterruptedException {
-    Path folder = Files.createTempDirectory("flink-tsp-benchmark");
-    try {
-      return new FreshJvm("512m", List.of(), folder)
-          .run(
-              runner,
-              sizes.stream().map(String::valueOf).toList(),
-              GRACE.multipliedBy(1 + sizes.stream().mapToLong(size -> size).sum() / 1_000_000),
-              figures);
-    } finally {
-      FileUtils.deleteDirectoryQuietly(folder.toFile());
-    }
+    return FreshJvm.inTemporaryFolder(
+        "512m",
+        runner,
+        sizes.stream().map(String::valueOf).toList(),
+        GRACE.multipliedBy(1 + sizes.stream().mapToLong(size -> size).sum() / 1_000_000),
+        figures);
   }
 
   /** Starts the job, writes what is measured on it to a file, and ends the JVM. */
