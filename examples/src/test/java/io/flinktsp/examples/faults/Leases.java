@@ -15,8 +15,8 @@ import org.apache.flink.api.common.typeinfo.Types;
  * itself and expiry that acts. Tenants lease desks, and are reminded unless they leave first.
  */
 final class Leases {
-  private static final int TENANTS = 23;
-  private static final int DESKS = 31;
+  static final int TENANTS = 23;
+  static final int DESKS = 31;
   private static final Duration REMINDER = Duration.ofMillis(25);
   private static final Duration BILLING = Duration.ofMillis(45);
   private static final long LOOK_BACK_MILLIS = 60;
@@ -67,7 +67,7 @@ final class Leases {
 
   private static String lease(long n, Transaction tx) {
     long tenant = tenantOf(n);
-    long desk = new SplittableRandom(-n).nextInt(DESKS);
+    long desk = deskOf(n);
     String seen =
         tx.lookup(LEASES, BY_DESK, (desk + 1) % DESKS)
             + " "
@@ -101,8 +101,12 @@ final class Leases {
     return dues;
   }
 
-  private static long tenantOf(long n) {
+  static long tenantOf(long n) {
     return new SplittableRandom(n).nextInt(TENANTS);
+  }
+
+  static long deskOf(long n) {
+    return new SplittableRandom(-n).nextInt(DESKS);
   }
 
   /** A timer's event does not say when it ran, so the line does. */

@@ -225,27 +225,27 @@ public final class Mix {
   }
 
   /** The lists in use move on with the numbers, so that each stays short. */
-  private static List<Long> listsOf(long n) {
+  static List<Long> listsOf(long n) {
     return new SplittableRandom(n).longs(3, n / 16, n / 16 + 12).distinct().boxed().toList();
   }
 
-  private static boolean appendsTo(long n, long list) {
+  static boolean appendsTo(long n, long list) {
     return (n / 2 + list) % 3 > 0;
   }
 
-  private static String payer(long n) {
+  static String payer(long n) {
     return "account " + new SplittableRandom(n).nextInt(40);
   }
 
-  private static String payee(long n) {
+  static String payee(long n) {
     return "account " + new SplittableRandom(-n).nextInt(40);
   }
 
-  private static int sender(long n) {
+  static int sender(long n) {
     return new SplittableRandom(n).nextInt(BOXES);
   }
 
-  private static int receiver(long n) {
+  static int receiver(long n) {
     return (sender(n) + new SplittableRandom(-n).nextInt(1, BOXES)) % BOXES;
   }
 

@@ -1,45 +1,46 @@
 package io.flinktsp.examples.faults;
 
-import io.flinktsp.TestDriver;
-import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.api.TspOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What {@link MixJob} writes if it runs on one thread, with no cluster and no fault. */
+/**
+ * Works out what {@link MixJob} must write, in a serial loop over the JDK's collections. It runs
+ * none of the library's code and none of the job's procedures, and takes from the {@link Mix} only
+ * what each number stands for. The four parts share no table, so each is a class of its own.
+ */
 final class Reference {
   private Reference() {}
 
   static List<String> linesOf(long numbers) {
     List<String> lines = new ArrayList<>();
+    SerialLists lists = new SerialLists(lines);
+    SerialPayments payments = new SerialPayments(lines);
+    SerialScans scans = new SerialScans(lines);
+    SerialLeases leases = new SerialLeases(lines);
     Map<List<Long>, Long> sums = new HashMap<>();
-    try (TestDriver driver =
-        TestDriver.builder()
-            .tables(Mix.TABLES)
-            .functions(Mix.INPUTS.toArray(new TransactionFunction<?, ?>[0]))
-            .changes(Mix.ACCOUNTS)
-            .reads(Mix.TOTAL)
-            .set(TspOptions.WORKERS, 1)
-            .build()) {
-      for (long n = 0; n < numbers; n++) {
-        long timestamp = Mix.timestampOf(n);
-        for (int input = 0; input < Mix.INPUTS.size(); input++) {
-          if (Mix.goesTo(input, n)) {
-            driver.send(Mix.INPUTS.get(input), n, timestamp);
-          }
-        }
-        sums.merge(
-            List.of(timestamp - timestamp % MixJob.WINDOW_MILLIS, n % MixJob.WINDOW_KEYS),
-            n,
-            Long::sum);
+    for (long n = 0; n < numbers; n++) {
+      long now = Mix.timestampOf(n);
+      if (n % 2 == 0) {
+        lists.append(n, now);
+      } else {
+        payments.pay(n, now);
       }
-      driver.finish();
-      Mix.FUNCTIONS.forEach(function -> lines.addAll(driver.outcomes(function)));
-      driver.changes(Mix.ACCOUNTS).forEach(change -> lines.add(Mix.line(change)));
-      driver.readings(Mix.TOTAL).forEach(reading -> lines.add(Mix.line(reading)));
+      if (n % 25 == 0) {
+        scans.sample(n);
+      }
+      if (n % 7 == 0) {
+        scans.forward(n);
+      }
+      if (n % 9 == 0) {
+        leases.lease(n, now);
+      }
+      sums.merge(List.of(now - now % MixJob.WINDOW_MILLIS, n % MixJob.WINDOW_KEYS), n, Long::sum);
     }
+    lists.finish();
+    payments.finish();
+    leases.finish(Mix.timestampOf(numbers - 1));
     sums.forEach((key, sum) -> lines.add(MixJob.windowLine(key.get(0), key.get(1), sum)));
     return lines;
   }
