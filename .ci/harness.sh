@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 run_harness() {
   mvn -B -q -Dquick -DskipTests -pl examples -am package
   cd examples
-  "${JAVA_HOME:+$JAVA_HOME/bin/}java" --add-opens=java.base/java.util=ALL-UNNAMED \
+  "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
+    --add-opens=java.base/java.util=ALL-UNNAMED \
     -cp "target/test-classes:target/flink-tsp-examples.jar:$(<target/flink.classpath)" \
     "io.flinktsp.examples.faults.$1" "${@:2}"
 }

@@ -195,6 +195,19 @@
               <outputFile>${project.build.directory}/flink.classpath</outputFile>
             </configuration>
           </execution>
+          <!-- What the fault campaign needs to run a Kafka broker as a process. -->
+          <execution>
+            <id>broker</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <excludeGroupIds>io.flinktsp,org.apache.flink</excludeGroupIds>
+              <excludeArtifactIds>slf4j-nop</excludeArtifactIds>
+              <outputFile>${project.build.directory}/broker.classpath</outputFile>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

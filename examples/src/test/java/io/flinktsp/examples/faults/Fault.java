@@ -1,14 +1,17 @@
 package io.flinktsp.examples.faults;
 
-import io.flinktsp.examples.processes.ProcessCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
 
 /** What can go wrong. Each waits until it has had its effect, where that can be seen. */
 enum Fault {
-  KILL,
+  TASK_MANAGER_KILL,
+  /** The job is then submitted again, from its latest retained checkpoint. */
+  JOB_MANAGER_KILL,
+  BROKER_KILL,
   PAUSE,
   /** Long enough for the TaskManager to be given up. It then wakes with its old tasks running. */
   LONG_PAUSE,
@@ -19,15 +22,29 @@ enum Fault {
 
   void inflict(Run run, SplittableRandom random) throws Exception {
     switch (this) {
-      case KILL -> run.failOver(run.cluster()::killAndReplaceTaskManager);
-      case PAUSE -> pause(run, random, random.nextInt(500, 4_000));
+      case TASK_MANAGER_KILL -> run.failOver(run.cluster()::killAndReplaceTaskManager);
+      case JOB_MANAGER_KILL -> {
+        run.killJobManager();
+        // Unlike a savepoint, a checkpoint is in its backend's own format.
+        run.start(run.cluster(), Layout.draw(random).withBackend(run.layout().backend()));
+      }
+      case BROKER_KILL -> run.killBroker();
+      case PAUSE -> pause(run, random, () -> random.nextInt(500, 4_000));
       case LONG_PAUSE ->
-          run.failOver(() -> pause(run, random, 1000 * (Bed.HEARTBEAT_TIMEOUT_SECONDS + 4)));
+          run.failOver(
+              () ->
+                  pause(
+                      run,
+                      random,
+                      () -> {
+                        run.cluster().awaitLossOfTaskManager();
+                        return random.nextInt(500, 2_000);
+                      }));
       case FAILED_CHECKPOINT ->
           run.failOver(() -> Files.createFile(run.flag(MixJob.FAIL_CHECKPOINT)));
       case EXPIRED_CHECKPOINT -> {
-        Path flag = Files.createFile(run.flag(MixJob.STALL_CHECKPOINT));
-        run.awaitExpiry();
+        Path flag = run.flag(MixJob.STALL_CHECKPOINT);
+        run.expireCheckpoint(() -> Files.createFile(flag));
         Files.delete(flag);
       }
       case SLOW_SINK -> {
@@ -41,24 +58,17 @@ enum Fault {
       }
       case RESCALE -> {
         run.stop();
-        start(run, run.cluster(), random);
+        run.start(run.cluster(), Layout.draw(random));
       }
     }
   }
 
-  /** Takes at least three slots, so that a fault of either TaskManager hits the job. */
-  static void start(Run run, ProcessCluster cluster, SplittableRandom random) throws Exception {
-    int shards = random.nextInt(1, Bed.SLOTS + 1);
-    run.start(
-        cluster,
-        shards,
-        random.nextInt(shards < 3 ? 3 : 1, Bed.SLOTS + 1),
-        random.nextBoolean() ? "hashmap" : "rocksdb");
-  }
-
-  private static int pause(Run run, SplittableRandom random, int millis) throws Exception {
+  /** Stops a TaskManager, makes the call, and lets it go on so many milliseconds later. */
+  private static int pause(Run run, SplittableRandom random, Callable<Integer> call)
+      throws Exception {
     Process taskManager = run.cluster().processes().get(random.nextInt(1, 3));
     signal("STOP", taskManager);
+    int millis = call.call();
     Thread.sleep(millis);
     signal("CONT", taskManager);
     return millis;

@@ -2,6 +2,8 @@ package io.flinktsp.examples.faults;
 
 import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.LogScope;
+import io.flinktsp.kafka.Brokers;
+import io.flinktsp.kafka.KafkaOutput;
 import io.flinktsp.savepoint.CommandLog;
 import io.flinktsp.window.Windows;
 import java.io.File;
@@ -9,6 +11,7 @@ import java.time.Duration;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.serialization.SimpleStringEncoder;
+import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.connector.file.sink.FileSink;
@@ -17,16 +20,21 @@ import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.filesystem.bucketassigners.BasePathBucketAssigner;
 import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
 
 /**
- * Runs the {@link Mix} and a window into an exactly-once file sink. Files in its folder steer it.
+ * Runs the {@link Mix} and a window into exactly-once sinks for files and Kafka. Files in its
+ * folder steer it.
  */
 public final class MixJob {
   static final long WINDOW_MILLIS = 250;
   static final int WINDOW_KEYS = 5;
+
+  /** Longer than any outage that a fault causes, so no transaction may be lost. */
+  static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(5);
 
   /** Until this file exists, the source is slowed so that it lasts for many faults. */
   static final String HURRY = "hurry";
@@ -37,7 +45,11 @@ public final class MixJob {
 
   private MixJob() {}
 
-  /** Takes the folder, how many numbers to send, which is a multiple of 8, and whether to log. */
+  /**
+   * Takes the folder, how many numbers to send, which is a multiple of 8, and whether to log. A
+   * broker's address and a topic may follow. Without them the job loads no class of Kafka's
+   * connector, which works on only one version of Flink.
+   */
   @SuppressWarnings("unchecked") // union takes generic varargs.
   public static void main(String[] args) throws Exception {
     String folder = args[0];
@@ -75,22 +87,35 @@ public final class MixJob {
             .sum("sums", n -> n)
             .results()
             .map(sum -> windowLine(sum.start(), sum.key(), sum.value()), Types.STRING)
-            .union(mix.changes(Mix.ACCOUNTS).map(Mix::line, Types.STRING))
-            .union(mix.readings(Mix.TOTAL).map(Mix::line, Types.STRING));
+            .uid("window lines")
+            .union(single(mix.changes(Mix.ACCOUNTS).map(Mix::line, Types.STRING), "change lines"))
+            .union(single(mix.readings(Mix.TOTAL).map(Mix::line, Types.STRING), "total lines"));
     for (var function : Mix.FUNCTIONS) {
       lines = lines.union(mix.outcomes(function));
     }
-    lines
-        .rebalance()
-        .map(new Saboteur(folder))
-        .uid("saboteur")
+    DataStream<String> output = lines.rebalance().map(new Saboteur(folder)).uid("saboteur");
+    output
         .sinkTo(
             FileSink.forRowFormat(new Path(folder, "output"), new SimpleStringEncoder<String>())
                 .withBucketAssigner(new BasePathBucketAssigner<>())
                 .withRollingPolicy(OnCheckpointRollingPolicy.build())
                 .build())
         .uid("files");
+    if (args.length > 3) {
+      Brokers brokers =
+          Brokers.at(args[3])
+              .with("transaction.timeout.ms", Long.toString(TRANSACTION_TIMEOUT.toMillis()));
+      KafkaOutput.to(brokers, args[4], "mix").write(output, line -> null, new SimpleStringSchema());
+    }
     env.execute("mix");
+  }
+
+  /**
+   * Chains an operator to the merger at any parallelism of the job. Flink cannot restore an
+   * unaligned checkpoint into a graph with other chains.
+   */
+  private static DataStream<String> single(SingleOutputStreamOperator<String> lines, String uid) {
+    return lines.setParallelism(1).uid(uid);
   }
 
   /** Numbers are out of order within each eight, and come at under a thousand a second. */

@@ -1,16 +1,19 @@
 package io.flinktsp.examples.faults;
 
 import io.flinktsp.examples.processes.JobFiles;
+import io.flinktsp.examples.processes.ProcessBroker;
 import io.flinktsp.examples.processes.ProcessCluster;
 import io.flinktsp.savepoint.CommandLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /** One history of {@link MixJob}, through any number of stops and clusters, and its check. */
 final class Run {
@@ -19,9 +22,20 @@ final class Run {
   private final long numbers;
   private final boolean logs;
 
+  /** The committed files whose payments have been counted. Such a file never changes. */
+  private final Set<Path> counted = new HashSet<>();
+
+  private long payments;
+
+  /** Null if the job writes only files. */
+  private Topic topic;
+
   private ProcessCluster cluster;
+  private Layout layout;
   private String job;
-  private String savepoint;
+
+  /** The savepoint or checkpoint from which the next start goes on, or null before the first. */
+  private String snapshot;
 
   Run(Bed bed, long numbers, boolean logs) throws IOException {
     this.bed = bed;
@@ -30,27 +44,58 @@ final class Run {
     folder = Files.createTempDirectory(bed.folder(), "run");
   }
 
-  /** Starts the job, from its savepoint if it was stopped. */
-  void start(ProcessCluster on, int shards, int parallelism, String backend) throws Exception {
+  /** Makes the job write a new topic as well as its files. Comes before the first start. */
+  void writeTo(ProcessBroker broker) throws Exception {
+    topic = Topic.create(broker, folder.getFileName().toString());
+  }
+
+  /** Starts the job, from its savepoint or checkpoint if it has run before. */
+  void start(ProcessCluster on, Layout next) throws Exception {
+    layout = next;
     List<Object> arguments =
         new ArrayList<>(
             List.of(
-                "-Dtsp.shards=" + shards,
+                "-Dtsp.shards=" + layout.shards(),
                 "-Dtsp.cache.rows=64",
-                "-Dparallelism.default=" + parallelism,
-                "-Dstate.backend.type=" + backend,
+                "-Dparallelism.default=" + layout.parallelism(),
+                "-Dstate.backend.type=" + layout.backend(),
                 "-Dexecution.checkpointing.dir=" + folder.resolve("checkpoints").toUri()));
-    if (savepoint != null) {
-      arguments.addAll(List.of("--fromSavepoint", savepoint));
+    if (snapshot != null) {
+      arguments.addAll(List.of("--fromSavepoint", snapshot));
     }
     arguments.addAll(List.of("--class", MixJob.class.getName(), bed.jar(), folder, numbers, logs));
+    if (topic != null) {
+      arguments.addAll(List.of(topic.broker().address(), topic.name()));
+    }
     cluster = on;
     job = cluster.submit(arguments.toArray());
   }
 
   void stop() throws Exception {
-    savepoint = cluster.stop(job, folder.resolve("savepoints"));
+    snapshot = cluster.stop(job, folder.resolve("savepoints"));
     cluster.awaitSuccess(job);
+  }
+
+  /** Ends the job with its JobManager, and finds its latest checkpoint as an operator would. */
+  void killJobManager() throws Exception {
+    cluster.killAndReplaceJobManager();
+    try (Stream<Path> folders = Files.list(folder.resolve("checkpoints").resolve(job))) {
+      snapshot =
+          folders
+              .filter(checkpoint -> Files.exists(checkpoint.resolve("_metadata")))
+              .max(Comparator.comparingLong(Run::idOf))
+              .orElseThrow(() -> new AssertionError("The job " + job + " left no checkpoint"))
+              .toUri()
+              .toString();
+    }
+  }
+
+  void killBroker() throws Exception {
+    topic.broker().killAndRestart();
+  }
+
+  Layout layout() {
+    return layout;
   }
 
   ProcessCluster cluster() {
@@ -75,15 +120,22 @@ final class Run {
     await("a restore", () -> cluster.checkpoints(job, "restored") > restored);
   }
 
-  void awaitExpiry() throws Exception {
-    await("a checkpoint to expire", () -> cluster.expiredCheckpoints(job) > 0);
+  /** Does something, and waits for a checkpoint to expire because of it. */
+  void expireCheckpoint(Callable<?> cause) throws Exception {
+    long earlier = cluster.lastExpiredCheckpoint(job);
+    cause.call();
+    await("a checkpoint to expire", () -> cluster.lastExpiredCheckpoint(job) > earlier);
   }
 
   /** Returns about how much of the run is committed, from 0 to 1. */
   double progress() throws IOException {
-    return (double) lines().stream().filter(line -> line.startsWith("pay ")).count()
-        * 2
-        / (double) numbers;
+    for (Path file : JobFiles.committedFiles(folder.resolve("output"))) {
+      if (counted.add(file)) {
+        payments +=
+            Files.readAllLines(file).stream().filter(line -> line.startsWith("pay ")).count();
+      }
+    }
+    return 2.0 * (double) payments / (double) numbers;
   }
 
   /** Lets the job run to its end, checks all that it wrote, and returns how many lines that is. */
@@ -92,14 +144,11 @@ final class Run {
     cluster.awaitSuccess(job);
     List<String> lines = lines();
     History.check(lines);
-    Map<String, Integer> surplus = new HashMap<>();
-    lines.forEach(line -> surplus.merge(line, 1, Integer::sum));
-    Reference.linesOf(numbers).forEach(line -> surplus.merge(line, -1, Integer::sum));
-    surplus.values().removeIf(count -> count == 0);
-    if (!surplus.isEmpty()) {
-      throw new AssertionError(
-          "%d lines in %s are too many or too few, such as %s"
-              .formatted(surplus.size(), folder, surplus.entrySet().stream().limit(10).toList()));
+    List<String> expected = Reference.linesOf(numbers);
+    Lines.requireSame(expected, lines, folder.toString());
+    if (topic != null) {
+      Lines.requireSame(expected, topic.committedLines(), "the topic " + topic.name());
+      topic.delete();
     }
     if (logs) {
       checkLog(lines);
@@ -123,6 +172,10 @@ final class Run {
           "The log in %s has %d commands for %d outcomes, or is out of order"
               .formatted(folder, timestamps.size(), outcomes));
     }
+  }
+
+  private static long idOf(Path checkpoint) {
+    return Long.parseLong(checkpoint.getFileName().toString().substring("chk-".length()));
   }
 
   private List<String> lines() throws IOException {

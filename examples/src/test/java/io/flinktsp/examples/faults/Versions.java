@@ -1,5 +1,6 @@
 package io.flinktsp.examples.faults;
 
+import io.flinktsp.examples.processes.ClassArchives;
 import io.flinktsp.examples.processes.ProcessCluster;
 import java.time.Duration;
 
@@ -10,7 +11,8 @@ public final class Versions {
   /**
    * A barrier waits for a whole watermark, which takes several shards seconds on a busy machine.
    */
-  private static final Duration CHECKPOINT_TIMEOUT = Duration.ofMinutes(2);
+  private static final Bed.Timeouts TIMEOUTS =
+      new Bed.Timeouts(Duration.ofSeconds(10), Duration.ofMinutes(2));
 
   private Versions() {}
 
@@ -18,16 +20,16 @@ public final class Versions {
   public static void main(String[] args) throws Exception {
     Bed bed = Bed.make();
     Run alone = new Run(bed, NUMBERS, false);
-    try (ProcessCluster cluster = bed.cluster(args[0], CHECKPOINT_TIMEOUT)) {
+    try (ProcessCluster cluster = bed.cluster(args[0], TIMEOUTS, ClassArchives.NONE)) {
       failAndRescale(alone, cluster);
       System.out.printf("%s wrote the right %d lines.%n", args[0], alone.finish());
     }
     Run upgraded = new Run(bed, NUMBERS, false);
-    try (ProcessCluster cluster = bed.cluster(args[1], CHECKPOINT_TIMEOUT)) {
+    try (ProcessCluster cluster = bed.cluster(args[1], TIMEOUTS, ClassArchives.NONE)) {
       failAndRescale(upgraded, cluster);
       upgraded.stop();
     }
-    try (ProcessCluster cluster = bed.cluster(args[2], CHECKPOINT_TIMEOUT)) {
+    try (ProcessCluster cluster = bed.cluster(args[2], TIMEOUTS, ClassArchives.NONE)) {
       failAndRescale(upgraded, cluster);
       System.out.printf(
           "%s and then %s wrote the right %d lines.%n", args[1], args[2], upgraded.finish());
@@ -36,12 +38,12 @@ public final class Versions {
   }
 
   private static void failAndRescale(Run run, ProcessCluster cluster) throws Exception {
-    run.start(cluster, 3, 2, "rocksdb");
+    run.start(cluster, new Layout(3, 2, "rocksdb"));
     run.awaitProgress();
     run.failOver(cluster::killAndReplaceTaskManager);
     run.awaitProgress();
     run.stop();
-    run.start(cluster, 2, 3, "hashmap");
+    run.start(cluster, new Layout(2, 3, "hashmap"));
     run.awaitProgress();
   }
 }

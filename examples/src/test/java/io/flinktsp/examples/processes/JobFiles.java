@@ -30,14 +30,20 @@ public final class JobFiles {
   }
 
   /** The file sink hides a file until it is committed. */
-  public static List<String> committedLines(Path output) throws IOException {
-    List<String> lines = new ArrayList<>();
+  public static List<Path> committedFiles(Path output) throws IOException {
+    List<Path> committed = new ArrayList<>();
     if (Files.isDirectory(output)) {
       try (var files = Files.newDirectoryStream(output, "part-*")) {
-        for (Path file : files) {
-          lines.addAll(Files.readAllLines(file));
-        }
+        files.forEach(committed::add);
       }
+    }
+    return committed;
+  }
+
+  public static List<String> committedLines(Path output) throws IOException {
+    List<String> lines = new ArrayList<>();
+    for (Path file : committedFiles(output)) {
+      lines.addAll(Files.readAllLines(file));
     }
     return lines;
   }

@@ -5,17 +5,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.net.HttpURLConnection;
 import java.net.Proxy;
-import java.net.ServerSocket;
 import java.net.URI;
-import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,9 +25,7 @@ public final class ProcessCluster implements AutoCloseable {
   /** Turns a hang into a failure. No test comes near it. */
   private static final long PATIENCE_SECONDS = 180;
 
-  private static final String LOOPBACK = "127.0.0.1";
   private static final Pattern SUBMITTED = Pattern.compile("submitted with JobID (\\p{XDigit}+)");
-  private static final Pattern STOPPED = Pattern.compile("Savepoint completed. Path: (\\S+)");
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String CONFIGURATION =
       """
@@ -60,35 +57,35 @@ public final class ProcessCluster implements AutoCloseable {
       execution.checkpointing.interval: 300ms
       execution.checkpointing.unaligned.enabled: true
       restart-strategy.type: fixed-delay
-      restart-strategy.fixed-delay.delay: 2s
       """;
 
   private final Jvms jvms;
   private final Path folder;
   private final int restPort;
-  private final Process jobManager;
   private final Deque<Process> taskManagers = new ArrayDeque<>();
+  private Process jobManager;
 
   /** Runs on the dependencies that the build has listed as provided, with one slot each. */
   ProcessCluster(Path folder) throws IOException {
     this(
         folder,
         List.of("-cp", Files.readString(Path.of("target/flink.classpath")).strip()),
-        "restart-strategy.fixed-delay.attempts: 10\n");
+        ClassArchives.NONE,
+        "restart-strategy.fixed-delay.attempts: 10\nrestart-strategy.fixed-delay.delay: 2s\n");
   }
 
   /** Starts the processes, and does not wait for them. The settings are lines of YAML. */
-  public ProcessCluster(Path folder, List<String> jvmOptions, String settings) throws IOException {
+  public ProcessCluster(
+      Path folder, List<String> jvmOptions, ClassArchives archives, String settings)
+      throws IOException {
     this.folder = folder;
-    try (ServerSocket rpc = freePort();
-        ServerSocket rest = freePort()) {
-      restPort = rest.getLocalPort();
-      Files.writeString(
-          folder.resolve("config.yaml"),
-          CONFIGURATION.formatted(LOOPBACK, rpc.getLocalPort(), restPort, folder) + settings);
-    }
-    jvms = new Jvms(folder, jvmOptions);
-    jobManager = startService("entrypoint.StandaloneSessionClusterEntrypoint");
+    restPort = Loopback.freePort();
+    Files.writeString(
+        folder.resolve("config.yaml"),
+        CONFIGURATION.formatted(Loopback.ADDRESS, Loopback.freePort(), restPort, folder)
+            + settings);
+    jvms = new Jvms(folder, jvmOptions, archives);
+    startJobManager();
     startTaskManager();
     startTaskManager();
   }
@@ -104,12 +101,26 @@ public final class ProcessCluster implements AutoCloseable {
         });
     List<Object> command = new ArrayList<>(List.of("run", "--detached"));
     command.addAll(List.of(arguments));
-    return runClient(command, SUBMITTED);
+    Process client = jvms.start("org.apache.flink.client.cli.CliFrontend", command);
+    await("the client to end", () -> !client.isAlive());
+    Matcher found = SUBMITTED.matcher(jvms.outputOf(client));
+    if (client.exitValue() != 0 || !found.find()) {
+      throw new AssertionError("flink " + command + " failed: " + jvms.outputOf(client));
+    }
+    return found.group(1);
   }
 
   /** Does what {@code flink stop} does, and returns the savepoint's path. */
   public String stop(String job, Path savepoints) throws Exception {
-    return runClient(List.of("stop", "--savepointPath", savepoints.toUri(), job), STOPPED);
+    JsonNode accepted =
+        post("jobs/" + job + "/stop", Map.of("targetDirectory", savepoints.toUri().toString()));
+    String request = "jobs/" + job + "/savepoints/" + accepted.path("request-id").asText();
+    await(job, "a savepoint", () -> get(request).at("/status/id").asText().equals("COMPLETED"));
+    JsonNode result = get(request).path("operation");
+    if (!result.has("location")) {
+      throw new AssertionError("The job did not stop: " + result);
+    }
+    return result.path("location").asText();
   }
 
   /** Returns the JobManager, and then the TaskManagers from the older to the newer. */
@@ -122,6 +133,25 @@ public final class ProcessCluster implements AutoCloseable {
     int status = taskManagers.remove().destroyForcibly().waitFor();
     startTaskManager();
     return status;
+  }
+
+  /**
+   * Kills the JobManager with SIGKILL, and starts another on its ports. There is no high
+   * availability, so that one knows no job, and the TaskManagers must find it by themselves.
+   */
+  public void killAndReplaceJobManager() throws Exception {
+    jobManager.destroyForcibly().waitFor();
+    startJobManager();
+  }
+
+  /** Waits until the JobManager has given up one of the TaskManagers. */
+  public void awaitLossOfTaskManager() throws Exception {
+    await("a TaskManager to be given up", () -> get("overview").path("taskmanagers").asInt() == 1);
+  }
+
+  /** Lets all processes exit in order, which {@link #close} does not. */
+  public void shutDown() throws InterruptedException {
+    jvms.terminate();
   }
 
   /** Waits for something that a job brings about, and throws if the job fails first. */
@@ -145,14 +175,15 @@ public final class ProcessCluster implements AutoCloseable {
     return get("jobs/" + job + "/checkpoints").at("/counts/" + kind).asLong();
   }
 
-  /** Returns how many of the job's latest checkpoints have run out of time. */
-  public long expiredCheckpoints(String job) throws IOException {
-    return get("jobs/" + job + "/checkpoints")
-        .path("history")
-        .findValuesAsText("failure_message")
-        .stream()
-        .filter(message -> message.contains("expired"))
-        .count();
+  /** Returns the id of the last of the job's latest checkpoints that ran out of time, or else 0. */
+  public long lastExpiredCheckpoint(String job) throws IOException {
+    long last = 0;
+    for (JsonNode checkpoint : get("jobs/" + job + "/checkpoints").path("history")) {
+      if (checkpoint.path("failure_message").asText().contains("expired")) {
+        last = Math.max(last, checkpoint.path("id").asLong());
+      }
+    }
+    return last;
   }
 
   /** Returns the TaskManager of each of the job's shards. */
@@ -185,16 +216,6 @@ public final class ProcessCluster implements AutoCloseable {
     }
   }
 
-  private String runClient(List<?> command, Pattern answer) throws Exception {
-    Process client = jvms.start("org.apache.flink.client.cli.CliFrontend", command);
-    await("the client to end", () -> !client.isAlive());
-    Matcher found = answer.matcher(jvms.outputOf(client));
-    if (client.exitValue() != 0 || !found.find()) {
-      throw new AssertionError("flink " + command + " failed: " + jvms.outputOf(client));
-    }
-    return found.group(1);
-  }
-
   private void checkAlive(Process process) throws IOException {
     if (!process.isAlive()) {
       throw new AssertionError(process + " ended by itself: " + jvms.outputOf(process));
@@ -207,16 +228,30 @@ public final class ProcessCluster implements AutoCloseable {
 
   /** Returns nothing while the JobManager has no answer yet. */
   private JsonNode get(String path) throws IOException {
-    URLConnection connection =
-        URI.create("http://%s:%d/%s".formatted(LOOPBACK, restPort, path))
-            .toURL()
-            .openConnection(Proxy.NO_PROXY);
-    connection.setReadTimeout((int) SECONDS.toMillis(PATIENCE_SECONDS));
-    try (var answer = connection.getInputStream()) {
+    try (var answer = connect(path).getInputStream()) {
       return JSON.readTree(answer);
     } catch (IOException starting) {
       return JSON.missingNode();
     }
+  }
+
+  private JsonNode post(String path, Map<String, ?> body) throws IOException {
+    HttpURLConnection connection = connect(path);
+    connection.setRequestProperty("Content-Type", "application/json");
+    connection.setDoOutput(true);
+    JSON.writeValue(connection.getOutputStream(), body);
+    return JSON.readTree(connection.getInputStream());
+  }
+
+  private HttpURLConnection connect(String path) throws IOException {
+    URI uri = URI.create("http://%s:%d/%s".formatted(Loopback.ADDRESS, restPort, path));
+    var connection = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
+    connection.setReadTimeout((int) SECONDS.toMillis(PATIENCE_SECONDS));
+    return connection;
+  }
+
+  private void startJobManager() throws IOException {
+    jobManager = startService("entrypoint.StandaloneSessionClusterEntrypoint");
   }
 
   private void startTaskManager() throws IOException {
@@ -225,9 +260,5 @@ public final class ProcessCluster implements AutoCloseable {
 
   private Process startService(String name) throws IOException {
     return jvms.start("org.apache.flink.runtime." + name, List.of("--configDir", folder));
-  }
-
-  private static ServerSocket freePort() throws IOException {
-    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
   }
 }
