@@ -1,9 +1,12 @@
 package io.flinktsp.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.compress.Compression;
@@ -72,11 +75,10 @@ record SizeLimit(long producerBytes, long topicBytes, Compression compression) {
   private static long limitOfTopic(Properties properties, String topic) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     try (Admin admin = Admin.create(properties)) {
-      return Long.parseLong(
-          Admins.await(admin.describeConfigs(List.of(resource)).all())
-              .get(resource)
-              .get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
-              .value());
+      Config config =
+          Admins.await(
+              requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource)));
+      return Long.parseLong(config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value());
     } catch (ExecutionException e) {
       LOG.warn(
           "The {} of topic '{}' cannot be read. It must be at least {}, or a large record fails the job.",

@@ -3,7 +3,6 @@ package io.flinktsp.benchmarks.growth;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.benchmarks.jobs.FreshJvm;
-import io.flinktsp.internal.log.Command;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -14,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;

@@ -24,7 +24,7 @@ final class Loopback {
     for (; ; ) {
       int port = NEXT_PORT.getAndIncrement();
       try {
-        new ServerSocket(port, 1, InetAddress.getByName(ADDRESS)).close();
+        new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
         return port;
       } catch (BindException taken) {
         // The next one will do.

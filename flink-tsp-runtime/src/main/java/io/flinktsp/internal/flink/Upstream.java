@@ -5,7 +5,6 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.Topology.RoutedStream;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
@@ -20,7 +19,7 @@ final class Upstream {
   private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
 
   private final int defaultParallelism;
-  private final Map<Transformation<?>, Integer> merges = new IdentityHashMap<>();
+  private final IdentityHashMap<Transformation<?>, Integer> merges = new IdentityHashMap<>();
 
   private Upstream(DataStream<?> stream) {
     defaultParallelism = stream.getExecutionEnvironment().getParallelism();

@@ -74,9 +74,7 @@ final class FollowUps {
     spillers =
         IntStream.range(0, sizes.size())
             .mapToObj(
-                function ->
-                    new Spiller(
-                        file, sizes.get(function)::applyAsLong, serializers.events(function)))
+                function -> new Spiller(file, sizes.get(function), serializers.events(function)))
             .toList();
     batchBytes = file.batchBytes();
   }
