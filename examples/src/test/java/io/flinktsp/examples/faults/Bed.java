@@ -26,6 +26,8 @@ record Bed(Path folder, Path jar) {
       execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
       restart-strategy.fixed-delay.attempts: 1000
       restart-strategy.fixed-delay.delay: 500ms
+      # A barrier waits behind the buffers of the aligned edges, which after an outage are all full.
+      taskmanager.memory.segment-size: 4kb
       # With these, TaskManagers soon find a new JobManager and free the old one's slots.
       cluster.registration.error-delay: 500
       taskmanager.slot.timeout: 3s

@@ -18,11 +18,11 @@ public final class Campaign {
   private static final Bed.Timeouts TIMEOUTS =
       new Bed.Timeouts(Duration.ofSeconds(6), Duration.ofSeconds(10));
 
-  private static final long NUMBERS_UNDER_FAULTS = 100_000;
+  private static final long NUMBERS_UNDER_FAULTS = 60_000;
   private static final long NUMBERS_WITHOUT_FAULTS = 4_000;
 
   /** No fault comes later in a run, which could then end before it has had its effect. */
-  private static final double LATEST_FAULT = 0.7;
+  private static final double LATEST_FAULT = 0.8;
 
   private final Bed bed;
   private final String distribution;

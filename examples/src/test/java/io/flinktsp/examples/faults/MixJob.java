@@ -118,10 +118,13 @@ public final class MixJob {
     return lines.setParallelism(1).uid(uid);
   }
 
-  /** Numbers are out of order within each eight, and come at under a thousand a second. */
+  /**
+   * Numbers are out of order within each eight, and come at about 300 a second, which two cores
+   * keep up with.
+   */
   private static long numberAt(long index, String folder) throws InterruptedException {
     if (index % 8 == 0 && !new File(folder, HURRY).exists()) {
-      Thread.sleep(8);
+      Thread.sleep(25);
     }
     return index ^ 5;
   }

@@ -15,7 +15,10 @@ import org.slf4j.LoggerFactory;
 /** An operator's tables by index, for one thread. */
 public final class Catalog {
   private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
-  private static final int CELLS = 256;
+  private static final int LEAST_CELLS = 256;
+
+  /** Leaves room for four instances of each table, with half of the cells empty. */
+  private static final int CELLS_PER_TABLE = 8;
 
   private final BoundTable[] tables;
   private final @Nullable DerivedTables[] derived;
@@ -24,9 +27,9 @@ public final class Catalog {
    * The instances that functions have passed so far, hashed, and the index of each. A table may
    * come as several, such as a static field and the serialized copy in a lambda.
    */
-  private final Table<?, ?>[] aliases = new Table<?, ?>[CELLS];
+  private final Table<?, ?>[] aliases;
 
-  private final int[] aliasIndexes = new int[CELLS];
+  private final int[] aliasIndexes;
   private final Immutability immutability = new Immutability();
   private final Set<Integer> warned = new HashSet<>();
   private int aliasCount;
@@ -36,6 +39,9 @@ public final class Catalog {
     this.tables = tables.toArray(BoundTable[]::new);
     derived =
         tables.stream().map(table -> DerivedTables.of(table, tables)).toArray(DerivedTables[]::new);
+    int cells = Math.max(LEAST_CELLS, 2 * Integer.highestOneBit(CELLS_PER_TABLE * tables.size()));
+    aliases = new Table<?, ?>[cells];
+    aliasIndexes = new int[cells];
     hasChecks = tables.stream().anyMatch(BoundTable::hasChecks);
   }
 
@@ -72,12 +78,12 @@ public final class Catalog {
   /** Returns a table's index, or throws if the operator does not have it. */
   @SuppressWarnings("ReferenceEquality") // Equal instances are learnt one by one.
   public int indexOf(Table<?, ?> table) {
-    int cell = table.hashCode() & (CELLS - 1);
+    int cell = table.hashCode() & (aliases.length - 1);
     while (aliases[cell] != table) {
       if (aliases[cell] == null) {
         return learn(table, cell);
       }
-      cell = (cell + 1) & (CELLS - 1);
+      cell = (cell + 1) & (aliases.length - 1);
     }
     return aliasIndexes[cell];
   }
@@ -143,7 +149,7 @@ public final class Catalog {
     if (!tables[index].table().hasDefaultOf(table) && warned.add(index)) {
       LOG.warn("{} The operator's is used.", otherDefault(table, tables[index].table()));
     }
-    if (aliasCount < CELLS / 2) {
+    if (aliasCount < aliases.length / 2) {
       aliasCount++;
       aliases[cell] = table;
       aliasIndexes[cell] = index;
