@@ -102,6 +102,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
+          <forkCount>2</forkCount>
           <argLine>${test.jvm.options}</argLine>
         </configuration>
       </plugin>
@@ -109,7 +110,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${test.jvm.options}</argLine>
+          <forkCount>2</forkCount>
+          <!-- Each job lives for a second or so, which does not repay the optimizing compiler. -->
+          <argLine>${test.jvm.options} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
         </configuration>
         <executions>
           <execution>

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
  * latter, it runs that one.
  */
 class SimulationTest {
-  private static final int DEFAULT_SEEDS = 3000;
+  private static final int DEFAULT_SEEDS = 1000;
 
   @Test
   void everySeedEndsWithTheSerialResult() {

@@ -119,12 +119,12 @@ public final class MixJob {
   }
 
   /**
-   * Numbers are out of order within each eight, and come at about 300 a second, which two cores
+   * Numbers are out of order within each eight, and come at about 150 a second, which two cores
    * keep up with.
    */
   private static long numberAt(long index, String folder) throws InterruptedException {
     if (index % 8 == 0 && !new File(folder, HURRY).exists()) {
-      Thread.sleep(25);
+      Thread.sleep(50);
     }
     return index ^ 5;
   }
