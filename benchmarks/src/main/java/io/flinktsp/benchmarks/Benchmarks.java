@@ -26,6 +26,7 @@ import picocli.CommandLine.TypeConversionException;
     subcommands = {
       LedgerCommand.class,
       LedgerCommand.OnLeaderboard.class,
+      LedgerCommand.OnTpcc.class,
       LatencyCommand.class,
       EngineCommand.class,
       SchedulesCommand.class,

@@ -55,7 +55,7 @@ class BenchmarksITCase {
   @CsvSource(
       delimiter = '|',
       value = {
-        "ledger --case warm | is none of [cheap, hot, wide, rocksdb, costly, large, leaderboard]",
+        "ledger --case warm | is none of [cheap, hot, wide, rocksdb, costly, typed,",
         "ledger --json --quick | Expected parameter for option",
         "ledger --jvm-arg | --jvm-arg needs a value",
         "ledger --jvm-arg=-Dx=y --repeats 0 | --repeats must be at least 1",

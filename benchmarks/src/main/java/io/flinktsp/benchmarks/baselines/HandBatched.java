@@ -1,14 +1,14 @@
 package io.flinktsp.benchmarks.baselines;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.examples.workloads.Cost;
-import io.flinktsp.examples.workloads.StreamingLedger.Request;
+import io.flinktsp.examples.workloads.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.Collector;
 
@@ -18,29 +18,32 @@ import org.apache.flink.util.Collector;
  * ahead of the watermark are sorted and written again and again.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
-final class HandBatched extends KeyedProcessFunction<Integer, Request, Outcome<Request, Long>> {
+final class HandBatched<E extends Workload.Event>
+    extends KeyedProcessFunction<Integer, E, Outcome<E, Long>> {
   private static final long serialVersionUID = 1L;
 
-  private final Cost cost;
-  private transient StateLedger ledger;
-  private transient ListState<Request> waiting;
+  private final TypeInformation<E> type;
+  private final StateRules.Factory<E> factory;
+  private transient StateRules<E> rules;
+  private transient ListState<E> waiting;
 
   /** Saves a look-up for each event. It is lost in a restore, which only sets a timer twice. */
   private long lastTimer = Long.MIN_VALUE;
 
-  HandBatched(Cost cost) {
-    this.cost = cost;
+  HandBatched(TypeInformation<E> type, StateRules.Factory<E> factory) {
+    this.type = type;
+    this.factory = factory;
   }
 
   @Override
   public void open(OpenContext context) {
-    ledger = new StateLedger(getRuntimeContext(), cost);
-    waiting = getRuntimeContext().getListState(new ListStateDescriptor<>("waiting", Request.class));
+    rules = factory.open(getRuntimeContext());
+    waiting = getRuntimeContext().getListState(new ListStateDescriptor<>("waiting", type));
   }
 
   @Override
-  public void processElement(
-      Request request, Context context, Collector<Outcome<Request, Long>> out) throws Exception {
+  public void processElement(E request, Context context, Collector<Outcome<E, Long>> out)
+      throws Exception {
     long watermark = context.timerService().currentWatermark();
     if (request.index() <= watermark) {
       out.collect(Outcome.late(request, request.index()));
@@ -54,17 +57,17 @@ final class HandBatched extends KeyedProcessFunction<Integer, Request, Outcome<R
   }
 
   @Override
-  public void onTimer(long timestamp, OnTimerContext context, Collector<Outcome<Request, Long>> out)
+  public void onTimer(long timestamp, OnTimerContext context, Collector<Outcome<E, Long>> out)
       throws Exception {
     long watermark = context.timerService().currentWatermark();
-    List<Request> due = new ArrayList<>();
-    List<Request> ahead = new ArrayList<>();
-    for (Request request : waiting.get()) {
+    List<E> due = new ArrayList<>();
+    List<E> ahead = new ArrayList<>();
+    for (E request : waiting.get()) {
       (request.index() <= watermark ? due : ahead).add(request);
     }
-    due.sort(Comparator.comparingLong(Request::index));
-    for (Request request : due) {
-      out.collect(ledger.apply(request));
+    due.sort(Comparator.comparingLong(E::index));
+    for (E request : due) {
+      out.collect(rules.apply(request));
     }
     waiting.update(ahead);
     if (!ahead.isEmpty()) {

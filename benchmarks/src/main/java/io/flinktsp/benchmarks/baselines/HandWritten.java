@@ -1,8 +1,7 @@
 package io.flinktsp.benchmarks.baselines;
 
 import io.flinktsp.api.Outcome;
-import io.flinktsp.examples.workloads.Cost;
-import io.flinktsp.examples.workloads.StreamingLedger.Request;
+import io.flinktsp.examples.workloads.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -18,34 +17,37 @@ import org.apache.flink.util.Collector;
  * under their timestamp, and a timer runs them when the watermark passes.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
-final class HandWritten extends KeyedProcessFunction<Integer, Request, Outcome<Request, Long>> {
+final class HandWritten<E extends Workload.Event>
+    extends KeyedProcessFunction<Integer, E, Outcome<E, Long>> {
   private static final long serialVersionUID = 1L;
 
-  private final Cost cost;
-  private transient StateLedger ledger;
-  private transient MapState<Long, List<Request>> waiting;
+  private final TypeInformation<E> type;
+  private final StateRules.Factory<E> factory;
+  private transient StateRules<E> rules;
+  private transient MapState<Long, List<E>> waiting;
 
-  HandWritten(Cost cost) {
-    this.cost = cost;
+  HandWritten(TypeInformation<E> type, StateRules.Factory<E> factory) {
+    this.type = type;
+    this.factory = factory;
   }
 
   @Override
   public void open(OpenContext context) {
-    ledger = new StateLedger(getRuntimeContext(), cost);
-    var lists = Types.LIST(TypeInformation.of(Request.class));
+    rules = factory.open(getRuntimeContext());
+    var lists = Types.LIST(type);
     waiting =
         getRuntimeContext().getMapState(new MapStateDescriptor<>("waiting", Types.LONG, lists));
   }
 
   @Override
-  public void processElement(
-      Request request, Context context, Collector<Outcome<Request, Long>> out) throws Exception {
+  public void processElement(E request, Context context, Collector<Outcome<E, Long>> out)
+      throws Exception {
     Long timestamp = context.timestamp();
     if (timestamp <= context.timerService().currentWatermark()) {
       out.collect(Outcome.late(request, timestamp));
       return;
     }
-    List<Request> requests = waiting.get(timestamp);
+    List<E> requests = waiting.get(timestamp);
     if (requests == null) {
       requests = new ArrayList<>(1);
       context.timerService().registerEventTimeTimer(timestamp);
@@ -55,11 +57,11 @@ final class HandWritten extends KeyedProcessFunction<Integer, Request, Outcome<R
   }
 
   @Override
-  public void onTimer(long timestamp, OnTimerContext context, Collector<Outcome<Request, Long>> out)
+  public void onTimer(long timestamp, OnTimerContext context, Collector<Outcome<E, Long>> out)
       throws Exception {
     Long key = timestamp;
-    for (Request request : waiting.get(key)) {
-      out.collect(ledger.apply(request));
+    for (E request : waiting.get(key)) {
+      out.collect(rules.apply(request));
     }
     waiting.remove(key);
   }

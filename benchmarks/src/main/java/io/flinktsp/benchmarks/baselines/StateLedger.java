@@ -11,7 +11,7 @@ import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 
 /** The two tables as {@code MapState} under the current key. */
-final class StateLedger {
+final class StateLedger implements StateRules<Request> {
   private final Cost cost;
   private final MapState<Long, Long> accounts;
   private final MapState<Long, Long> assets;
@@ -23,7 +23,8 @@ final class StateLedger {
     this.assets = context.getMapState(new MapStateDescriptor<>("assets", Types.LONG, Types.LONG));
   }
 
-  Outcome<Request, Long> apply(Request request) throws Exception {
+  @Override
+  public Outcome<Request, Long> apply(Request request) throws Exception {
     Baselines.pay(cost, request);
     long debited = 0;
     if (!request.isDeposit()) {

@@ -127,7 +127,7 @@ final class Charts {
 
   private static Color color(Series series) {
     return switch (series.system()) {
-      case TSP, TSP_2_SHARDS -> LIBRARY;
+      case TSP, TSP_2_SHARDS, TSP_1_WORKER, TSP_DECLARED -> LIBRARY;
       case HAND_WRITTEN, HAND_BATCHED -> SAFE;
       default -> UNSAFE;
     };
@@ -136,14 +136,15 @@ final class Charts {
   private static Color lineColor(Contender system) {
     return switch (system) {
       case TSP -> LIBRARY;
-      case TSP_2_SHARDS -> new Color(0x56b4e9);
-      case NOOP -> Color.BLACK;
+      case TSP_2_SHARDS, TSP_1_WORKER, TSP_DECLARED -> new Color(0x56b4e9);
+      case NOOP, LOOP -> Color.BLACK;
       case UNSAFE_MAP -> new Color(0x888888);
       case HAND_WRITTEN -> SAFE;
       case HAND_BATCHED -> new Color(0xd55e00);
       case REDIS_LOCKS -> new Color(0xcc79a7);
       case REDIS_NO_LOCKS -> new Color(0x882255);
       case REDIS_LUA -> new Color(0x009e73);
+      case POSTGRES, SQLITE -> new Color(0x332288);
     };
   }
 

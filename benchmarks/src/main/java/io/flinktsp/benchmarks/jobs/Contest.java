@@ -10,11 +10,13 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.ExitCode;
 
@@ -26,7 +28,7 @@ final class Contest {
   private final PrintWriter log;
   private final Map<Case, Cost> costs = new EnumMap<>(Case.class);
   private final Set<String> faults = new LinkedHashSet<>();
-  private boolean toldOfRedis;
+  private final Set<String> notes = new HashSet<>();
 
   /** Starts a contest in which the user's settings override {@code defaultSettings}. */
   Contest(RunOptions options, Map<String, String> defaultSettings) {
@@ -57,7 +59,7 @@ final class Contest {
       throws InterruptedException {
     Map<Entrant, Series> results = new LinkedHashMap<>();
     List<Entrant> remaining = new ArrayList<>(entrants);
-    remaining.removeIf(this::lacksRedis);
+    remaining.removeIf(entrant -> isLeftOut(entrant.system, ledgerCase));
     for (int repeat = 0; repeat < repeats; repeat++) {
       for (Entrant entrant : List.copyOf(remaining)) {
         try {
@@ -123,13 +125,14 @@ final class Contest {
     return run;
   }
 
-  private boolean lacksRedis(Entrant entrant) {
-    boolean lacks = entrant.system.usesRedis() && RedisServer.find().isEmpty();
-    if (lacks && !toldOfRedis) {
-      log.println(RedisServer.HOW_TO_INSTALL);
-      log.flush();
-      toldOfRedis = true;
-    }
-    return lacks;
+  private boolean isLeftOut(Contender system, Case ledgerCase) {
+    Optional<String> reason =
+        ledgerCase.runsOn(system)
+            ? Launcher.missingServerOf(system)
+            : Optional.of(
+                "%s is not written for %s, and is left out there.".formatted(system, ledgerCase));
+    reason.filter(notes::add).ifPresent(log::println);
+    log.flush();
+    return reason.isPresent();
   }
 }

@@ -31,7 +31,7 @@ public final class LatencyCommand implements Callable<Integer> {
   private static final int MIN_RATE = 1_000;
   private static final int MAX_RATE = 1_000_000_000;
   private static final Set<Contender> DEFAULT_SYSTEMS =
-      EnumSet.of(Contender.TSP, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN, Contender.REDIS_LUA);
+      EnumSet.of(Contender.TSP, Contender.UNSAFE_MAP, Contender.HAND_BATCHED);
 
   /** Flink's default of 100 ms would be charged to every system that has a network edge. */
   private static final Map<String, String> SETTINGS =
@@ -43,7 +43,8 @@ public final class LatencyCommand implements Callable<Integer> {
   @Option(
       names = "--rate",
       paramLabel = "N",
-      description = "Events a second (default: half of each system's top rate, measured first).")
+      description =
+          "Events a second (default: half of the slowest system's top rate, measured first).")
   @Nullable Long rate;
 
   LatencyCommand() {}
@@ -86,10 +87,11 @@ public final class LatencyCommand implements Callable<Integer> {
       return entrants;
     }
     var flatOut = systems.stream().map(Contest.Entrant::flatOut).toList();
-    for (Series top : contest.run(ledgerCase, flatOut, options.repeats())) {
+    List<Series> tops = contest.run(ledgerCase, flatOut, options.repeats());
+    double slowest = tops.stream().mapToDouble(Series::eventsPerSecond).min().orElse(0);
+    for (Series top : tops) {
       entrants.put(
-          top.system(),
-          new Contest.Entrant(top.system(), List.of(top.parallelism()), top.eventsPerSecond() / 2));
+          top.system(), new Contest.Entrant(top.system(), List.of(top.parallelism()), slowest / 2));
     }
     return entrants;
   }

@@ -1,5 +1,6 @@
 package io.flinktsp.benchmarks.jobs;
 
+import io.flinktsp.benchmarks.trial.Contender;
 import io.flinktsp.benchmarks.trial.Measurement;
 import io.flinktsp.benchmarks.trial.Trial;
 import io.flinktsp.benchmarks.trial.TrialRunner;
@@ -9,15 +10,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
 
-/** Runs each trial in a fresh JVM with the same flags, and with a fresh Redis if it needs one. */
+/** Runs each trial in a fresh JVM with the same flags, and with a fresh server if it needs one. */
 final class Launcher {
   /** How much longer than its warm-up and measurement a trial may take before it counts as hung. */
-  private static final Duration GRACE = Duration.ofMinutes(5);
+  private static final Duration GRACE = Duration.ofMinutes(7);
 
-  private static final long SLOWEST_FILL_PER_SECOND = 10_000;
+  private static final Duration LARGE_FILL = Duration.ofMinutes(20);
 
   private final List<String> extraJvmArguments;
 
@@ -27,19 +30,14 @@ final class Launcher {
 
   Measurement run(Trial trial) throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("flink-tsp-benchmark");
-    try {
-      if (!trial.system().usesRedis()) {
-        return run(trial, folder, 0);
-      }
-      try (RedisServer redis = RedisServer.start(RedisServer.find().orElseThrow(), folder)) {
-        return run(trial, folder, redis.port());
-      }
+    try (Server server = serverFor(trial.system(), folder)) {
+      return run(trial, folder, server == null ? 0 : server.port());
     } finally {
       FileUtils.deleteDirectoryQuietly(folder.toFile());
     }
   }
 
-  private Measurement run(Trial trial, Path folder, int redisPort)
+  private Measurement run(Trial trial, Path folder, int port)
       throws IOException, InterruptedException {
     Path input = Files.write(folder.resolve("trial"), InstantiationUtil.serializeObject(trial));
     List<String> flags = new ArrayList<>();
@@ -52,12 +50,32 @@ final class Launcher {
     return new FreshJvm(trial.ledgerCase().heap(), flags, folder)
         .run(
             TrialRunner.class,
-            List.of(input.toString(), String.valueOf(redisPort)),
+            List.of(input.toString(), String.valueOf(port)),
             trial
                 .warmUp()
                 .plus(trial.measured())
                 .plus(GRACE)
-                .plusSeconds(trial.ledgerCase().fill() / SLOWEST_FILL_PER_SECOND),
+                .plus(trial.ledgerCase().isLarge() ? LARGE_FILL : Duration.ZERO),
             Measurement.class);
+  }
+
+  /** Returns what to do about a system whose server is not installed. */
+  static Optional<String> missingServerOf(Contender system) {
+    if (system.usesRedis() && RedisServer.find().isEmpty()) {
+      return Optional.of(RedisServer.HOW_TO_INSTALL);
+    }
+    return system == Contender.POSTGRES && PostgresServer.find().isEmpty()
+        ? Optional.of(PostgresServer.HOW_TO_INSTALL)
+        : Optional.empty();
+  }
+
+  private static @Nullable Server serverFor(Contender system, Path folder)
+      throws IOException, InterruptedException {
+    if (system.usesRedis()) {
+      return RedisServer.start(RedisServer.find().orElseThrow(), folder);
+    }
+    return system == Contender.POSTGRES
+        ? PostgresServer.start(PostgresServer.find().orElseThrow())
+        : null;
   }
 }

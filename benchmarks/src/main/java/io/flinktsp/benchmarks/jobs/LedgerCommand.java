@@ -5,6 +5,7 @@ import io.flinktsp.benchmarks.trial.Contender;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -18,9 +19,9 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "ledger",
     sortOptions = false,
-    description = "Compares the throughput of whole Flink jobs on Streaming Ledger.")
+    description = "Compares the throughput of whole Flink jobs on ledgers.")
 public sealed class LedgerCommand implements Callable<Integer> {
-  private static final String ROW = "%-11s %-15s %12s %7s %13s %9s %7s%n";
+  private static final String ROW = "%-17s %-15s %12s %7s %13s %9s %7s%n";
 
   @Mixin RunOptions options = new RunOptions(3);
 
@@ -32,8 +33,8 @@ public sealed class LedgerCommand implements Callable<Integer> {
     Contest contest = new Contest(options, Map.of());
     List<Series> all = new ArrayList<>();
     for (Case ledgerCase : options.cases.isEmpty() ? usualCases() : options.cases) {
-      Set<Contender> systems =
-          options.systems.isEmpty() ? defaultSystems(ledgerCase) : options.systems;
+      Collection<Contender> systems =
+          options.systems.isEmpty() ? ledgerCase.usualSystems() : options.systems;
       all.addAll(
           contest.run(
               ledgerCase,
@@ -51,25 +52,7 @@ public sealed class LedgerCommand implements Callable<Integer> {
   Set<Case> usualCases() {
     return options.quick
         ? EnumSet.of(Case.CHEAP)
-        : EnumSet.complementOf(EnumSet.of(Case.LARGE, Case.LEADERBOARD));
-  }
-
-  /** Leaves out what would make a whole run long and tell little. */
-  private static Set<Contender> defaultSystems(Case ledgerCase) {
-    return switch (ledgerCase) {
-      case CHEAP -> EnumSet.allOf(Contender.class);
-      case HOT ->
-          EnumSet.complementOf(
-              EnumSet.of(Contender.NOOP, Contender.HAND_BATCHED, Contender.REDIS_NO_LOCKS));
-      case WIDE ->
-          EnumSet.of(
-              Contender.TSP, Contender.TSP_2_SHARDS, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
-      case LEADERBOARD -> EnumSet.of(Contender.TSP, Contender.REDIS_LUA);
-      case ROCKSDB, LARGE -> EnumSet.of(Contender.TSP, Contender.HAND_WRITTEN);
-      case COSTLY ->
-          EnumSet.of(
-              Contender.TSP, Contender.TSP_2_SHARDS, Contender.UNSAFE_MAP, Contender.HAND_WRITTEN);
-    };
+        : EnumSet.range(Case.CHEAP, Case.UNDECLARED_COSTLY);
   }
 
   static void print(List<Series> all, PrintWriter out) {
@@ -109,6 +92,21 @@ public sealed class LedgerCommand implements Callable<Integer> {
     @Override
     Set<Case> usualCases() {
       return EnumSet.of(Case.LEADERBOARD);
+    }
+  }
+
+  /** The same for the supplier that is derived from TPC-C. */
+  @Command(
+      name = "tpcc",
+      sortOptions = false,
+      description =
+          "Compares a whole Flink job with a plain loop and two databases on TPC-C's five transactions.")
+  public static final class OnTpcc extends LedgerCommand {
+    OnTpcc() {}
+
+    @Override
+    Set<Case> usualCases() {
+      return EnumSet.of(Case.TPCC);
     }
   }
 }

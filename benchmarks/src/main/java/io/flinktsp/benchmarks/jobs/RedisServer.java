@@ -1,25 +1,14 @@
 package io.flinktsp.benchmarks.jobs;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Arrays;
 import java.util.Optional;
 
 /** An empty {@code redis-server} on a free loopback port. It saves nothing, which is fastest. */
-public final class RedisServer implements AutoCloseable {
+public final class RedisServer implements Server {
   static final String HOW_TO_INSTALL =
       "redis-server is not on the PATH, so the Redis systems are left out."
           + " Install it with 'apt-get install redis-server' or 'brew install redis'.";
-
-  private static final Duration POLL = Duration.ofMillis(20);
-  private static final int MAX_POLLS = 1_500;
 
   private final Child server;
   private final int port;
@@ -31,16 +20,13 @@ public final class RedisServer implements AutoCloseable {
 
   /** Looks for the program on the {@code PATH}. */
   public static Optional<Path> find() {
-    return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-        .map(folder -> Path.of(folder, "redis-server"))
-        .filter(Files::isExecutable)
-        .findFirst();
+    return Server.onPath("redis-server");
   }
 
   /** Starts a server that keeps its log in {@code folder}, and waits until it is ready. */
   public static RedisServer start(Path program, Path folder)
       throws IOException, InterruptedException {
-    int port = freePort();
+    int port = Server.freePort();
     Path log = folder.resolve("redis.log");
     Child server =
         new Child(
@@ -57,34 +43,13 @@ public final class RedisServer implements AutoCloseable {
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile()));
-    try {
-      awaitReady(server, log);
-      return new RedisServer(server, port);
-    } catch (IOException | InterruptedException e) {
-      server.close();
-      throw e;
-    }
+    server.awaitInLog(log, "Ready to accept connections");
+    return new RedisServer(server, port);
   }
 
-  /** Returns the port on 127.0.0.1. */
+  @Override
   public int port() {
     return port;
-  }
-
-  /** Reads the log rather than pinging, since another program may have taken the port first. */
-  private static void awaitReady(Child server, Path log) throws IOException, InterruptedException {
-    for (int poll = 0; poll < MAX_POLLS && server.await(POLL).isEmpty(); poll++) {
-      if (Files.readString(log, ISO_8859_1).contains("Ready to accept connections")) {
-        return;
-      }
-    }
-    throw new IOException("redis-server did not start: " + Files.readString(log, ISO_8859_1));
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   @Override

@@ -58,7 +58,7 @@ final class RunOptions {
   @Option(
       names = "--seconds",
       paramLabel = "SECONDS",
-      description = "Measured (default: 3, or 6 for latency; ten times that on large).")
+      description = "Measured (default: 3, or 6 for latency; ten times that on large and tpcc).")
   @Nullable Double seconds;
 
   @Option(

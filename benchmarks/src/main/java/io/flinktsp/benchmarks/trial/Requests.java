@@ -3,6 +3,7 @@ package io.flinktsp.benchmarks.trial;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.examples.workloads.Digest;
 import io.flinktsp.examples.workloads.Workload;
+import io.flinktsp.examples.workloads.Workloads;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -18,7 +19,14 @@ interface Requests<E extends Workload.Event> extends Serializable {
 
   TypeInformation<E> type();
 
-  int punctuationInterval();
+  default int punctuationInterval() {
+    return Workloads.STREAMING_LEDGER.defaults().build().punctuationInterval();
+  }
+
+  /** Returns how many events fill the tables before the warm-up. */
+  default long fill() {
+    return 0;
+  }
 
   /** Returns fresh tables in plain Java. */
   Workload.Serial<E> serial();
@@ -27,8 +35,7 @@ interface Requests<E extends Workload.Event> extends Serializable {
    * Returns streams that have one outcome for each event between them, or none if the system is
    * only the generator and the sink.
    */
-  List<DataStream<Outcome<E, Long>>> outcomes(
-      Contender system, DataStream<E> events, int redisPort);
+  List<DataStream<Outcome<E, Long>>> outcomes(Contender system, DataStream<E> events, int port);
 
   /** Returns the digest of running the first {@code events} events one at a time. */
   default Digest replay(long events) {

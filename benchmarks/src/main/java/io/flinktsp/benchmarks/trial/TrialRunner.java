@@ -23,7 +23,9 @@ import org.apache.flink.util.InstantiationUtil;
 public final class TrialRunner {
   private TrialRunner() {}
 
-  /** Takes the file for the measurement, the file of a serialized trial, and Redis's port. */
+  /**
+   * Takes the file for the measurement, the file of a serialized trial, and the port of its server.
+   */
   public static void main(String[] args) {
     Path input = Path.of(args[1]);
     ChildJvm.exitWith(
@@ -36,16 +38,20 @@ public final class TrialRunner {
         });
   }
 
-  static Measurement run(Trial trial, Path checkpointFolder, int redisPort) throws Exception {
+  static Measurement run(Trial trial, Path checkpointFolder, int port) throws Exception {
     Configuration config = configuration(trial, checkpointFolder);
     Requests<?> requests = trial.ledgerCase().requests(trial.cost());
-    JobGraph job = job(trial, requests, config, redisPort);
+
     Meter meter =
         new Meter(
             trial,
-            trial.ledgerCase().fill(),
+            requests.fill(),
             trial.parallelism(),
             ManagementFactory.getCompilationMXBean()::getTotalCompilationTime);
+    if (trial.system() == Contender.LOOP) {
+      return LoopRunner.run(requests, meter);
+    }
+    JobGraph job = job(trial, requests, config, port);
     meter.makeCurrent();
     long checkpoints;
     long liveHeapBytes;
@@ -100,7 +106,7 @@ public final class TrialRunner {
   }
 
   static <E extends Workload.Event> JobGraph job(
-      Trial trial, Requests<E> requests, Configuration config, int redisPort) {
+      Trial trial, Requests<E> requests, Configuration config, int port) {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
     // The reader sends the timestamps and watermarks itself.
     DataStream<E> source =
@@ -110,7 +116,7 @@ public final class TrialRunner {
                 "requests",
                 requests.type())
             .setParallelism(1);
-    var streams = requests.outcomes(trial.system(), source, redisPort);
+    var streams = requests.outcomes(trial.system(), source, port);
     if (streams.isEmpty()) {
       source.sinkTo(MeterSink.ofRequests()).setParallelism(trial.parallelism());
     }

@@ -9,7 +9,6 @@ import io.flinktsp.examples.dataflows.Leaderboard;
 import io.flinktsp.examples.dataflows.Leaderboard.Vote;
 import io.flinktsp.examples.dataflows.SerialShow;
 import io.flinktsp.examples.workloads.Workload;
-import io.flinktsp.examples.workloads.Workloads;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -29,21 +28,16 @@ record Votes() implements Requests<Vote> {
   }
 
   @Override
-  public int punctuationInterval() {
-    return Workloads.STREAMING_LEDGER.defaults().build().punctuationInterval();
-  }
-
-  @Override
   public Workload.Serial<Vote> serial() {
     return new SerialShow(PER_ROUND);
   }
 
   @Override
   public List<DataStream<Outcome<Vote, Long>>> outcomes(
-      Contender system, DataStream<Vote> votes, int redisPort) {
+      Contender system, DataStream<Vote> votes, int port) {
     return switch (system) {
-      case TSP, TSP_2_SHARDS -> ofLibrary(votes);
-      case REDIS_LUA -> List.of(Baselines.redisLeaderboard(votes, PER_ROUND, redisPort));
+      case TSP, TSP_1_WORKER, TSP_2_SHARDS -> ofLibrary(votes);
+      case REDIS_LUA -> List.of(Baselines.redisLeaderboard(votes, PER_ROUND, port));
       case NOOP -> List.of();
       default -> throw new IllegalArgumentException(system + " has no leaderboard");
     };

@@ -60,7 +60,7 @@ class TrialITCase {
         .hasSize(1);
   }
 
-  private Measurement run(Contender system, Case ledgerCase, double rate, int redisPort)
+  private Measurement run(Contender system, Case ledgerCase, double rate, int port)
       throws Exception {
     // Few network buffers keep the backlog, which has to drain, short.
     Map<String, String> settings = Map.of("taskmanager.memory.segment-size", "4 kb");
@@ -74,7 +74,7 @@ class TrialITCase {
             Duration.ofMillis(10),
             rate,
             settings);
-    return TrialRunner.run(trial, folder, redisPort);
+    return TrialRunner.run(trial, folder, port);
   }
 
   private static Path redisProgram() {

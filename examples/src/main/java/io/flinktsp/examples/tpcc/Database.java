@@ -1,5 +1,6 @@
 package io.flinktsp.examples.tpcc;
 
+import io.flinktsp.api.Table;
 import io.flinktsp.examples.tpcc.Schema.Customer;
 import io.flinktsp.examples.tpcc.Schema.CustomerKey;
 import io.flinktsp.examples.tpcc.Schema.CustomerNameKey;
@@ -53,4 +54,16 @@ public final class Database {
   final Map<StockKey, Stock> stock = new HashMap<>();
 
   Database() {}
+
+  /** Returns the map that stands for one of the {@link Tables}. */
+  @SuppressWarnings("unchecked") // A mirror's map has the types of its table.
+  public <K, V> Map<K, V> rowsOf(Table<K, V> table) {
+    return (Map<K, V>)
+        Mirror.ALL.stream()
+            .filter(mirror -> mirror.table().equals(table))
+            .findFirst()
+            .orElseThrow()
+            .map()
+            .apply(this);
+  }
 }

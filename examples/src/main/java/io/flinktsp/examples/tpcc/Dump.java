@@ -16,7 +16,7 @@ import org.apache.flink.types.Row;
 final class Dump {
   static final TypeInformation<Row> TYPE =
       Types.ROW(
-          Mirror.tables().stream()
+          Tables.all().stream()
               .map(table -> Types.TUPLE(table.keyType(), table.valueType()))
               .toArray(TypeInformation<?>[]::new));
 
@@ -25,7 +25,7 @@ final class Dump {
   static ConsistentRead<Row> of(List<Table<?, ?>> tables) {
     ConsistentRead<Row> read = ConsistentRead.scan("dump", TYPE);
     for (Table<?, ?> table : tables) {
-      int field = Mirror.tables().indexOf(table);
+      int field = Tables.all().indexOf(table);
       read =
           read.over(
               table,

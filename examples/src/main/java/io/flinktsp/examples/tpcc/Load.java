@@ -19,10 +19,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes the population into the tables, with a transaction for each part. */
-final class Load {
+public final class Load {
   private Load() {}
 
-  static TransactionFunction<Population.Part, Outcome<Population.Part, Void>> function(
+  /** Returns the function that writes one part. */
+  public static TransactionFunction<Population.Part, Outcome<Population.Part, Void>> function(
       Population population) {
     return TransactionFunction.named("load", Population.Part.class)
         .preProcess(Load::declare)

@@ -35,10 +35,6 @@ record Mirror<K, V>(Table<K, V> table, Function<Database, Map<K, V>> map) {
           new Mirror<>(ORDER_LINES, db -> db.orderLines),
           new Mirror<>(STOCK, db -> db.stock));
 
-  static List<Table<?, ?>> tables() {
-    return ALL.stream().<Table<?, ?>>map(Mirror::table).toList();
-  }
-
   void copyToTable(Database db, Transaction tx) {
     map.apply(db).forEach((key, value) -> tx.put(table, key, value));
   }

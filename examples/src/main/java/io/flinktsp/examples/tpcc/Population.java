@@ -73,7 +73,8 @@ public final class Population implements Serializable {
     return db;
   }
 
-  List<Part> parts() {
+  /** Returns the parts, which together hold all rows. */
+  public List<Part> parts() {
     List<Part> parts =
         new ArrayList<>(split(Kind.CATALOG, 0, 0, parameters.items(), ITEMS_PER_PART));
     for (int w = 1; w <= parameters.warehouses(); w++) {

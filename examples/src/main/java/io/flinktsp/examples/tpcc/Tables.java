@@ -17,6 +17,7 @@ import io.flinktsp.examples.tpcc.Schema.OrderLineKey;
 import io.flinktsp.examples.tpcc.Schema.Stock;
 import io.flinktsp.examples.tpcc.Schema.StockKey;
 import io.flinktsp.examples.tpcc.Schema.Warehouse;
+import java.util.List;
 
 /**
  * The specification's nine tables, and two indexes. All but the items lie with their warehouse. A
@@ -46,6 +47,11 @@ public final class Tables {
       byWarehouse("stock", StockKey.class, Stock.class);
 
   private Tables() {}
+
+  /** Returns all eleven. */
+  public static List<Table<?, ?>> all() {
+    return Mirror.ALL.stream().<Table<?, ?>>map(Mirror::table).toList();
+  }
 
   private static <K, V> Table<K, V> byWarehouse(String name, Class<K> key, Class<V> value) {
     return Table.of(name, key, value).partitionedBy("warehouse");

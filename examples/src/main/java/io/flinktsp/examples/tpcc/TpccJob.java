@@ -69,7 +69,7 @@ final class TpccJob {
 
     TransactionalOperator.Builder builder =
         TransactionalOperator.builder("tpcc")
-            .tables(Mirror.tables().toArray(new Table<?, ?>[0]))
+            .tables(Tables.all().toArray(new Table<?, ?>[0]))
             .input(
                 select(ids, id -> id < 0)
                     .map(id -> parts.get((int) (id - first)), load.eventType())

@@ -1,5 +1,7 @@
 package io.flinktsp.examples.workloads;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.api.Outcome;
 import java.io.Serializable;
 import java.util.Locale;
@@ -47,14 +49,12 @@ public final class Digest implements Serializable {
   }
 
   private static long codeOf(Outcome<?, Long> outcome) {
-    Long result = outcome.result();
-    if (result != null) {
-      return result;
-    }
-    Outcome.Status status = outcome.status();
-    return status == Outcome.Status.REJECTED
-        ? Workload.REJECTED
-        : Long.MIN_VALUE | status.name().hashCode();
+    return switch (outcome.status()) {
+      case COMMITTED -> requireNonNull(outcome.result());
+      case REJECTED -> Workload.REJECTED;
+      case DUPLICATE -> Workload.DUPLICATE;
+      default -> Long.MIN_VALUE | outcome.status().name().hashCode();
+    };
   }
 
   @Override

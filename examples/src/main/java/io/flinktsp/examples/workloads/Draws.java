@@ -4,12 +4,12 @@ package io.flinktsp.examples.workloads;
  * The random numbers of one event: a SplitMix64 sequence that starts from the seed and the index.
  * It lives for one call, so the compiler need not allocate it.
  */
-final class Draws {
+public final class Draws {
   static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
   private long state;
 
-  Draws(long seed, long index) {
+  public Draws(long seed, long index) {
     state = mix(mix(seed) + index * GOLDEN_RATIO);
   }
 
@@ -19,17 +19,17 @@ final class Draws {
     return mixed ^ (mixed >>> 31);
   }
 
-  long next() {
+  public long next() {
     state += GOLDEN_RATIO;
     return mix(state);
   }
 
   /** Returns a number from {@code least} to {@code most}, both included. */
-  int between(int least, int most) {
+  public int between(int least, int most) {
     return least + (int) (((next() >>> 32) * (most - least + 1L)) >>> 32);
   }
 
-  boolean chance(double probability) {
+  public boolean chance(double probability) {
     return (next() >>> 11) * 0x1p-53 < probability;
   }
 }

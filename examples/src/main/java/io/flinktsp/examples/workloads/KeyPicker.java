@@ -11,7 +11,7 @@ final class KeyPicker implements Serializable {
 
   KeyPicker(Knobs knobs) {
     this.knobs = knobs;
-    this.zipf = new Zipf(knobs.keys(), knobs.skew());
+    this.zipf = Zipf.of(knobs.keys(), knobs.skew());
   }
 
   /** Decides a transaction's partitions: the first in the low half, their number in the high. */

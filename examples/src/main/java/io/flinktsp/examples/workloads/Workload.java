@@ -19,6 +19,9 @@ public interface Workload<E extends Workload.Event> extends Serializable {
   /** What a {@link Serial} returns for a rejected event. */
   long REJECTED = -1;
 
+  /** What it returns for an event whose id it has seen. */
+  long DUPLICATE = -2;
+
   /** Returns the settings. */
   Knobs knobs();
 

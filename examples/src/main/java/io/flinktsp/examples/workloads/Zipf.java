@@ -1,24 +1,41 @@
 package io.flinktsp.examples.workloads;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Draws key k with a weight of 1 / (k + 1)^skew, in constant time, by Walker's alias method: each
  * key has a bucket of equal size, and gives what it does not need of it to one other key.
  */
-final class Zipf {
+public final class Zipf {
   private static final long LOW_HALF = 0xffff_ffffL;
 
+  /** A table can take 80 MB, and each copy of a workload in a JVM needs the same. */
+  private static volatile @Nullable Zipf latest;
+
   private final int keys;
+  private final double skew;
 
   /** A bucket's own share in the high half, and the other key in the low. Empty with no skew. */
   private final long[] buckets;
 
-  Zipf(int keys, double skew) {
+  private Zipf(int keys, double skew) {
     this.keys = keys;
+    this.skew = skew;
     this.buckets = skew == 0 ? new long[0] : buckets(needs(keys, skew));
   }
 
+  /** Returns the distribution over the keys from 0. */
+  public static Zipf of(int keys, double skew) {
+    Zipf zipf = latest;
+    if (zipf == null || zipf.keys != keys || zipf.skew != skew) {
+      zipf = new Zipf(keys, skew);
+      latest = zipf;
+    }
+    return zipf;
+  }
+
   /** Turns 64 random bits into a key. */
-  long key(long bits) {
+  public long key(long bits) {
     long bucket = ((bits >>> 32) * keys) >>> 32;
     if (buckets.length == 0) {
       return bucket;

@@ -186,7 +186,7 @@ class TpccITCase {
             job.steps(),
             RateLimiterStrategy.perCheckpoint(STEPS_PER_CHECKPOINT),
             Types.LONG);
-    ConsistentRead<Row> dump = Dump.of(Mirror.tables());
+    ConsistentRead<Row> dump = Dump.of(Tables.all());
     TransactionalOperator operator =
         job.build(
             env.fromSource(source, WatermarkStrategy.noWatermarks(), "steps").uid("steps"),

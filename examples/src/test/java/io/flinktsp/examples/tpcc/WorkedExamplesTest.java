@@ -50,7 +50,7 @@ class WorkedExamplesTest {
 
   private final TestDriver driver =
       TestDriver.builder()
-          .tables(Mirror.tables().toArray(new Table<?, ?>[0]))
+          .tables(Tables.all().toArray(new Table<?, ?>[0]))
           .functions(NewOrder.FUNCTION, Payment.FUNCTION)
           .build();
 

@@ -34,7 +34,7 @@ class GeneratorTest {
   void keysFollowZipfsLaw(double skew) {
     int keys = 50;
     int samples = 500_000;
-    Zipf zipf = new Zipf(keys, skew);
+    Zipf zipf = Zipf.of(keys, skew);
     Draws draws = new Draws(1, 0);
     int[] counts = new int[keys];
     for (int i = 0; i < samples; i++) {
