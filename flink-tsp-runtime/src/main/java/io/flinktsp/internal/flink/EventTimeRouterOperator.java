@@ -132,7 +132,7 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
 
   private void warnOfMissingWatermarks() {
     LOG.warn(
-        pacer().hasFalselyEnded()
+        pacer().hasWokenFromFalseEnd()
             ? "Input '{}' of '{}' has had events but no watermark in subtask {} since Flink ended"
                 + " its time, which it does once some senders have ended and the rest are idle."
                 + " Its events wait. Restart the job, and attach each source as an input of its"

@@ -60,7 +60,12 @@ final class InputValve {
   }
 
   private static Object read(Object owner, String name) throws ReflectiveOperationException {
-    return fieldOf(owner, name).get(owner);
+    Object value = fieldOf(owner, name).get(owner);
+    if (value == null) {
+      // As is the input of a task that runs a SourceFunction.
+      throw new NoSuchFieldException(name + " is null");
+    }
+    return value;
   }
 
   private static Field fieldOf(Object owner, String name) throws NoSuchFieldException {

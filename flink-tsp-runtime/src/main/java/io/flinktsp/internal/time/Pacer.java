@@ -86,15 +86,16 @@ public final class Pacer {
     }
   }
 
-  public boolean hasFalselyEnded() {
-    return falselyEnded;
+  /** Tells whether events have come after a false end, and no watermark with them. */
+  public boolean hasWokenFromFalseEnd() {
+    return falselyEnded && isActive();
   }
 
   /**
    * Tells whether the input has had no watermark at all, or none since it woke from a false end.
    */
   public boolean lacksWatermarks() {
-    return watermark() == Long.MIN_VALUE || (falselyEnded && isActive());
+    return watermark() == Long.MIN_VALUE || hasWokenFromFalseEnd();
   }
 
   public void onIdleness(boolean isIdle) {

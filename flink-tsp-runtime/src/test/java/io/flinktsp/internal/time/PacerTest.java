@@ -73,8 +73,10 @@ class PacerTest {
     assertThat(plain.report(0, 0, 1))
         .isEqualTo(new Report.OfRouter(0, 0, 1, false, releaseEvents ? 50 : 10));
     assertThat(plain.lacksWatermarks()).isFalse();
+    assertThat(plain.hasWokenFromFalseEnd()).isFalse();
 
     plain.onEvent(60);
+    assertThat(plain.hasWokenFromFalseEnd()).isTrue();
     plain.tick(true, led(900));
     assertThat(plain.report(0, 0, 1)).isEqualTo(new Report.OfRouter(0, 0, 1, true, 10));
     assertThat(plain.lacksWatermarks()).isTrue();
