@@ -27,6 +27,8 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Kryo reflects into the JDK's collections. Flink's own start scripts open them too. -->
     <test.jvm.options>-Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED -Djunit.jupiter.execution.timeout.threaddump.enabled=true</test.jvm.options>
+    <excludedGroups>long</excludedGroups>
+    <simulation.options/>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
 
@@ -127,6 +129,14 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests that take a minute or so each, and more seeds of the simulation. CI runs it. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <excludedGroups/>
+        <simulation.options>-Dtsp.simulation.seeds=3000</simulation.options>
+      </properties>
+    </profile>
     <!-- The format check, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>
       <id>lint</id>

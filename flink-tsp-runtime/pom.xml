@@ -115,7 +115,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>${test.jvm.options} --add-modules=jdk.incubator.vector</argLine>
+          <argLine>${test.jvm.options} ${simulation.options} --add-modules=jdk.incubator.vector</argLine>
         </configuration>
       </plugin>
     </plugins>

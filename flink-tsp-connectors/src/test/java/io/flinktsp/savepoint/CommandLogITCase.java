@@ -34,12 +34,14 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A savepoint and the command log after it rebuild a later savepoint's tables. */
+@Tag("long")
 class CommandLogITCase {
   @AutoClose private static final Cluster CLUSTER = new Cluster(2, 2);
 

@@ -27,6 +27,7 @@ import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Keys of every type that format version 1 stored are found again: in tables, timers, unreleased
  * transactions and windows, on either backend and with any number of shards.
  */
+@Tag("long")
 class StoredKeysITCase {
   @AutoClose private static final Cluster CLUSTER = new Cluster(1, 4);
 

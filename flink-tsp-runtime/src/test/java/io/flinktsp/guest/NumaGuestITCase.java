@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Asks the kernel of an emulated machine where threads and pages are. Nodes 0 and 1 are sockets
  * with CPUs 0-1 and 2-3, nodes 2 and 3 their HBM of 256 MiB each, and node 4 is slow.
  */
+@Tag("long")
 class NumaGuestITCase {
   private static final String SCRIPT =
       """

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("long")
 class SmallHeapITCase {
   @ParameterizedTest(name = "{0} on {1} shards")
   @CsvSource({"ROWS, 2", "PARTITIONS, 2", "CHANGES, 2", "TIMERS, 1"})

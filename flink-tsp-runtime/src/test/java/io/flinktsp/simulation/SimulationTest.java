@@ -13,7 +13,10 @@ import org.junit.jupiter.api.Test;
  * latter, it runs that one.
  */
 class SimulationTest {
-  private static final int DEFAULT_SEEDS = 1000;
+  private static final int DEFAULT_SEEDS = 200;
+
+  /** So many seeds show how often each situation is met. The profile {@code long} runs them. */
+  private static final int ENOUGH_SEEDS = 3000;
 
   @Test
   void everySeedEndsWithTheSerialResult() {
@@ -54,7 +57,7 @@ class SimulationTest {
 
     System.out.printf(
         "%d seeds from %d took %d steps and met %s%n", seeds, first, steps, seedsWith);
-    if (seeds >= DEFAULT_SEEDS) {
+    if (seeds >= ENOUGH_SEEDS) {
       for (Situation situation : expected) {
         assertThat(seedsWith.getOrDefault(situation, 0L))
             .as("seeds with %s", situation)

@@ -22,9 +22,16 @@ final class LoopRunner {
       }
       meter.reached(0, next, System.nanoTime());
     }
-    long liveHeapBytes = new HeapWatch().collect();
-    Reference.reachabilityFence(loop);
-    return new Measurement(
-        meter.eventsPerSecond(), digest.events(), true, liveHeapBytes, 0, new Latencies());
+    try {
+      return new Measurement(
+          meter.eventsPerSecond(),
+          digest.events(),
+          true,
+          new HeapWatch().collect(),
+          0,
+          new Latencies());
+    } finally {
+      Reference.reachabilityFence(loop);
+    }
   }
 }

@@ -17,10 +17,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two shards in two JVMs give the serial result, although one of the JVMs is killed midway. */
+@Tag("long")
 class KilledTaskManagerITCase {
   private static final int KILLED_BY_SIGKILL = 128 + 9;
   private static final int TRANSFERS = 12_000;

@@ -11,9 +11,11 @@ import io.flinktsp.internal.numa.LinuxAffinity;
 import io.flinktsp.internal.numa.Machine;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lincheck tries interleavings of the shipped classes. */
+@Tag("long")
 class CoprocessorModelTest {
   private static final CpuLayout LAYOUT =
       new CpuLayout(Machine.local(), Pinning.NONE, LinuxAffinity::new);

@@ -4,11 +4,13 @@ import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.coprocessor.ModelChecking;
 import java.util.function.IntConsumer;
 import org.jetbrains.lincheck.Lincheck;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Lincheck's model checker drives the shipped classes through their interleavings. */
+@Tag("long")
 class InterleavingsTest {
   private static final int INTERLEAVINGS = 200;
 

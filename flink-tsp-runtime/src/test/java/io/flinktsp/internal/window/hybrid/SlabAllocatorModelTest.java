@@ -11,9 +11,11 @@ import io.flinktsp.internal.window.kpa.Impact;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lincheck tries interleavings of allocators on an HBM node that has room for one block. */
+@Tag("long")
 class SlabAllocatorModelTest {
   private static final int BLOCK = Mapping.CHUNK_BYTES;
 
