@@ -57,6 +57,8 @@ public final class GrowthRunner {
     config.setString("execution.checkpointing.interval", "1 d");
     config.setString(
         "execution.checkpointing.dir", output.resolveSibling("checkpoints").toUri().toString());
+    // Both sizes miss the cache. The step from hits to misses would pass for growth.
+    config.set(TspOptions.CACHE_ROWS, 2_000);
     config.setString("taskmanager.memory.managed.size", "512 mb");
     config.setString("taskmanager.memory.network.min", "256 mb");
     config.setString("taskmanager.memory.network.max", "256 mb");
