@@ -44,16 +44,23 @@ public enum Axis {
     @Override
     Load at(int scale) {
       long width = 5_000L * scale;
+      // No two share a row: more narrow transactions than wide ones fit in a wave, and would share
+      // its reads.
       return Load.of(
-          50,
+          20,
           List.of(COUNTS),
           TransactionFunction.named("count all", Long.class)
               .preProcess(
-                  (n, keys) -> LongStream.range(0, width).forEach(key -> keys.write(COUNTS, key)))
+                  (n, keys) ->
+                      LongStream.range(n * width, (n + 1) * width)
+                          .forEach(key -> keys.write(COUNTS, key)))
               .procedure(
                   Types.LONG,
-                  (n, tx) -> LongStream.range(0, width).map(key -> count(tx, COUNTS, key)).sum()),
-          width * sumTo(50));
+                  (n, tx) ->
+                      LongStream.range(n * width, (n + 1) * width)
+                          .map(key -> count(tx, COUNTS, key))
+                          .sum()),
+          20 * width);
     }
   },
   WAITING_BUNDLES {
