@@ -89,33 +89,9 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <!-- Apart, because javac 17 always warns about an incubating module. -->
-          <execution>
-            <id>vector</id>
-            <phase>compile</phase>
-            <goals>
-              <goal>compile</goal>
-            </goals>
-            <configuration>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/main/vector</root>
-              </compileSourceRoots>
-              <failOnWarning>false</failOnWarning>
-              <proc>none</proc>
-              <compilerArgs combine.self="override">
-                <arg>--add-modules=jdk.incubator.vector</arg>
-              </compilerArgs>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <!-- Unit tests have the vector kernel. The ITCases run without, as most clusters do. -->
-      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>${test.jvm.options} ${simulation.options} --add-modules=jdk.incubator.vector</argLine>
+          <argLine>${test.jvm.options} ${simulation.options}</argLine>
         </configuration>
       </plugin>
     </plugins>

@@ -133,9 +133,9 @@ public final class TspOptions {
   public static final ConfigOption<Integer> CACHE_ROWS =
       ConfigOptions.key("tsp.cache.rows")
           .intType()
-          .defaultValue(100_000)
+          .defaultValue(10_000_000)
           .withDescription(
-              "How many rows of each table a shard keeps in memory in front of RocksDB."
+              "The most rows of each table that a shard keeps in memory in front of RocksDB."
                   + " The heap backend holds all rows in memory and ignores this.");
 
   /** What gives a transaction its place in the serial order. */

@@ -9,7 +9,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -31,6 +33,9 @@ public record ModelTable<K, V>(
     Supplier<V> blank,
     BiFunction<V, Long, V> overwrite,
     ToLongFunction<V> numberOf) {
+  /** Asking a table reads its default from bytes, with a new serializer. */
+  private static final Map<Integer, Boolean> HAS_DEFAULT = new ConcurrentHashMap<>();
+
   /** The reason that the invariants give, but for those of partitioned tables. */
   public static final String UNLUCKY = "unlucky";
 
@@ -138,7 +143,8 @@ public record ModelTable<K, V>(
 
   /** Tells whether the table at this index has a default. */
   public static boolean hasDefault(int table) {
-    return at(table).table.defaultValue().isPresent();
+    return HAS_DEFAULT.computeIfAbsent(
+        table, index -> at(index).table().defaultValue().isPresent());
   }
 
   /** Tells whether the table at this index may hold the number. */

@@ -304,6 +304,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       if (attempt.workload.isUndeclared(verdict.id())) {
         attempt.note(Situation.UNDECLARED_COMMIT);
       }
+      if (driver.engine().statistics().redoneTransactions() > 0) {
+        attempt.note(Situation.REDONE_AFTER_AN_OPTIMISTIC_RUN);
+      }
     }
     verdicts.add(new Verdict(verdict.id(), timestamp, verdict.status(), verdict.detail()));
   }

@@ -63,6 +63,12 @@ final class Simulation {
             dice.among(MAX_SHARDS, 7, 16, 128),
             timing
                 .options()
+                // With its one worker, this has undeclared transactions run in optimistic batches.
+                .set(
+                    TspOptions.SCHEDULE,
+                    workload.declaresNothing && dice.oneIn(2)
+                        ? TspOptions.Schedule.GRAPH
+                        : TspOptions.Schedule.ADAPTIVE)
                 .set(TspOptions.CACHE_ROWS, dice.among(1, 2, 5, 1000))
                 .set(TspOptions.CACHE_MEMORY, new MemorySize(dice.oneIn(5) ? 500 : 1 << 30))
                 .set(

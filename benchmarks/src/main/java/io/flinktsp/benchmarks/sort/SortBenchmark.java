@@ -3,7 +3,6 @@ package io.flinktsp.benchmarks.sort;
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.window.kpa.Allocator;
 import io.flinktsp.internal.window.kpa.Impact;
-import io.flinktsp.internal.window.kpa.KernelChoice;
 import io.flinktsp.internal.window.kpa.Kpa;
 import io.flinktsp.internal.window.kpa.KpaSorter;
 import io.flinktsp.internal.window.kpa.PlainAllocator;
@@ -34,7 +33,6 @@ public class SortBenchmark {
   /** How pairs are grouped. */
   public enum Grouping {
     RADIX,
-    VECTOR,
     /** The radix sort on all cores. */
     PARALLEL,
     HASH
@@ -77,8 +75,8 @@ public class SortBenchmark {
             });
     int workers = grouping == Grouping.PARALLEL ? Runtime.getRuntime().availableProcessors() : 1;
     coprocessor = Coprocessor.acquire("sort", workers - 1, getClass().getClassLoader());
-    KernelChoice kernel = grouping == Grouping.VECTOR ? KernelChoice.VECTOR : KernelChoice.RADIX;
-    sorter = new KpaSorter(allocator, kernel, coprocessor, workers);
+
+    sorter = new KpaSorter(allocator, coprocessor, workers);
     hash = new HashGrouping(pairs);
 
     long found = group();

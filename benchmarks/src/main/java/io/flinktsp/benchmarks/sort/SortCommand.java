@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.benchmarks.sort.SortBenchmark.Grouping;
 import io.flinktsp.benchmarks.sort.SortBenchmark.Keys;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +27,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "sort",
     showDefaultValues = true,
-    description = "Compares the sort kernels with hashing under JMH, in ns a pair (and spread).")
+    description = "Compares the radix sort with hashing under JMH, in ns a pair (and spread).")
 public final class SortCommand implements Callable<Integer> {
   private static final int MOST_PAIRS = 1 << 24;
 
@@ -57,9 +56,7 @@ public final class SortCommand implements Callable<Integer> {
           command,
           "--iterations and --millis must be positive, and --pairs from 1 to " + MOST_PAIRS);
     }
-    // The table comes last, since each JVM with the Vector API prints a warning.
-    StringWriter table = new StringWriter();
-    PrintWriter out = new PrintWriter(table);
+    PrintWriter out = command.getOut();
     out.printf("%9s %-8s", "pairs", "keys");
     groupings.forEach(grouping -> out.printf(" %15s", grouping));
     out.println();
@@ -79,8 +76,7 @@ public final class SortCommand implements Callable<Integer> {
         out.println();
       }
     }
-    command.getOut().print(table);
-    command.getOut().flush();
+    out.flush();
     return 0;
   }
 
@@ -91,9 +87,7 @@ public final class SortCommand implements Callable<Integer> {
         .param("keys", kind.name())
         .param("grouping", grouping.name())
         .forks(1)
-        .jvmArgs(
-            "-Xmx4g",
-            "--add-modules=" + (grouping == Grouping.VECTOR ? "jdk.incubator.vector" : "java.base"))
+        .jvmArgs("-Xmx4g")
         .warmupIterations(iterations)
         .warmupTime(TimeValue.milliseconds(millis))
         .measurementIterations(iterations)

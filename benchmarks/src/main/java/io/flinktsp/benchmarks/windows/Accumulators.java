@@ -9,7 +9,7 @@ import org.apache.flink.api.java.tuple.Tuple2;
 final class Accumulators {
   private Accumulators() {}
 
-  /** Its result is the array itself. Tumbling windows never merge. */
+  /** Its result is the array itself. */
   abstract static class InArray<T> implements AggregateFunction<T, long[], long[]> {
     private static final long serialVersionUID = 1L;
 
@@ -20,7 +20,49 @@ final class Accumulators {
 
     @Override
     public long[] merge(long[] first, long[] second) {
-      throw new UnsupportedOperationException();
+      Arrays.setAll(first, at -> first[at] + second[at]);
+      return first;
+    }
+  }
+
+  /** Holds values of the pairs behind a count, and merges by adding those of the other. */
+  abstract static class OfValues extends InArray<Tuple2<Long, Long>> {
+    private static final long serialVersionUID = 1L;
+
+    abstract long[] add(long value, long[] accumulator);
+
+    @Override
+    public long[] add(Tuple2<Long, Long> pair, long[] accumulator) {
+      return add((long) pair.f1, accumulator);
+    }
+
+    @Override
+    public long[] merge(long[] first, long[] second) {
+      for (int at = 1; at <= second[0]; at++) {
+        first = add(second[at], first);
+      }
+      return first;
+    }
+  }
+
+  /** Merges what a {@link Combiner} has sent. */
+  static final class Partials extends InArray<Tuple2<Long, long[]>> {
+    private static final long serialVersionUID = 1L;
+
+    private final InArray<?> accumulator;
+
+    Partials(InArray<?> accumulator) {
+      this.accumulator = accumulator;
+    }
+
+    @Override
+    public long[] createAccumulator() {
+      return new long[0];
+    }
+
+    @Override
+    public long[] add(Tuple2<Long, long[]> partial, long[] all) {
+      return all.length == 0 ? partial.f1.clone() : accumulator.merge(all, partial.f1);
     }
   }
 
@@ -62,7 +104,7 @@ final class Accumulators {
   }
 
   /** Holds the count and then the largest values, descending. */
-  static final class Top extends InArray<Tuple2<Long, Long>> {
+  static final class Top extends OfValues {
     private static final long serialVersionUID = 1L;
 
     @Override
@@ -71,8 +113,7 @@ final class Accumulators {
     }
 
     @Override
-    public long[] add(Tuple2<Long, Long> pair, long[] top) {
-      long value = pair.f1;
+    long[] add(long value, long[] top) {
       if (top[0] < Pipelines.K) {
         top[0]++;
       } else if (value <= top[Pipelines.K]) {
@@ -88,7 +129,7 @@ final class Accumulators {
   }
 
   /** Holds the count and then every value. */
-  static final class All extends InArray<Tuple2<Long, Long>> {
+  static final class All extends OfValues {
     private static final long serialVersionUID = 1L;
 
     @Override
@@ -97,16 +138,16 @@ final class Accumulators {
     }
 
     @Override
-    public long[] add(Tuple2<Long, Long> pair, long[] values) {
+    long[] add(long value, long[] values) {
       long[] room =
           values[0] + 1 < values.length ? values : Arrays.copyOf(values, 2 * values.length);
-      room[(int) ++room[0]] = pair.f1;
+      room[(int) ++room[0]] = value;
       return room;
     }
   }
 
   /** Holds the count and then a hash set of each value + 1, so that 0 is free. None is negative. */
-  static final class Distinct extends InArray<Tuple2<Long, Long>> {
+  static final class Distinct extends OfValues {
     private static final long serialVersionUID = 1L;
 
     @Override
@@ -115,8 +156,8 @@ final class Accumulators {
     }
 
     @Override
-    public long[] add(Tuple2<Long, Long> pair, long[] set) {
-      insert(pair.f1 + 1, set);
+    long[] add(long value, long[] set) {
+      insert(value + 1, set);
       if (4 * set[0] < 3L * set.length) {
         return set;
       }
@@ -127,6 +168,14 @@ final class Accumulators {
         }
       }
       return larger;
+    }
+
+    @Override
+    public long[] merge(long[] first, long[] second) {
+      for (int cell = 1; cell < second.length; cell++) {
+        first = second[cell] == 0 ? first : add(second[cell] - 1, first);
+      }
+      return first;
     }
 
     private static void insert(long entry, long[] set) {

@@ -16,11 +16,14 @@ import java.util.Map;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.api.java.tuple.Tuple3;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.functions.windowing.WindowFunction;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.util.Collector;
@@ -36,32 +39,40 @@ final class FlinkPipelines {
   /** Work with no key of its own is spread over so many, which are few enough to stay cached. */
   private static final int LANES = 128;
 
-  private FlinkPipelines() {}
+  private static final KeySelector<Tuple2<Long, Long>, Long> KEY = pair -> pair.f0;
+  private static final KeySelector<Tuple2<Long, Long>, Long> LANE = pair -> pair.f0 & (LANES - 1);
 
-  static DataStream<?> ysb(DataStream<Ysb.AdEvent> events) {
-    KeyedStream<Long, Long> views =
-        events
-            .filter(event -> event.eventType() == Ysb.VIEW)
-            .map(Ysb.AdEvent::campaign)
-            .keyBy(campaign -> campaign);
-    return aggregate(views, new Accumulators.Count(), count -> count[0], Types.LONG);
+  /** Whether each subtask aggregates its own events before the shuffle. */
+  private final boolean combines;
+
+  FlinkPipelines(boolean combines) {
+    this.combines = combines;
   }
 
-  static DataStream<?> topK(DataStream<Tuple2<Long, Long>> pairs) {
+  DataStream<?> ysb(DataStream<Ysb.AdEvent> events) {
+    DataStream<Long> views =
+        events.filter(event -> event.eventType() == Ysb.VIEW).map(Ysb.AdEvent::campaign);
     return aggregate(
-        byKey(pairs),
+        views, campaign -> campaign, new Accumulators.Count(), count -> count[0], Types.LONG);
+  }
+
+  DataStream<?> topK(DataStream<Tuple2<Long, Long>> pairs) {
+    return aggregate(
+        pairs,
+        KEY,
         new Accumulators.Top(),
         top -> Arrays.stream(top, 1, 1 + (int) top[0]).boxed().toList(),
         Types.LIST(Types.LONG));
   }
 
-  static DataStream<?> sum(DataStream<Tuple2<Long, Long>> pairs) {
-    return aggregate(byKey(pairs), new Totals(), totals -> totals[1], Types.LONG);
+  DataStream<?> sum(DataStream<Tuple2<Long, Long>> pairs) {
+    return aggregate(pairs, KEY, new Totals(), totals -> totals[1], Types.LONG);
   }
 
-  static DataStream<?> median(DataStream<Tuple2<Long, Long>> pairs) {
+  DataStream<?> median(DataStream<Tuple2<Long, Long>> pairs) {
     return aggregate(
-        byKey(pairs),
+        pairs,
+        KEY,
         new Accumulators.All(),
         values -> {
           Arrays.sort(values, 1, 1 + (int) values[0]);
@@ -70,12 +81,12 @@ final class FlinkPipelines {
         Types.LONG);
   }
 
-  static DataStream<?> average(DataStream<Tuple2<Long, Long>> pairs) {
-    return aggregate(byKey(pairs), new Totals(), Totals::mean, Types.DOUBLE);
+  DataStream<?> average(DataStream<Tuple2<Long, Long>> pairs) {
+    return aggregate(pairs, KEY, new Totals(), Totals::mean, Types.DOUBLE);
   }
 
-  static DataStream<WindowAverage> averageAll(DataStream<Tuple2<Long, Long>> pairs) {
-    return aggregate(byLane(pairs), new Totals(), totals -> totals, LONGS)
+  DataStream<WindowAverage> averageAll(DataStream<Tuple2<Long, Long>> pairs) {
+    return aggregate(pairs, LANE, new Totals(), totals -> totals, LONGS)
         .windowAll(windows())
         .apply(
             (window, lanes, out) ->
@@ -83,12 +94,11 @@ final class FlinkPipelines {
             TypeInformation.of(WindowAverage.class));
   }
 
-  static DataStream<?> uniqueCount(DataStream<Tuple2<Long, Long>> pairs) {
-    return aggregate(byKey(pairs), new Accumulators.Distinct(), set -> set[0], Types.LONG);
+  DataStream<?> uniqueCount(DataStream<Tuple2<Long, Long>> pairs) {
+    return aggregate(pairs, KEY, new Accumulators.Distinct(), set -> set[0], Types.LONG);
   }
 
-  static DataStream<?> join(
-      DataStream<Tuple2<Long, Long>> left, DataStream<Tuple2<Long, Long>> right) {
+  DataStream<?> join(DataStream<Tuple2<Long, Long>> left, DataStream<Tuple2<Long, Long>> right) {
     return left.join(right)
         .where(pair -> pair.f0)
         .equalTo(pair -> pair.f0)
@@ -103,7 +113,7 @@ final class FlinkPipelines {
    * every event the wrapper of a {@code coGroup}.
    */
   @SuppressWarnings("unchecked") // union takes generic varargs.
-  static DataStream<?> filter(
+  DataStream<?> filter(
       DataStream<Tuple2<Long, Long>> pairs, DataStream<Tuple2<Long, Long>> reference) {
     DataStream<Tuple2<Long, Long>> averages =
         averageAll(reference)
@@ -115,7 +125,9 @@ final class FlinkPipelines {
                 },
                 PAIRS)
             .setParallelism(1);
-    return byLane(pairs.union(averages))
+    return pairs
+        .union(averages)
+        .keyBy(LANE, Types.LONG)
         .window(windows())
         .apply(
             (lane, window, all, out) -> {
@@ -133,9 +145,9 @@ final class FlinkPipelines {
   }
 
   /** The samples cross the network once, and one function does the rest from the plugs' totals. */
-  static DataStream<?> powerGrid(DataStream<Sample> samples) {
+  DataStream<?> powerGrid(DataStream<Sample> samples) {
     var loads = samples.map(sample -> Tuple2.of(sample.plugId(), sample.milliwatts()), PAIRS);
-    return aggregate(byKey(loads), new Totals(), totals -> totals, LONGS)
+    return aggregate(loads, KEY, new Totals(), totals -> totals, LONGS)
         .windowAll(windows())
         .apply(FlinkPipelines::findBusiestHouses, Windowed.type(Types.LONG, Types.LONG));
   }
@@ -169,7 +181,31 @@ final class FlinkPipelines {
     return Totals.mean(totals);
   }
 
-  private static <T, V> DataStream<Windowed<Long, V>> aggregate(
+  private <T, V> DataStream<Windowed<Long, V>> aggregate(
+      DataStream<T> stream,
+      KeySelector<T, Long> keys,
+      Accumulators.InArray<T> accumulator,
+      Figure<V> figure,
+      TypeInformation<V> valueType) {
+    if (!combines) {
+      return inWindows(stream.keyBy(keys, Types.LONG), accumulator, figure, valueType);
+    }
+    var partials =
+        stream.transform(
+            "combine",
+            Types.<Tuple2<Long, long[]>>TUPLE(Types.LONG, LONGS),
+            new Combiner<>(keys, accumulator));
+    // An operator of one's own starts a new chain unless it is told otherwise.
+    ((PhysicalTransformation<?>) partials.getTransformation())
+        .setChainingStrategy(ChainingStrategy.ALWAYS);
+    return inWindows(
+        partials.keyBy(partial -> partial.f0, Types.LONG),
+        new Accumulators.Partials(accumulator),
+        figure,
+        valueType);
+  }
+
+  private static <T, V> DataStream<Windowed<Long, V>> inWindows(
       KeyedStream<T, Long> stream,
       Accumulators.InArray<T> accumulator,
       Figure<V> figure,
@@ -182,15 +218,6 @@ final class FlinkPipelines {
     return stream
         .window(windows())
         .aggregate(accumulator, finish, LONGS, Windowed.type(Types.LONG, valueType));
-  }
-
-  private static KeyedStream<Tuple2<Long, Long>, Long> byKey(DataStream<Tuple2<Long, Long>> pairs) {
-    return pairs.keyBy(pair -> pair.f0);
-  }
-
-  private static KeyedStream<Tuple2<Long, Long>, Long> byLane(
-      DataStream<Tuple2<Long, Long>> pairs) {
-    return pairs.keyBy(pair -> pair.f0 & (LANES - 1));
   }
 
   private static TumblingEventTimeWindows windows() {

@@ -14,7 +14,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** The cases: what each reads, and its job on either engine, and its results in plain Java. */
+/** The cases: what each reads, and its job on each engine, and its results in plain Java. */
 enum Pipeline {
   YSB,
   TOP_K,
@@ -67,9 +67,9 @@ enum Pipeline {
           two(
               Generator.pairs(eventsPerWindow / 2, 31),
               Pipelines::join,
-              FlinkPipelines::join,
+              flink -> flink::join,
               References::join);
-      case FILTER -> two(pairs, Pipelines::filter, FlinkPipelines::filter, References::filter);
+      case FILTER -> two(pairs, Pipelines::filter, flink -> flink::filter, References::filter);
       case POWER_GRID ->
           one(
               PowerGrid.Sample::number,
@@ -89,27 +89,31 @@ enum Pipeline {
       Generator<T> generator,
       TypeInformation<T> type,
       Function<DataStream<T>, DataStream<?>> tsp,
-      Function<DataStream<T>, DataStream<?>> flink,
+      BiFunction<FlinkPipelines, DataStream<T>, DataStream<?>> flink,
       Function<List<T>, Stream<?>> reference) {
     return new Parts<>(
         1,
         generator,
         type,
-        (engine, inputs) -> (engine == Engine.TSP ? tsp : flink).apply(inputs.get(0)),
+        (engine, inputs) ->
+            engine == Engine.TSP
+                ? tsp.apply(inputs.get(0))
+                : flink.apply(engine.flinkPipelines(), inputs.get(0)),
         inputs -> reference.apply(inputs.get(0)));
   }
 
   private static Parts<Tuple2<Long, Long>> two(
       Generator<Tuple2<Long, Long>> generator,
       OfTwo<DataStream<Tuple2<Long, Long>>, DataStream<?>> tsp,
-      OfTwo<DataStream<Tuple2<Long, Long>>, DataStream<?>> flink,
+      Function<FlinkPipelines, OfTwo<DataStream<Tuple2<Long, Long>>, DataStream<?>>> flink,
       OfTwo<List<Tuple2<Long, Long>>, Stream<?>> reference) {
     return new Parts<>(
         2,
         generator,
         PAIRS,
         (engine, inputs) ->
-            (engine == Engine.TSP ? tsp : flink).apply(inputs.get(0), inputs.get(1)),
+            (engine == Engine.TSP ? tsp : flink.apply(engine.flinkPipelines()))
+                .apply(inputs.get(0), inputs.get(1)),
         inputs -> reference.apply(inputs.get(0), inputs.get(1)));
   }
 

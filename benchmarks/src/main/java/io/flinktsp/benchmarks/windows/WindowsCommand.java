@@ -37,7 +37,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description = "Compares windows with Flink's own on StreamBox-HBM's ten pipelines.")
 public final class WindowsCommand implements Callable<Integer> {
-  private static final String ROW = "%-13s %-6s %12s %7s %12s %7s%n";
+  private static final String ROW = "%-13s %-14s %12s %7s %12s %7s%n";
   private static final Duration GRACE = Duration.ofMinutes(5);
 
   @Spec @Nullable CommandSpec spec;
@@ -94,7 +94,7 @@ public final class WindowsCommand implements Callable<Integer> {
       }
     }
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
-    out.printf(ROW, "case", "system", "events/s", "spread", "tsp / flink", "right");
+    out.printf(ROW, "case", "system", "events/s", "spread", "tsp / system", "right");
     List<Run.Result> results = new ArrayList<>();
     for (List<Run> batch : quick ? List.of(runs) : runs.stream().map(List::of).toList()) {
       for (Run.Result result : runInFreshJvm(batch)) {
@@ -103,11 +103,17 @@ public final class WindowsCommand implements Callable<Integer> {
       }
       writeJson(results);
     }
-    results.stream()
-        .flatMapToDouble(result -> ratioOf(result, results).stream())
-        .map(Math::log)
-        .average()
-        .ifPresent(log -> out.printf(Locale.ROOT, "Geometric mean: %.2f%n", Math.exp(log)));
+    for (Engine engine : Engine.values()) {
+      results.stream()
+          .filter(result -> result.run().engine() == engine)
+          .flatMapToDouble(result -> ratioOf(result, results).stream())
+          .map(Math::log)
+          .average()
+          .ifPresent(
+              log ->
+                  out.printf(
+                      Locale.ROOT, "Geometric mean against %s: %.2f%n", engine, Math.exp(log)));
+    }
     out.flush();
     if (!results.stream().allMatch(Run.Result::matches)) {
       throw new IllegalStateException("A run's results differ from the reference");
@@ -155,7 +161,7 @@ public final class WindowsCommand implements Callable<Integer> {
   /** Returns, for a run on Flink's windows, how many times as fast ours were. */
   private static OptionalDouble ratioOf(Run.Result flink, List<Run.Result> all) {
     return all.stream()
-        .filter(tsp -> flink.run().engine() == Engine.FLINK && tsp.run().engine() == Engine.TSP)
+        .filter(tsp -> flink.run().engine() != Engine.TSP && tsp.run().engine() == Engine.TSP)
         .filter(tsp -> tsp.run().pipeline() == flink.run().pipeline())
         .mapToDouble(tsp -> tsp.eventsPerSecond() / flink.eventsPerSecond())
         .findFirst();

@@ -17,7 +17,7 @@ class WindowsCommandITCase {
   private final StringWriter output = new StringWriter();
 
   @Test
-  void everyPipelineMatchesItsReferenceOnBothSystems(@TempDir Path folder) throws Exception {
+  void everyPipelineMatchesItsReferenceOnEachSystem(@TempDir Path folder) throws Exception {
     Path json = folder.resolve("new folder/windows.json");
 
     assertThat(run("windows", "--quick", "--window=5000", "--json=" + json))
@@ -25,7 +25,9 @@ class WindowsCommandITCase {
         .isZero();
     JsonNode rows = new ObjectMapper().readTree(json.toFile());
     assertThat(rows.findValuesAsText("case").stream().distinct()).hasSize(10).contains("top-k");
-    assertThat(rows.findValuesAsText("system")).hasSize(20).containsOnly("tsp", "flink");
+    assertThat(rows.findValuesAsText("system"))
+        .hasSize(30)
+        .containsOnly("tsp", "flink", "flink-combined");
     assertThat(rows.findValues("matchesSerial")).allMatch(JsonNode::booleanValue);
     assertThat(rows.findValues("eventsPerSecond")).allMatch(rate -> rate.longValue() > 0);
   }

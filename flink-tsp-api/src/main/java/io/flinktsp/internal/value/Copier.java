@@ -1,7 +1,10 @@
 package io.flinktsp.internal.value;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.function.Function;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -19,7 +22,8 @@ import org.slf4j.LoggerFactory;
  *
  * <ol>
  *   <li>A deeply immutable value is not copied.
- *   <li>A value whose mutable parts all have Flink's own serializers is copied by these.
+ *   <li>A value whose mutable parts all have Flink's own serializers is copied as these do it, by
+ *       {@link DeepCopy}.
  *   <li>Any other is written to bytes and read back, or if that fails left to {@link FieldCopy}.
  * </ol>
  *
@@ -34,6 +38,7 @@ public final class Copier<T> implements Serializable {
   private final TypeSerializer<T> serializer;
 
   private transient @Nullable CopyRules rules;
+  private transient @Nullable Function<Object, @Nullable Object> deepCopy;
   private transient @Nullable Buffers spareBuffers;
   private transient boolean warned;
 
@@ -72,7 +77,7 @@ public final class Copier<T> implements Serializable {
 
   private T copyMutable(T value, CopyRules known) {
     try {
-      return known.isCopiedDeeply(value) ? serializer.copy(value) : throughBytes(value);
+      return known.isCopiedDeeply(value) ? copyDeeply(value) : throughBytes(value);
     } catch (IOException | RuntimeException e) {
       if (!warned) {
         warned = true;
@@ -84,6 +89,14 @@ public final class Copier<T> implements Serializable {
       }
       return FieldCopy.of(value);
     }
+  }
+
+  @SuppressWarnings("unchecked") // A copy has the type of its original.
+  private T copyDeeply(T value) {
+    if (deepCopy == null) {
+      deepCopy = DeepCopy.of(requireNonNull(type), serializer);
+    }
+    return (T) requireNonNull(deepCopy.apply(value));
   }
 
   /** Buffers are not used again after a failure, since Kryo would keep half a value for them. */

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.BasicArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
@@ -41,7 +40,9 @@ final class CopyRules {
   CopyRules(@Nullable TypeInformation<?> type, TypeSerializer<?> serializer) {
     immutable = type == null ? immutability::isCertainByClass : immutableTest(type);
     copiedDeeply =
-        type != null && !isAlwaysImmutable() && isUsual(type, serializer)
+        type != null
+                && !isAlwaysImmutable()
+                && (Part.allOf(type) == null || Part.hasUsualSerializer(type, serializer))
             ? deepCopyTest(type)
             : value -> false;
   }
@@ -112,16 +113,10 @@ final class CopyRules {
     for (Part part : parts) {
       Predicate<Object> test = testOf.apply(part.type());
       if (test != ALWAYS) {
-        Predicate<Object> inPart = value -> part.allMatch().test(value, test);
+        Predicate<Object> inPart = value -> part.allMatch(value, test);
         all = all == ALWAYS ? inPart : all.and(inPart);
       }
     }
     return all;
-  }
-
-  /** Options such as pipeline.force-kryo give a type other serializers than its parts suggest. */
-  private static boolean isUsual(TypeInformation<?> type, TypeSerializer<?> serializer) {
-    return Part.allOf(type) == null
-        || serializer.equals(type.createSerializer(new ExecutionConfig().getSerializerConfig()));
   }
 }

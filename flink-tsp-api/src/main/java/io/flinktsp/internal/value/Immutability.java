@@ -83,7 +83,7 @@ public final class Immutability {
   }
 
   /** Tells whether all objects are immutable that a variable of this type can hold. */
-  boolean holdsForAll(Class<?> declared) {
+  public boolean holdsForAll(Class<?> declared) {
     return holdsForAll(declared, new HashSet<>());
   }
 

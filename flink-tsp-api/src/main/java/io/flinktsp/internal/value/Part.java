@@ -1,16 +1,20 @@
 package io.flinktsp.internal.value;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.tuple.Tuple;
 import org.apache.flink.api.java.typeutils.EitherTypeInfo;
 import org.apache.flink.api.java.typeutils.ListTypeInfo;
@@ -25,16 +29,15 @@ import org.jspecify.annotations.Nullable;
  * A field, or the elements, of one of Flink's own composite types.
  *
  * @param step what a path to the part ends with, such as {@code .items} or {@code []}
- * @param allMatch takes a value of the whole type, and tells whether a test is known to hold for
- *     all that is not null in this part of it
- * @param sum takes a value of the whole type, and adds up a measure of all in this part of it. Null
- *     if the part cannot be read.
+ * @param getter takes a field out of a value of the whole type. Null for elements, and for a field
+ *     that cannot be read.
+ * @param elements takes the elements out of a value of the whole type. Null for a field.
  */
 public record Part(
     String step,
     TypeInformation<?> type,
-    BiPredicate<Object, Predicate<Object>> allMatch,
-    @Nullable ToLongBiFunction<Object, ToLongFunction<@Nullable Object>> sum) {
+    @Nullable Function<Object, @Nullable Object> getter,
+    @Nullable Function<Object, Iterable<?>> elements) {
   /** Returns the parts of a type, or null unless it is a composite type of Flink's core. */
   public static @Nullable List<Part> allOf(TypeInformation<?> type) {
     // A subclass from elsewhere, such as Avro's kind of POJO, has a serializer of its own.
@@ -61,9 +64,53 @@ public record Part(
     return elementsOf(type);
   }
 
-  /** Tells whether a value has one of this part, and not any number. */
-  public boolean isField() {
-    return step.startsWith(".");
+  /** Tells whether a type has the serializer that its parts suggest, which options can change. */
+  public static boolean hasUsualSerializer(TypeInformation<?> type, TypeSerializer<?> serializer) {
+    return serializer.equals(type.createSerializer(new ExecutionConfig().getSerializerConfig()));
+  }
+
+  /** Returns what reads each of a type's fields that can be read. */
+  public static List<Function<Object, @Nullable Object>> gettersOf(TypeInformation<?> type) {
+    List<Function<Object, @Nullable Object>> getters = new ArrayList<>();
+    for (Part part : requireNonNullElse(allOf(type), List.<Part>of())) {
+      if (part.getter != null) {
+        getters.add(part.getter);
+      }
+    }
+    return getters;
+  }
+
+  public boolean isReadable() {
+    return getter != null || elements != null;
+  }
+
+  /** Returns what adds up a measure of all in this part of a value, which must be readable. */
+  public ToLongFunction<Object> sumOf(ToLongFunction<@Nullable Object> measure) {
+    Function<Object, @Nullable Object> field = getter;
+    if (field != null) {
+      return whole -> measure.applyAsLong(field.apply(whole));
+    }
+    Function<Object, Iterable<?>> all = requireNonNull(elements);
+    return whole -> {
+      long sum = 0;
+      for (Object element : all.apply(whole)) {
+        sum += measure.applyAsLong(element);
+      }
+      return sum;
+    };
+  }
+
+  /** Tells whether a test is known to hold for all that is not null in this part of a value. */
+  boolean allMatch(Object whole, Predicate<Object> test) {
+    if (elements == null) {
+      return getter != null && passes(getter.apply(whole), test);
+    }
+    for (Object element : elements.apply(whole)) {
+      if (!passes(element, test)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Reads a field that has been made accessible. */
@@ -111,43 +158,22 @@ public record Part(
       return unread("." + name, type);
     }
     Field field = fields.get(0);
-    return one("." + name, type, value -> valueOf(field, value));
+    return one("." + name, type, Handles.getterOf(field));
   }
 
   private static Part one(
       String step, TypeInformation<?> type, Function<Object, @Nullable Object> getter) {
-    return new Part(
-        step,
-        type,
-        (whole, test) -> passes(getter.apply(whole), test),
-        (whole, measure) -> measure.applyAsLong(getter.apply(whole)));
+    return new Part(step, type, getter, null);
   }
 
   private static Part each(
       String step, TypeInformation<?> type, Function<Object, Iterable<?>> elements) {
-    return new Part(
-        step,
-        type,
-        (whole, test) -> {
-          for (Object element : elements.apply(whole)) {
-            if (!passes(element, test)) {
-              return false;
-            }
-          }
-          return true;
-        },
-        (whole, measure) -> {
-          long sum = 0;
-          for (Object element : elements.apply(whole)) {
-            sum += measure.applyAsLong(element);
-          }
-          return sum;
-        });
+    return new Part(step, type, null, elements);
   }
 
   /** Makes a part whose values are not looked at, so no test is known to hold for them. */
   private static Part unread(String step, TypeInformation<?> type) {
-    return new Part(step, type, (whole, test) -> false, null);
+    return new Part(step, type, null, null);
   }
 
   private static boolean passes(@Nullable Object value, Predicate<Object> test) {

@@ -9,9 +9,12 @@ import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.Expiring;
 import io.flinktsp.internal.store.HeapSizes;
 import io.flinktsp.internal.store.SlotContent;
+import io.flinktsp.internal.store.Touch;
 import io.flinktsp.internal.store.ValueSizes;
 import io.flinktsp.internal.value.Copier;
+import io.flinktsp.internal.value.Part;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -19,11 +22,14 @@ import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.java.typeutils.PojoTypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /** The serializers of a definition's types, for one thread. */
 public final class Serializers {
+  /** What a cached row takes beside its key's body and its value, with the room to grow. */
+  private static final long SLOT_BYTES = 32;
+
+  private static final long LEAST_SLOTS = 1024;
   private static final long LEAST_CACHE_BYTES = 16 << 20;
   private static final long MOST_BYTES_PER_CACHED_ROW = 1 << 20;
 
@@ -113,13 +119,29 @@ public final class Serializers {
 
   /** Returns what measures the input's events, and throws for one that cannot be serialized. */
   public ValueSizes eventSizes(int input) {
-    return new ValueSizes(events(input), ValueSizes.VARIABLE, Long.MAX_VALUE);
+    return ValueSizes.of(definition.functions().get(input).eventType(), config, Integer.MAX_VALUE);
   }
 
   public List<HeapSizes> eventHeapSizes() {
     return definition.functions().stream()
         .map(function -> heapSizes(function.eventType()))
         .toList();
+  }
+
+  /** Returns, by input, what reads each field of its events. */
+  public List<List<Function<Object, @Nullable Object>>> eventFields() {
+    return definition.functions().stream()
+        .map(function -> Part.gettersOf(function.eventType()))
+        .toList();
+  }
+
+  /** See {@link Touch}. */
+  public List<ToLongFunction<@Nullable Object>> eventTouches() {
+    return definition.functions().stream().map(function -> Touch.of(function.eventType())).toList();
+  }
+
+  public List<ToLongFunction<@Nullable Object>> valueTouches() {
+    return definition.tables().stream().map(table -> Touch.of(table.valueType())).toList();
   }
 
   public List<HeapSizes> valueHeapSizes() {
@@ -136,11 +158,15 @@ public final class Serializers {
     int rows = definition.settings().cacheRows();
     // Whoever asks for few rows wants a small cache, also while a wave runs.
     long byRows = Math.max(LEAST_CACHE_BYTES, rows * MOST_BYTES_PER_CACHED_ROW);
-    return new CacheLimits(
-        rows,
+    long bytes =
         Math.min(
             byRows,
-            definition.settings().memory().cacheBytesHere(slots) / definition.tables().size()),
+            definition.settings().memory().cacheBytesHere(slots) / definition.tables().size());
+    // Packed numbers take nothing but their slots.
+    long slotBytes = slotContent(index) == SlotContent.NUMBERS ? bytes : bytes / 4;
+    return new CacheLimits(
+        (int) Math.min(rows, Math.max(LEAST_SLOTS, slotBytes / SLOT_BYTES)),
+        bytes,
         rowSizes(index));
   }
 
@@ -165,25 +191,8 @@ public final class Serializers {
     return new BoundTable(
         table,
         copier.isNeedless() ? null : copier::copy,
-        new ValueSizes(
-            values(index), fixedSizeOf(table.valueType()), definition.settings().maxRowBytes()),
+        ValueSizes.of(table.valueType(), config, (int) definition.settings().maxRowBytes()),
         definition.observers().watched().contains(index));
-  }
-
-  private int fixedSizeOf(TypeInformation<?> type) {
-    if (type instanceof PojoTypeInfo<?> pojo && pojo.getTypeClass().isRecord()) {
-      int[] fields =
-          IntStream.range(0, pojo.getArity())
-              .map(field -> fixedSizeOf(pojo.getTypeAt(field)))
-              .toArray();
-      return IntStream.of(fields).anyMatch(size -> size == ValueSizes.VARIABLE)
-          ? ValueSizes.VARIABLE
-          : IntStream.of(fields).sum();
-    }
-    TypeSerializer<?> serializer = create(type);
-    return serializer.getLength() > 0 && serializer.isImmutableType()
-        ? serializer.getLength()
-        : ValueSizes.VARIABLE;
   }
 
   @SuppressWarnings("unchecked") // The public API's generics match each value with its type.

@@ -62,6 +62,8 @@ final class ShardMetrics {
     count(schedule, "criticalAccesses", statistics::criticalPaths);
     count(schedule, "splitTransactions", statistics::splitTransactions);
     count(schedule, "redoneOperations", statistics::redoneOperations);
+    count(schedule, "optimisticTransactions", statistics::optimisticTransactions);
+    count(schedule, "redoneTransactions", statistics::redoneTransactions);
     count(schedule, "usefulNanos", statistics::usefulNanos);
     count(schedule, "constructNanos", statistics::constructNanos);
     count(schedule, "exploreNanos", statistics::exploreNanos);

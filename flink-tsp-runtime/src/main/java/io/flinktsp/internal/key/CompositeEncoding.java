@@ -3,10 +3,12 @@ package io.flinktsp.internal.key;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.type.Structure;
+import io.flinktsp.internal.value.Handles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +27,28 @@ final class CompositeEncoding extends Encoding {
   /** How many values the maker takes. Stored bytes may lack the last, which is then null. */
   private final int width;
 
+  /** Made when the first key is written, since most codecs never write one. */
+  private @Nullable BiConsumer<Object, KeyWriter> writer;
+
   /**
    * One field of a key.
    *
    * @param position its place among the values that the {@link Maker} takes
    */
-  record Component(String name, int position, Encoding encoding, Getter getter) {}
+  record Component(String name, int position, Encoding encoding, Getter getter) {
+    /** Returns what writes this component of a key. */
+    BiConsumer<Object, KeyWriter> writer() {
+      BiConsumer<Object, KeyWriter> present = encoding.writer();
+      return (key, out) -> {
+        Object value = getter.get(key);
+        if (value == null) {
+          out.writeByte(KeyWriter.NULL);
+        } else {
+          present.accept(value, out);
+        }
+      };
+    }
+  }
 
   /** Takes a component out of a key. */
   interface Getter {
@@ -76,9 +94,13 @@ final class CompositeEncoding extends Encoding {
   }
 
   void writeComponents(Object value, KeyWriter out) {
-    for (Component component : components) {
-      component.encoding.writeNullable(component.getter.get(value), out);
+    if (writer == null) {
+      writer =
+          components.length == 0
+              ? (none, unused) -> {}
+              : Handles.inTurn(Arrays.stream(components).map(Component::writer).toList());
     }
+    writer.accept(value, out);
   }
 
   @Override

@@ -2,12 +2,18 @@ package io.flinktsp.internal.key;
 
 import io.flinktsp.internal.type.Structure;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Goes between the values of one type in a key and their bytes. For one thread. */
 abstract class Encoding {
   /** Writes bytes that end by themselves, and that do not begin with {@link KeyWriter#NULL}. */
   abstract void write(Object value, KeyWriter out);
+
+  /** Returns {@link #write} in a form that {@link Handles} can inline. */
+  BiConsumer<Object, KeyWriter> writer() {
+    return this::write;
+  }
 
   abstract Object read(KeyReader in);
 

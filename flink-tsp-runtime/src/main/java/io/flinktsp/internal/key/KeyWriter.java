@@ -48,9 +48,7 @@ final class KeyWriter {
   }
 
   void writeByte(int value) {
-    if (length == bytes.length) {
-      bytes = Arrays.copyOf(bytes, 2 * length);
-    }
+    makeRoom(1);
     bytes[length++] = (byte) value;
   }
 
@@ -75,15 +73,16 @@ final class KeyWriter {
 
   /** Goes char by char, as {@link String#compareTo} does, and so keeps unpaired surrogates too. */
   void writeText(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      int raised = text.charAt(i) + CHAR_OFFSET;
-      if (raised < 0x80) {
-        writeByte(raised);
-      } else if (raised < 0x4000) {
-        writeBits(0x8000 | raised, 2);
-      } else {
-        writeBits(0xC00000 | raised, 3);
-      }
+    makeRoom(text.length());
+    byte[] target = bytes;
+    int start = length;
+    int next = 0;
+    for (int raised; next < text.length() && (raised = text.charAt(next) + CHAR_OFFSET) < 0x80; ) {
+      target[start + next++] = (byte) raised;
+    }
+    length += next;
+    for (; next < text.length(); next++) {
+      writeChar(text.charAt(next));
     }
     writeByte(END_OF_TEXT);
   }
@@ -115,6 +114,23 @@ final class KeyWriter {
   void writeScales() {
     while (scaleCount > 0) {
       writeBits(scales[--scaleCount] ^ Integer.MIN_VALUE, Integer.BYTES);
+    }
+  }
+
+  private void writeChar(char next) {
+    int raised = next + CHAR_OFFSET;
+    if (raised < 0x80) {
+      writeByte(raised);
+    } else if (raised < 0x4000) {
+      writeBits(0x8000 | raised, 2);
+    } else {
+      writeBits(0xC00000 | raised, 3);
+    }
+  }
+
+  private void makeRoom(int count) {
+    if (count > bytes.length - length) {
+      bytes = Arrays.copyOf(bytes, Math.max(2 * length, length + count));
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.key;
 
+import io.flinktsp.internal.value.Handles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -64,7 +65,7 @@ final class Pojos {
               name,
               components.size(),
               Encodings.of(types.apply(field), path.field(name)),
-              getterOf(field)));
+              Handles.getterOf(field)::apply));
     }
     CompositeEncoding encoding = new CompositeEncoding(components, maker);
     if (hasOwnEquals(type)) {
@@ -87,16 +88,6 @@ final class Pojos {
       }
     }
     return fields;
-  }
-
-  private static CompositeEncoding.Getter getterOf(Field field) {
-    return key -> {
-      try {
-        return field.get(key);
-      } catch (IllegalAccessException e) {
-        throw new IllegalStateException(e);
-      }
-    };
   }
 
   private static CompositeEncoding.Maker makerOf(Class<?> type, List<Field> fields) {

@@ -239,6 +239,11 @@ final class Scalars {
           }
 
           @Override
+          BiConsumer<Object, KeyWriter> writer() {
+            return (value, out) -> writer.accept(type.cast(value), out);
+          }
+
+          @Override
           Object read(KeyReader in) {
             return reader.apply(in);
           }

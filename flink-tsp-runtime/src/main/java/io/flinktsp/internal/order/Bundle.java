@@ -34,6 +34,13 @@ public final class Bundle implements ShardInput {
    */
   private long eventBytes = UNWEIGHED;
 
+  /**
+   * Equally many for each transaction. They are set before the shard accepts the bundle, if at all.
+   */
+  private @Nullable DeclaredKeys predictedKeys;
+
+  private int predictedPerTransaction;
+
   public Bundle(int input, int capacity, int keyCapacity) {
     this.input = input;
     keys = new DeclaredKeys(keyCapacity);
@@ -224,6 +231,23 @@ public final class Bundle implements ShardInput {
 
   public DeclaredKeys keys() {
     return keys;
+  }
+
+  /**
+   * Returns keys that the transactions have not declared and are likely to use, if any are known.
+   */
+  public @Nullable DeclaredKeys predictedKeys() {
+    return predictedKeys;
+  }
+
+  public void setPredictedKeys(DeclaredKeys likely) {
+    predictedKeys = likely;
+    predictedPerTransaction = likely.size() / Math.max(1, size);
+  }
+
+  /** Returns where a transaction's predicted keys begin, and so where those of the last one end. */
+  public int firstPredicted(int index) {
+    return index * predictedPerTransaction;
   }
 
   public int firstKey(int index) {

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.order;
 
+import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.store.TableStore;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +21,20 @@ public final class DeclaredKeys {
 
   private int size;
 
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loop in touch.
+  private int touched;
+
   /** For a partition of which single rows are declared, those. Empty while there is no such key. */
   private @Nullable DeclaredRows[] rows = NO_ROWS;
 
   /** What may be each key's slot, if somebody has looked already. */
   private int @Nullable [] hints;
+
+  /**
+   * For a key with a body, an immutable object of the user's that is known to be that key. It
+   * spares the encoding when the same object comes again. Workers may lose each other's notes.
+   */
+  private @Nullable Object[] objects = NO_BODIES;
 
   public DeclaredKeys(int capacity) {
     codes = new long[capacity];
@@ -67,11 +77,17 @@ public final class DeclaredKeys {
     if (bodies.length > 0) {
       bodies[size] = body;
     }
+    if (size < objects.length) {
+      objects[size] = null;
+    }
     size++;
   }
 
   public void add(DeclaredKeys from, int key) {
     add(from.table(key), from.codes[key], from.body(key), from.isWrite(key));
+    if (key < from.objects.length && from.objects[key] != null) {
+      noteObject(size - 1, from.objects[key]);
+    }
     if (from.hasRows()) {
       setRows(size - 1, from.rows(key));
     }
@@ -139,6 +155,30 @@ public final class DeclaredKeys {
     return hints;
   }
 
+  /**
+   * Brings some keys, and those in the slots that are hinted for them, into the processor's cache.
+   * In so tight a loop the misses overlap, where comparing the keys would wait for each.
+   */
+  public void touch(int from, int to, TableStore[] tables) {
+    int seen = 0;
+    for (int key = from; key < to; key++) {
+      seen += touch(key, tables);
+    }
+    touched = seen;
+  }
+
+  /** The same for one key. The result means nothing. */
+  public int touch(int key, TableStore[] tables) {
+    return body(key) instanceof KeyBytes encoded
+        ? encoded.bytes().length + tables[table(key)].touchKey(slotHints(tables)[key])
+        : 0;
+  }
+
+  /** Returns what {@link #slotHints} has found for a key, or -1 if nobody has looked. */
+  public int hint(int key) {
+    return hints == null ? -1 : hints[key];
+  }
+
   /** Forgets the keys from this one on. */
   public void truncate(int key) {
     Arrays.fill(rows, Math.min(key, rows.length), Math.min(size, rows.length), null);
@@ -149,6 +189,27 @@ public final class DeclaredKeys {
   public int scan(int from, int to, int table, long code, @Nullable Object body) {
     for (int key = from; key < to; key++) {
       if (matches(key, table, code, body)) {
+        return key;
+      }
+    }
+    return -1;
+  }
+
+  /** Takes note of an immutable object that is the key. */
+  public void noteObject(int key, Object object) {
+    @Nullable Object[] noted = objects;
+    if (key >= noted.length) {
+      noted = Arrays.copyOf(noted, codes.length);
+      objects = noted;
+    }
+    noted[key] = object;
+  }
+
+  /** Searches a range for a key that was noted as this very object. Returns -1 for none. */
+  public int scanObjects(int from, int to, int table, Object object) {
+    @Nullable Object[] noted = objects;
+    for (int key = from, end = Math.min(to, noted.length); key < end; key++) {
+      if (noted[key] == object && table(key) == table) {
         return key;
       }
     }

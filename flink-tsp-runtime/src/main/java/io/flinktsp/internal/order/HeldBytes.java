@@ -15,6 +15,11 @@ public final class HeldBytes {
     this.budget = budget;
   }
 
+  /** Returns an empty count with the same budget. */
+  public HeldBytes another() {
+    return new HeldBytes(budget);
+  }
+
   /** Adds the bytes unless they are few, and returns those that it has left to the caller. */
   public long offer(long bytes) {
     if (bytes < Math.min(MOST_UNCOUNTED, budget / 4)) {

@@ -26,10 +26,12 @@ final class Weigher {
       }
       bundle.setEventBytes(bytes);
     }
+    DeclaredKeys predicted = bundle.predictedKeys();
     return BUNDLE_BYTES
         + (long) bundle.size() * TRANSACTION_BYTES
         + bundle.eventBytes()
-        + bytesOf(bundle.keys(), 0, bundle.keys().size());
+        + bytesOf(bundle.keys(), 0, bundle.keys().size())
+        + (predicted == null ? 0 : bytesOf(predicted, 0, predicted.size()));
   }
 
   /** Returns what one transaction adds to its bundle. */

@@ -259,11 +259,15 @@ final class Declaration implements Keys {
   }
 
   private void declareObject(int table, Object key, boolean write) {
-    Object body = catalog.get(table).bodyOf(key);
+    BoundTable bound = catalog.get(table);
+    Object body = bound.bodyOf(key);
     if (body != null) {
-      catalog.get(table).checkLength(body);
+      bound.checkLength(body);
     }
-    declare(table, RowKey.codeOf(key, body), body, write);
+    int declared = declare(table, RowKey.codeOf(key, body), body, write);
+    if (body != null && bound.hasImmutableKeys()) {
+      keys.noteObject(declared, key);
+    }
   }
 
   /** Returns the key's place in the bundle. */

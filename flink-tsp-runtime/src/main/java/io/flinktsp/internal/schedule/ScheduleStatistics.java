@@ -19,6 +19,8 @@ public final class ScheduleStatistics {
 
   private List<Strategy> plans = SERIAL;
   private long changes;
+  private long optimisticTransactions;
+  private long redoneTransactions;
   private long work;
   private long criticalPaths;
   private long taskNanos;
@@ -77,6 +79,23 @@ public final class ScheduleStatistics {
 
   public long redoneOperations() {
     return redoneOperations.sum();
+  }
+
+  /** Returns how many transactions were in optimistic batches. */
+  public long optimisticTransactions() {
+    return optimisticTransactions;
+  }
+
+  /** Returns how many of those had to run again in their turns. */
+  public long redoneTransactions() {
+    return redoneTransactions;
+  }
+
+  void countOptimistic(int transactions, int redone, long nanos) {
+    optimisticTransactions += transactions;
+    redoneTransactions += redone;
+    taskNanos += nanos;
+    note(List.of(Strategy.OPTIMISTIC));
   }
 
   /** Counts time in the serial loop, which may have run a whole wave or only its beginning. */

@@ -19,6 +19,14 @@ final class Strategy {
           TspOptions.Aborts.ISOLATED,
           "serial");
 
+  /** All workers run transactions that declare nothing, and one validates them. */
+  static final Strategy OPTIMISTIC =
+      new Strategy(
+          TspOptions.Exploration.NON_STRUCTURED,
+          TspOptions.Unit.OPERATION,
+          TspOptions.Aborts.ISOLATED,
+          "optimistic");
+
   private static final List<Strategy> GRAPHS = new ArrayList<>();
 
   static {

@@ -6,15 +6,18 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.Wave;
-import io.flinktsp.internal.schedule.ExclusiveSchedule;
+import io.flinktsp.internal.schedule.OptimisticSchedule;
 import io.flinktsp.internal.schedule.Schedule;
 import io.flinktsp.internal.schedule.ScheduleStatistics;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.SpillFile;
 import io.flinktsp.internal.store.Spiller;
 import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.txn.KeyPredictor;
 import io.flinktsp.internal.txn.Worker;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,6 +46,7 @@ public final class Engine implements AutoCloseable {
   private final int fetchSize;
   private final Declarers declarers;
   private final Restorer restorer;
+  private final KeyPredictor predictor;
   private long batchBytes = Long.MAX_VALUE;
 
   /** Null if no function schedules. */
@@ -66,9 +70,10 @@ public final class Engine implements AutoCloseable {
     for (int table = 0; table < tables.length; table++) {
       tables[table] = store.openTable(table);
     }
+    predictor = new KeyPredictor(new Serializers(definition, config));
     for (int worker = definition.settings().workersHere(); worker > 0; worker--) {
       Definition copy = definition.copy(classLoader);
-      workers.add(new Worker(copy, new Serializers(copy, config), tables));
+      workers.add(new Worker(copy, new Serializers(copy, config), tables, predictor));
     }
     flows = new Flows(definition);
     serializers = new Serializers(definition, config);
@@ -90,9 +95,12 @@ public final class Engine implements AutoCloseable {
       cache.shareLoads(coprocessor, workers.size());
     }
     Schedule chosen = schedules.create(definition.settings(), workers, coprocessor);
-    boolean anyAlone =
+    boolean anyUndeclared =
         IntStream.range(0, definition.functions().size()).anyMatch(flows::declaresNothing);
-    schedule = anyAlone ? new ExclusiveSchedule(workers.get(0), chosen) : chosen;
+    schedule =
+        anyUndeclared
+            ? new OptimisticSchedule(definition.settings(), workers, coprocessor, chosen)
+            : chosen;
   }
 
   /**
@@ -171,6 +179,16 @@ public final class Engine implements AutoCloseable {
 
   TableStore[] tables() {
     return tables;
+  }
+
+  /** Looks for the slots of a bundle's keys, while another thread may be running waves. */
+  void prepare(Bundle bundle) {
+    bundle.keys().slotHints(tables);
+    predictor.predict(bundle);
+    DeclaredKeys predicted = bundle.predictedKeys();
+    if (predicted != null) {
+      predicted.slotHints(tables);
+    }
   }
 
   void run(Wave wave) throws Exception {

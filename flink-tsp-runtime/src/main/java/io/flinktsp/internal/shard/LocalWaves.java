@@ -118,6 +118,9 @@ public final class LocalWaves implements WaveSource {
       DeclaredKeys keys = bundle.keys();
       int[] hints = keys.slotHints(tables);
       int key = bundle.firstKey(wave.index(from));
+      if (keys.hasBodies()) {
+        keys.touch(key, key + wave.firstAccess(to) - wave.firstAccess(from), tables);
+      }
       for (int access = wave.firstAccess(from); access < wave.firstAccess(to); access++, key++) {
         int table = keys.table(key);
         reservations[table]++;

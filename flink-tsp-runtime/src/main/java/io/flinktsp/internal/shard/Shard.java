@@ -145,7 +145,7 @@ public final class Shard implements AutoCloseable {
   /** Does some of the work on input that is yet to be accepted, while another thread steps. */
   void prepare(ShardInput input) {
     if (input instanceof Bundle bundle) {
-      bundle.keys().slotHints(engine.tables());
+      engine.prepare(bundle);
     }
   }
 

@@ -44,8 +44,8 @@ public final class BTree implements OrderedRows {
     while (page instanceof Branch branch) {
       page = branch.child(branch.indexOf(key), source);
     }
-    int at = page.ceiling(key, 0);
-    return page.isAt(at, key) ? source.valueOf(((Leaf) page).values[at]) : null;
+    Object held = ((Leaf) page).get(key);
+    return held == null ? null : source.valueOf(held);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.value.Immutability;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.NoSuchElementException;
@@ -27,6 +28,7 @@ public final class BoundTable {
   private final ValueSizes sizes;
   private final @Nullable Object defaultValue;
   private final boolean hasChecks;
+  private final boolean hasImmutableKeys;
   private final boolean watched;
   private final @Nullable Duration expiry;
 
@@ -44,6 +46,7 @@ public final class BoundTable {
     keyCodec = KeyCodec.of(table);
     components = new KeyComponents(table, keyCodec);
     keyClass = table.keyType().getTypeClass();
+    hasImmutableKeys = new Immutability().holdsForAll(keyClass);
     expiry = table.expiry().orElse(null);
     defaultValue = table.defaultValue().orElse(null);
     hasChecks = !table.isOrdered() && (!sizes.isFixed() || table.hasInvariants());
@@ -60,6 +63,11 @@ public final class BoundTable {
   /** Tells whether the rows are held in partitions, where they go by their encoded keys. */
   public boolean isOrdered() {
     return table.isOrdered();
+  }
+
+  /** Tells whether an object that has been a key is the same key ever after. */
+  public boolean hasImmutableKeys() {
+    return hasImmutableKeys;
   }
 
   /** Returns the body of a key's {@link RowKey}. */

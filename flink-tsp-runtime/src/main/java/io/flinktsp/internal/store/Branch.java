@@ -12,12 +12,17 @@ final class Branch extends Page {
   final long[] childNumbers;
 
   Branch(byte[][] keys, @Nullable Page[] children, long[] childNumbers, long number) {
-    this(keys, children, childNumbers, lengthOf(keys), number);
+    this(keys, KeyHeads.of(keys, 1), children, childNumbers, lengthOf(keys), number);
   }
 
   private Branch(
-      byte[][] keys, @Nullable Page[] children, long[] childNumbers, long bytes, long number) {
-    super(keys, bytes, number);
+      byte[][] keys,
+      long[] heads,
+      @Nullable Page[] children,
+      long[] childNumbers,
+      long bytes,
+      long number) {
+    super(keys, heads, bytes, number);
     this.children = children;
     this.childNumbers = childNumbers;
   }
@@ -28,8 +33,8 @@ final class Branch extends Page {
 
   /** Returns the place of the child that would have the key. */
   int indexOf(byte[] key) {
-    int at = ceiling(key, 1);
-    return isAt(at, key) ? at : at - 1;
+    int at = KeyHeads.search(heads, keys, 1, key);
+    return at < 0 ? ~at - 1 : at;
   }
 
   Page child(int at, PageSource source) {
@@ -39,7 +44,7 @@ final class Branch extends Page {
 
   /** A child keeps its number, so this changes nothing that the state has of the branch. */
   Branch withChild(int at, Page child) {
-    Branch changed = new Branch(keys, children.clone(), childNumbers, bytes, number);
+    Branch changed = new Branch(keys, heads, children.clone(), childNumbers, bytes, number);
     changed.children[at] = child;
     changed.stored = stored;
     return changed;
@@ -50,7 +55,13 @@ final class Branch extends Page {
     byte[][] bounds = resized(keys, at + 1, 1);
     bounds[at + 1] = child.keys[middle];
     Branch changed =
-        new Branch(bounds, resized(children, at + 1, 1), resized(childNumbers, at + 1, 1), number);
+        new Branch(
+            bounds,
+            KeyHeads.afterInsert(heads, bounds, 1, at + 1),
+            resized(children, at + 1, 1),
+            resized(childNumbers, at + 1, 1),
+            bytes + bounds[at + 1].length,
+            number);
     changed.children[at] = child.part(0, middle, child.number);
     changed.children[at + 1] = child.part(middle, child.size(), UNNUMBERED);
     return changed;

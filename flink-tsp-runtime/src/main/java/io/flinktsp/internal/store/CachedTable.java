@@ -6,7 +6,6 @@ import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.key.RowKey;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -31,12 +30,16 @@ public sealed class CachedTable extends TableStore permits PagedTable {
    */
   static final int SWEPT_PER_SNAPSHOT = 4096;
 
+  /** More changed rows than this are written back, so that a snapshot has little left to write. */
+  private static final int MOST_DIRTY = 1 << 18;
+
   private static final long SLOT_MASK = Rows.MAX_ROWS - 1;
 
   /** Workers lock it to read or write. */
   private final RowState<Object> store;
 
   private final CacheLimits limits;
+  private final RowSweep sweep;
   private final AtomicLong bytes = new AtomicLong();
   private volatile boolean hasUnloaded;
   private Loader loader;
@@ -44,17 +47,16 @@ public sealed class CachedTable extends TableStore permits PagedTable {
   /** By slot, the bytes of its value. */
   private int[] weights = {};
 
-  // The search for expired rows goes round and round the store, a little at a time.
-  private Stream<RowKey> sweep = Stream.empty();
-  private Iterator<RowKey> sweepKeys = Collections.emptyIterator();
+  /** How many slots the last eviction left. */
+  private int survivors;
 
-  /** How many rows are to be looked at. Below zero, so many have been ahead of time. */
-  private long sweepDebt;
+  private long lookupsAtDirtyCount;
 
   public CachedTable(SlotContent content, RowState<Object> store, CacheLimits limits) {
     super(content);
     this.store = store;
     this.limits = limits;
+    sweep = new RowSweep(this, store, limits.bytes() / 16);
     loader = new Loader(store);
   }
 
@@ -89,46 +91,34 @@ public sealed class CachedTable extends TableStore permits PagedTable {
   @Override
   void snapshot() throws Exception {
     writeBack(slot -> true);
-    sweep(SWEPT_PER_SNAPSHOT);
+    sweep.hurry();
   }
 
   /**
-   * Keeps the rows that were used since the last trim, up to half of what may be there. Rows that
-   * stay keep their order, so those that are always in use gather at the front and are never
-   * dropped.
+   * Keeps up to half of what may be there: first the rows that were used again, and then new ones.
+   * Rows that stay keep their order, so those that are always in use gather at the front and are
+   * never dropped.
    */
   @Override
   void shrink() throws Exception {
-    if (canExpire() && sweepDebt > 0) {
-      if (!sweepKeys.hasNext()) {
-        sweep = store.keys();
-        sweepKeys = sweep.iterator();
-      }
-      sweep(sweepDebt);
-      sweepDebt = Math.min(0, sweepDebt);
+    if (canExpire()) {
+      sweep.run();
     }
     Rows rows = rows();
     if (rows.size() <= limits.rows() && bytes() <= limits.bytes() / 2 && !hasUnloaded) {
+      limitDirtyRows();
       return;
     }
     beforeEviction();
     BitSet kept = new BitSet(rows.size());
-    int count = 0;
-    long keptBytes = 0;
-    for (int slot = 0; slot < rows.size(); slot++) {
-      long weight = keyBytesOf(slot) + valueBytesOf(slot);
-      if (takeUsed(slot)
-          && !rows.has(slot, Rows.UNLOADED)
-          && count < limits.rows() / 2
-          && keptBytes + weight <= limits.bytes() / 4) {
-        kept.set(slot);
-        weights[count++] = weights[slot];
-        keptBytes += weight;
-      }
-    }
-    Arrays.fill(weights, count, rows.size(), 0);
+    long keptBytes = keep(kept, 0, this::takeUsed);
+    keptBytes = keep(kept, keptBytes, slot -> slot >= survivors);
     writeBack(slot -> !kept.get(slot));
+    if (!isPacked()) {
+      weights = kept.stream().map(slot -> weights[slot]).toArray();
+    }
     retain(kept::get);
+    survivors = rows.size();
     bytes.set(keptBytes);
     hasUnloaded = false;
   }
@@ -141,19 +131,32 @@ public sealed class CachedTable extends TableStore permits PagedTable {
 
   @Override
   void load(int from, int to) throws Exception {
-    if (weights.length < to) {
-      weights = Arrays.copyOf(weights, to + to / 2);
-    }
-    bytes.addAndGet(IntStream.range(from, to).mapToLong(this::keyBytesOf).sum());
+    makeRoom(from, to);
     loader.load(inStoreOrder(IntStream.range(from, to).toArray()), this::load);
+  }
+
+  @Override
+  final void adopt(int slot, @Nullable Object stored) throws Exception {
+    makeRoom(slot, slot + 1);
+    load(slot, key -> stored);
+  }
+
+  @Override
+  final RowState.Reader<Object> newReader() {
+    RowState.Reader<Object> own = store.newReader();
+    RowState.Reader<Object> reader = own != null ? own : this::readInTurn;
+    return key -> sweep.mayBeStored(key.code()) ? reader.read(key) : null;
+  }
+
+  @Override
+  final long weightOf(Object value) {
+    return limits.sizes().applyAsLong(value);
   }
 
   @Override
   final @Nullable Object readThrough(int slot) {
     try {
-      synchronized (store) {
-        return store.read(rows().key(slot));
-      }
+      return readInTurn(rows().key(slot));
     } catch (Exception e) {
       throw new AccessError(e);
     }
@@ -167,8 +170,7 @@ public sealed class CachedTable extends TableStore permits PagedTable {
     }
     try {
       synchronized (store) {
-        store.write(rows().key(slot), value);
-        sweepDebt += 2;
+        save(slot, value);
       }
     } catch (Exception e) {
       throw new AccessError(e);
@@ -183,7 +185,7 @@ public sealed class CachedTable extends TableStore permits PagedTable {
   }
 
   long valueBytesOf(int slot) {
-    return weights[slot];
+    return isPacked() ? 0 : weights[slot];
   }
 
   boolean mayWriteThrough() {
@@ -198,9 +200,63 @@ public sealed class CachedTable extends TableStore permits PagedTable {
             .filter(slot -> chosen.test(slot) && takeDirty(slot))
             .toArray();
     for (int slot : inStoreOrder(dirty)) {
-      store.write(rows().key(slot), rows().value(slot));
+      Object value = rows().value(slot);
+      save(slot, isExpired(value) ? null : value);
     }
-    sweepDebt += 2L * dirty.length;
+  }
+
+  /** Adds the chosen slots to the kept ones while they fit, and returns the bytes of all. */
+  private long keep(BitSet kept, long keptBytes, IntPredicate chosen) {
+    int count = kept.cardinality();
+    for (int slot = 0; slot < rows().size(); slot++) {
+      if (chosen.test(slot)
+          && count < limits.rows() / 2
+          && !kept.get(slot)
+          && !rows().has(slot, Rows.UNLOADED)) {
+        long weight = keyBytesOf(slot) + valueBytesOf(slot);
+        if (keptBytes + weight <= limits.bytes() / 4) {
+          kept.set(slot);
+          count++;
+          keptBytes += weight;
+        }
+      }
+    }
+    return keptBytes;
+  }
+
+  /** Counts the changed rows only once there may be many more of them. */
+  private void limitDirtyRows() throws Exception {
+    Rows rows = rows();
+    if (lookups() - lookupsAtDirtyCount >= MOST_DIRTY && rows.size() > MOST_DIRTY) {
+      lookupsAtDirtyCount = lookups();
+      if (IntStream.range(0, rows.size()).filter(slot -> rows.has(slot, Rows.DIRTY)).count()
+          > MOST_DIRTY) {
+        writeBack(slot -> true);
+      }
+    }
+  }
+
+  private void save(int slot, @Nullable Object value) throws Exception {
+    RowKey key = rows().key(slot);
+    if (value != null) {
+      store.write(key, value);
+      sweep.noteWrite(key.code());
+    } else if (sweep.mayBeStored(key.code())) {
+      store.write(key, null);
+    }
+  }
+
+  private void makeRoom(int from, int to) {
+    if (weights.length < to && !isPacked()) {
+      weights = Arrays.copyOf(weights, to + to / 4);
+    }
+    bytes.addAndGet(IntStream.range(from, to).mapToLong(this::keyBytesOf).sum());
+  }
+
+  private @Nullable Object readInTurn(RowKey key) throws Exception {
+    synchronized (store) {
+      return store.read(key);
+    }
   }
 
   /** Packed numbers weigh nothing, and are read where no check is made. */
@@ -213,7 +269,7 @@ public sealed class CachedTable extends TableStore permits PagedTable {
       unload(slot);
       return;
     }
-    Object value = reader.read(rows().key(slot));
+    Object value = sweep.mayBeStored(rows().code(slot)) ? reader.read(rows().key(slot)) : null;
     rows().set(slot, value);
     takeDirty(slot);
     weigh(slot, value);
@@ -228,8 +284,7 @@ public sealed class CachedTable extends TableStore permits PagedTable {
     if (isPacked()) {
       return;
     }
-    int weight =
-        value == null ? 0 : (int) Math.min(Integer.MAX_VALUE, limits.sizes().applyAsLong(value));
+    int weight = value == null ? 0 : (int) Math.min(Integer.MAX_VALUE, weightOf(value));
     if (weight != weights[slot]) {
       bytes.addAndGet((long) weight - weights[slot]);
       weights[slot] = weight;
@@ -247,24 +302,5 @@ public sealed class CachedTable extends TableStore permits PagedTable {
     Arrays.sort(places);
     Arrays.setAll(slots, i -> (int) (places[i] & SLOT_MASK));
     return slots;
-  }
-
-  /**
-   * Looks at two stored rows for each one written, so that expired rows stay fewer than live ones.
-   */
-  private void sweep(long rows) throws Exception {
-    long seen = 0;
-    for (; seen < rows && sweepKeys.hasNext(); seen++) {
-      RowKey key = sweepKeys.next();
-      if (find(key.code(), key.body()) < 0 && isExpired(store.read(key))) {
-        store.write(key, null);
-      }
-    }
-    sweepDebt -= seen;
-    if (!sweepKeys.hasNext()) {
-      sweep.close();
-      sweep = Stream.empty();
-      sweepKeys = Collections.emptyIterator();
-    }
   }
 }

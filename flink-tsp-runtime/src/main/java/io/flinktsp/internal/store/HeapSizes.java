@@ -1,10 +1,10 @@
 package io.flinktsp.internal.store;
 
-import static java.util.Objects.requireNonNull;
-
+import io.flinktsp.internal.value.Handles;
 import io.flinktsp.internal.value.Part;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.ToLongFunction;
@@ -53,7 +53,7 @@ public final class HeapSizes implements ToLongFunction<@Nullable Object> {
       return new HeapSizes(OBJECT_BYTES, elements -> each * Array.getLength(elements));
     }
     List<Part> parts = Part.allOf(type);
-    if (parts != null && parts.stream().allMatch(part -> part.sum() != null)) {
+    if (parts != null && parts.stream().allMatch(Part::isReadable)) {
       return ofParts(parts, config);
     }
     TypeSerializer<?> serializer = type.createSerializer(config);
@@ -74,21 +74,20 @@ public final class HeapSizes implements ToLongFunction<@Nullable Object> {
 
   private static HeapSizes ofParts(List<Part> parts, SerializerConfig config) {
     long fixed = OBJECT_BYTES;
-    ToLongFunction<Object> variable = null;
+    List<ToLongFunction<Object>> variable = new ArrayList<>();
     for (Part part : parts) {
       HeapSizes sizes = of(part.type(), config);
-      if (sizes.isFixed() && part.isField()) {
-        fixed += sizes.fixed;
-        continue;
+      long each = sizes.fixed;
+      ToLongFunction<Object> rest = sizes.variable;
+      if (rest != null) {
+        variable.add(part.sumOf(value -> value == null ? each : each + rest.applyAsLong(value)));
+      } else if (part.getter() == null) {
+        variable.add(part.sumOf(value -> each));
+      } else {
+        fixed += each;
       }
-      var sum = requireNonNull(part.sum());
-      ToLongFunction<Object> others = variable;
-      variable =
-          others == null
-              ? whole -> sum.applyAsLong(whole, sizes)
-              : whole -> others.applyAsLong(whole) + sum.applyAsLong(whole, sizes);
     }
-    return new HeapSizes(fixed, variable);
+    return new HeapSizes(fixed, variable.isEmpty() ? null : Handles.sum(variable));
   }
 
   /** Objects take about twice their bytes, with their headers and references. */
@@ -97,8 +96,7 @@ public final class HeapSizes implements ToLongFunction<@Nullable Object> {
 
     @SuppressWarnings("unchecked") // It is given values of the type only.
     Serialized(TypeSerializer<?> serializer) {
-      sizes =
-          new ValueSizes((TypeSerializer<Object>) serializer, ValueSizes.VARIABLE, Long.MAX_VALUE);
+      sizes = ValueSizes.exact((TypeSerializer<Object>) serializer);
     }
 
     @Override

@@ -15,11 +15,11 @@ final class Leaf extends Page {
   record Serialized(byte[] bytes) {}
 
   Leaf(byte[][] keys, Object[] values, int[] sizes, long number) {
-    this(keys, values, sizes, lengthOf(keys) + sum(sizes), number);
+    this(keys, KeyHeads.of(keys, 0), values, sizes, lengthOf(keys) + sum(sizes), number);
   }
 
-  private Leaf(byte[][] keys, Object[] values, int[] sizes, long bytes, long number) {
-    super(keys, bytes, number);
+  private Leaf(byte[][] keys, long[] heads, Object[] values, int[] sizes, long bytes, long number) {
+    super(keys, heads, bytes, number);
     this.values = values;
     this.sizes = sizes;
   }
@@ -28,43 +28,19 @@ final class Leaf extends Page {
     return new Leaf(new byte[0][], new Object[0], new int[0], UNNUMBERED);
   }
 
+  /** Returns what is held for a row, or null. */
+  @Nullable Object get(byte[] key) {
+    int at = KeyHeads.search(heads, keys, 0, key);
+    return at < 0 ? null : values[at];
+  }
+
   /** Returns the page with a row set, or with null removed. It may be empty, or too large. */
   Leaf with(byte[] key, @Nullable Object value, int size) {
-    int at = ceiling(key, 0);
-    boolean exists = isAt(at, key);
+    int at = KeyHeads.search(heads, keys, 0, key);
     if (value == null) {
-      return exists
-          ? new Leaf(
-              resized(keys, at, -1),
-              resized(values, at, -1),
-              resized(sizes, at, -1),
-              bytes - key.length - sizes[at],
-              number)
-          : this;
+      return at < 0 ? this : without(at);
     }
-    Leaf changed =
-        exists
-            ? new Leaf(
-                keys,
-                values.clone(),
-                size == sizes[at] ? sizes : sizes.clone(),
-                bytes + size - sizes[at],
-                number)
-            : new Leaf(
-                resized(keys, at, 1),
-                resized(values, at, 1),
-                resized(sizes, at, 1),
-                bytes + key.length + size,
-                number);
-    // An array that is shared with this page has the right item already.
-    if (changed.keys != keys) {
-      changed.keys[at] = key;
-    }
-    if (changed.sizes != sizes) {
-      changed.sizes[at] = size;
-    }
-    changed.values[at] = value;
-    return changed;
+    return at < 0 ? inserting(~at, key, value, size) : replacing(at, value, size);
   }
 
   @Override
@@ -74,6 +50,44 @@ final class Leaf extends Page {
         Arrays.copyOfRange(values, from, to),
         Arrays.copyOfRange(sizes, from, to),
         partsNumber);
+  }
+
+  private Leaf without(int at) {
+    return new Leaf(
+        resized(keys, at, -1),
+        KeyHeads.afterRemoval(heads, at),
+        resized(values, at, -1),
+        resized(sizes, at, -1),
+        bytes - keys[at].length - sizes[at],
+        number);
+  }
+
+  private Leaf inserting(int at, byte[] key, Object value, int size) {
+    byte[][] moreKeys = resized(keys, at, 1);
+    moreKeys[at] = key;
+    Leaf changed =
+        new Leaf(
+            moreKeys,
+            KeyHeads.afterInsert(heads, moreKeys, 0, at),
+            resized(values, at, 1),
+            resized(sizes, at, 1),
+            bytes + key.length + size,
+            number);
+    changed.values[at] = value;
+    changed.sizes[at] = size;
+    return changed;
+  }
+
+  private Leaf replacing(int at, Object value, int size) {
+    int[] newSizes = sizes;
+    if (size != sizes[at]) {
+      newSizes = sizes.clone();
+      newSizes[at] = size;
+    }
+    Leaf changed =
+        new Leaf(keys, heads, values.clone(), newSizes, bytes + size - sizes[at], number);
+    changed.values[at] = value;
+    return changed;
   }
 
   private static long sum(int[] sizes) {

@@ -1,8 +1,6 @@
 package io.flinktsp.internal.store;
 
-import io.flinktsp.internal.key.KeyRange;
 import java.lang.reflect.Array;
-import java.util.Arrays;
 
 /**
  * A node of a {@link BTree}. What it stands for never changes. Writing it to the state gives it its
@@ -15,6 +13,9 @@ abstract sealed class Page permits Leaf, Branch {
   /** In a branch, a lower bound of each child. The first is never read. */
   final byte[][] keys;
 
+  /** See {@link KeyHeads}. */
+  final long[] heads;
+
   /** About how long the page is in the state. */
   final long bytes;
 
@@ -23,8 +24,9 @@ abstract sealed class Page permits Leaf, Branch {
   /** Whether the state has this very page, though perhaps not these children. */
   boolean stored;
 
-  Page(byte[][] keys, long bytes, long number) {
+  Page(byte[][] keys, long[] heads, long bytes, long number) {
     this.keys = keys;
+    this.heads = heads;
     this.bytes = bytes;
     this.number = number;
   }
@@ -33,29 +35,18 @@ abstract sealed class Page permits Leaf, Branch {
   abstract Page part(int from, int to, long partsNumber);
 
   final int size() {
-    return keys.length;
+    return heads.length - 1;
   }
 
   /** Returns about what the page takes on the heap, without its children. */
   final long weight() {
-    return 128 + 64L * size() + bytes;
+    return 128 + 72L * size() + bytes;
   }
 
-  /** Returns the first place, from {@code low} on, whose key is at least the given one. */
-  final int ceiling(byte[] key, int low) {
-    for (int high = keys.length; low < high; ) {
-      int middle = (low + high) >>> 1;
-      if (KeyRange.compare(keys[middle], key) < 0) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
-  final boolean isAt(int at, byte[] key) {
-    return at < keys.length && Arrays.equals(keys[at], key);
+  /** Returns the first place, from {@code first} on, whose key is at least the given one. */
+  final int ceiling(byte[] key, int first) {
+    int found = KeyHeads.search(heads, keys, first, key);
+    return found < 0 ? ~found : found;
   }
 
   static long lengthOf(byte[][] keys) {

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.store;
 
 import io.flinktsp.internal.key.KeyGroups;
+import io.flinktsp.internal.key.RowKey;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
 /**
@@ -42,8 +43,8 @@ final class PagedTable extends CachedTable {
   }
 
   @Override
-  BTree newPartition(int slot) {
-    return state.newTree(rows().key(slot));
+  BTree newPartition(RowKey key) {
+    return state.newTree(key);
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.flinktsp.internal.store;
 
+import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.RowKey;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rows {
   static final int MAX_ROWS = 1 << 29;
 
+  private static final int MOST_IDLE_CAPACITY = 1024;
   private static final Object[] NO_OBJECTS = {};
 
   // A slot's marks. They share a byte, so that a row is in two cache lines at most.
@@ -31,6 +34,8 @@ public final class Rows {
   private long[] words;
 
   private final int shift;
+
+  /** Strings and bare arrays, which are one step nearer than a {@link KeyBytes}. */
   private @Nullable Object[] bodies = NO_OBJECTS;
 
   private @Nullable Object[] objects;
@@ -63,14 +68,14 @@ public final class Rows {
       if (bodies.length == 0) {
         bodies = new Object[marks.length];
       }
-      bodies[size] = body;
+      bodies[size] = body instanceof KeyBytes encoded ? encoded.bytes() : body;
     }
     return size++;
   }
 
   /** Adds a row of the same table, sharing its value. */
   public int add(Rows from, int slot) {
-    int added = add(from.words[slot << shift], from.body(slot));
+    int added = add(from.words[slot << shift], from.bodies.length == 0 ? null : from.bodies[slot]);
     marks[added] = from.marks[slot];
     if (packed) {
       words[2 * added + 1] = from.words[2 * slot + 1];
@@ -85,7 +90,8 @@ public final class Rows {
   }
 
   public @Nullable Object body(int slot) {
-    return bodies.length == 0 ? null : bodies[slot];
+    Object body = bodies.length == 0 ? null : bodies[slot];
+    return body instanceof byte[] bytes ? new KeyBytes(bytes) : body;
   }
 
   public RowKey key(int slot) {
@@ -153,7 +159,48 @@ public final class Rows {
   }
 
   boolean hasKey(int slot, long code, @Nullable Object body) {
+    if (body instanceof KeyBytes encoded) {
+      return bodies.length > 0
+          && bodies[slot] instanceof byte[] bytes
+          && Arrays.equals(encoded.bytes(), bytes);
+    }
     return words[slot << shift] == code && (body == null || body.equals(bodies[slot]));
+  }
+
+  /** Reads the start of a slot's key, to bring it into the processor's cache. */
+  int touchKey(int slot) {
+    return slot < bodies.length && bodies[slot] instanceof byte[] bytes ? bytes.length : 0;
+  }
+
+  /** Drops the slots that fail the test, which sees each once and in order, and closes the gaps. */
+  void retain(IntPredicate keep) {
+    int kept = 0;
+    for (int slot = 0; slot < size; slot++) {
+      if (keep.test(slot)) {
+        move(slot, kept++);
+      }
+    }
+    Arrays.fill(words, kept << shift, size << shift, 0);
+    Arrays.fill(marks, kept, size, (byte) 0);
+    Arrays.fill(bodies, Math.min(kept, bodies.length), Math.min(size, bodies.length), null);
+    Arrays.fill(objects, Math.min(kept, objects.length), Math.min(size, objects.length), null);
+    size = kept;
+    if (marks.length > Math.max(8L * size, MOST_IDLE_CAPACITY)) {
+      resize(2 * size);
+    }
+  }
+
+  private void move(int from, int to) {
+    words[to << shift] = words[from << shift];
+    marks[to] = marks[from];
+    if (bodies.length > 0) {
+      bodies[to] = bodies[from];
+    }
+    if (packed) {
+      words[2 * to + 1] = words[2 * from + 1];
+    } else {
+      objects[to] = objects[from];
+    }
   }
 
   private void grow() {
@@ -162,7 +209,10 @@ public final class Rows {
           "A shard holds at most %d rows of a table in memory. Use RocksDB or more shards."
               .formatted(MAX_ROWS));
     }
-    int capacity = Math.min(MAX_ROWS, size + size / 2 + 16);
+    resize(Math.min(MAX_ROWS, size + size / 4 + 16));
+  }
+
+  private void resize(int capacity) {
     words = Arrays.copyOf(words, capacity << shift);
     marks = Arrays.copyOf(marks, capacity);
     if (bodies.length > 0) {

@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * slot. All else belongs to the task thread, between waves.
  */
 public abstract sealed class TableStore implements AutoCloseable
-    permits ResidentTable, CachedTable {
+    permits ResidentTable, CachedTable, Overlay {
   private static final int FIRST_CAPACITY = 512;
 
   private final SlotContent content;
   private final BorrowedRows borrowed;
-  private Rows rows;
+  private final Rows rows;
   private final SlotIndex index = new SlotIndex();
 
   /** The slots from this one on are reserved, and have yet to be loaded. */
@@ -67,7 +67,12 @@ public abstract sealed class TableStore implements AutoCloseable
 
   /** Returns the slot of a row, which is loaded first if need be. A missing row has a slot too. */
   public final int slot(long code, @Nullable Object body) throws Exception {
-    int slot = reserve(code, body, SlotIndex.NONE);
+    return slot(code, body, SlotIndex.NONE);
+  }
+
+  /** The same, given a {@linkplain #slotHint hint}. */
+  public final int slot(long code, @Nullable Object body, int hint) throws Exception {
+    int slot = reserve(code, body, hint);
     loadReserved(1);
     return slot;
   }
@@ -82,12 +87,22 @@ public abstract sealed class TableStore implements AutoCloseable
    * with hints made beforehand, no call waits for the memory that the last one has asked for.
    */
   public final int reserve(long code, @Nullable Object body, int hint) {
-    int slot =
-        hint >= 0 && hint < rows.size() && rows.hasKey(hint, code, body)
-            ? hint
-            : findOrAdd(code, body);
+    int slot = isSlot(hint) && rows.hasKey(hint, code, body) ? hint : find(code, body);
+    if (slot == SlotIndex.NONE) {
+      return add(code, body);
+    }
     rows.mark(slot, Rows.USED);
     return slot;
+  }
+
+  /** Brings the key in a hinted slot into the processor's cache. The result means nothing. */
+  public final int touchKey(int hint) {
+    return isSlot(hint) ? rows.touchKey(hint) : 0;
+  }
+
+  /** Returns the value that a slot itself holds, if it does, and never reads the store. */
+  public final @Nullable Object valueAtHand(int slot) {
+    return isSlot(slot) ? rows.value(slot) : null;
   }
 
   /**
@@ -128,14 +143,14 @@ public abstract sealed class TableStore implements AutoCloseable
 
   /** Returns the committed rows of a partition, which may be none. */
   public final OrderedRows partition(int slot) {
-    return value(slot) instanceof OrderedRows partition ? partition : newPartition(slot);
+    return value(slot) instanceof OrderedRows partition ? partition : newPartition(rows.key(slot));
   }
 
   /** Commits a partition in which so many rows were written. */
   public final void writePartition(int slot, OrderedRows partition, int writes) {
     write(slot, partition instanceof BTree tree && tree.isVoid() ? null : partition);
-    if (sweep != null && slot >= 0) {
-      sweep.countWrites(writes);
+    if (slot >= 0) {
+      countWrites(slot, writes);
     }
   }
 
@@ -249,6 +264,41 @@ public abstract sealed class TableStore implements AutoCloseable
     throw new IllegalStateException("This table holds all its rows");
   }
 
+  /** Hears that so many rows of a partition were written. Any worker may call this. */
+  void countWrites(int slot, int writes) {
+    if (sweep != null) {
+      sweep.countWrites(writes);
+    }
+  }
+
+  /** Returns what reads, for one worker, the rows that have no slot, while nothing is written. */
+  RowState.Reader<Object> newReader() {
+    return key -> null;
+  }
+
+  /** Returns about what a value that was read from the store takes on the heap. */
+  long weightOf(Object value) {
+    return 0;
+  }
+
+  /** Returns a row's slot. If it has none yet, it gets what a {@link #newReader reader} found. */
+  final int slotWith(RowKey key, @Nullable Object stored) throws Exception {
+    int slot = reserve(key.code(), key.body(), SlotIndex.NONE);
+    lookups++;
+    if (loaded < rows.size()) {
+      adopt(slot, stored);
+      loaded = rows.size();
+    }
+    return slot;
+  }
+
+  /** Gives a new slot its stored value, and leaves it clean. */
+  void adopt(int slot, @Nullable Object stored) throws Exception {}
+
+  final long lookups() {
+    return lookups;
+  }
+
   /** Takes note of a commit. Any worker may call this. */
   void written(int slot, @Nullable Object value) {}
 
@@ -259,7 +309,7 @@ public abstract sealed class TableStore implements AutoCloseable
     return IntStream.range(0, rows.size()).filter(rows::isPresent).mapToObj(rows::key).toList();
   }
 
-  BTree newPartition(int slot) {
+  BTree newPartition(RowKey key) {
     return BTree.onHeap();
   }
 
@@ -285,6 +335,10 @@ public abstract sealed class TableStore implements AutoCloseable
   /** Gives a range of new slots their stored values, and leaves them clean. */
   abstract void load(int from, int to) throws Exception;
 
+  final SlotContent content() {
+    return content;
+  }
+
   final Rows rows() {
     return rows;
   }
@@ -294,20 +348,14 @@ public abstract sealed class TableStore implements AutoCloseable
     return rows.take(slot, Rows.DIRTY);
   }
 
-  /** Tells whether the slot was looked up since this was last asked. */
+  /** Tells whether the slot was found since it was added, or since this was last asked. */
   final boolean takeUsed(int slot) {
     return rows.take(slot, Rows.USED);
   }
 
   /** Drops the slots that fail the test, which sees each once and in order. */
   final void retain(IntPredicate keep) {
-    Rows kept = new Rows(rows.isPacked(), rows.size());
-    for (int slot = 0; slot < rows.size(); slot++) {
-      if (keep.test(slot)) {
-        kept.add(rows, slot);
-      }
-    }
-    rows = kept;
+    rows.retain(keep);
     loaded = rows.size();
     index.rebuild(rows);
   }
@@ -316,13 +364,14 @@ public abstract sealed class TableStore implements AutoCloseable
     return index.find(rows, code, body);
   }
 
-  private int findOrAdd(long code, @Nullable Object body) {
-    int slot = find(code, body);
-    if (slot == SlotIndex.NONE) {
-      misses++;
-      slot = rows.add(code, body);
-      index.enterLast(rows);
-    }
+  private boolean isSlot(int hint) {
+    return hint >= 0 && hint < rows.size();
+  }
+
+  private int add(long code, @Nullable Object body) {
+    misses++;
+    int slot = rows.add(code, body);
+    index.enterLast(rows);
     return slot;
   }
 

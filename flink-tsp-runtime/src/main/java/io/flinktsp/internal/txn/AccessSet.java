@@ -23,12 +23,16 @@ import org.jspecify.annotations.Nullable;
 final class AccessSet {
   static final int NONE = -1;
 
+  /** One in so many of the keys that nobody foresaw is shown to the predictor. It is a prime. */
+  private static final int LESSON_PERIOD = 61;
+
   final Catalog catalog;
   final Decision decision = new Decision();
   final Allowance allowance;
   final Writes writes = new Writes();
 
   private final TableStore[] stores;
+  private final KeyPredictor predictor;
 
   // The members are a stretch of these two. They are the bundle's and the wave's until the set
   // grows.
@@ -42,7 +46,14 @@ final class AccessSet {
   private @Nullable KeyIndex index;
   private long timestamp;
 
-  AccessSet(Catalog catalog, TableStore[] stores, Settings settings) {
+  // Where the transaction is, if it declares nothing.
+  private Bundle source = new Bundle(0, 0, 0);
+  private int sourceIndex;
+
+  private long unforeseen;
+
+  AccessSet(Catalog catalog, TableStore[] stores, Settings settings, KeyPredictor predictor) {
+    this.predictor = predictor;
     this.catalog = catalog;
     this.stores = stores;
     allowance = new Allowance(settings, decision);
@@ -52,7 +63,7 @@ final class AccessSet {
    * Starts on a transaction. References are stored only where they change, which spares the write
    * barrier.
    *
-   * @param growing whether it declares nothing, in which case no other transaction may be running
+   * @param growing whether it declares nothing, in which case no other may be using the stores
    */
   void open(Wave wave, int position, boolean growing) {
     Bundle bundle = wave.bundle(position);
@@ -66,6 +77,10 @@ final class AccessSet {
     firstSlot = wave.firstAccess(position);
     size = bundle.endKey(transaction) - firstKey;
     timestamp = bundle.timestamp(transaction);
+    if (growing && source != bundle) {
+      source = bundle;
+    }
+    sourceIndex = transaction;
     mayGrow = growing;
     hasGrown = false;
     writes.reset(size);
@@ -97,7 +112,7 @@ final class AccessSet {
   /** Returns the member with a key, which is added if the set may grow, or else NONE. */
   int memberOf(int table, long code, @Nullable Object body) {
     int member = find(table, code, body);
-    return member == NONE && mayGrow ? add(table, code, body) : member;
+    return member == NONE && mayGrow ? add(table, code, body, NONE) : member;
   }
 
   /** Returns the member of a hidden table that has the key of another member. */
@@ -111,6 +126,21 @@ final class AccessSet {
             ? keys.scan(firstKey, firstKey + size, table, code, body)
             : findIndexed(table, code, body);
     return key < 0 ? NONE : key - firstKey;
+  }
+
+  /** Returns the member whose key is known, or predicted, to be this very object, or else NONE. */
+  int findObject(int table, Object key) {
+    int found =
+        size <= KeyIndex.SCAN_LIMIT ? keys.scanObjects(firstKey, firstKey + size, table, key) : -1;
+    return found >= 0 ? found - firstKey : mayGrow ? addIfPredicted(table, key) : NONE;
+  }
+
+  /** Takes note of an immutable object that is a member's key. */
+  void noteObject(int member, Object key) {
+    keys.noteObject(firstKey + member, key);
+    if (mayGrow && ++unforeseen % LESSON_PERIOD == 0) {
+      predictor.learn(source, sourceIndex, tableIndex(member), key);
+    }
   }
 
   int tableIndex(int member) {
@@ -190,7 +220,26 @@ final class AccessSet {
     return index.find(firstKey + size, table, code, body);
   }
 
-  private int add(int table, long code, @Nullable Object body) {
+  private int addIfPredicted(int table, Object object) {
+    DeclaredKeys predicted = source.predictedKeys();
+    int key =
+        predicted == null
+            ? -1
+            : predicted.scanObjects(
+                source.firstPredicted(sourceIndex),
+                source.firstPredicted(sourceIndex + 1),
+                table,
+                object);
+    if (predicted == null || key < 0) {
+      return NONE;
+    }
+    int member = find(table, predicted.code(key), predicted.body(key));
+    return member != NONE
+        ? member
+        : add(table, predicted.code(key), predicted.body(key), predicted.hint(key));
+  }
+
+  private int add(int table, long code, @Nullable Object body, int hint) {
     BoundTable bound = catalog.get(table);
     if (!bound.isOrdered()) {
       allowance.takeRow(bound);
@@ -200,7 +249,7 @@ final class AccessSet {
     }
     makeRoom();
     try {
-      slots[size] = stores[table].slot(code, body);
+      slots[size] = stores[table].slot(code, body, hint);
     } catch (Exception e) {
       throw decision.interrupt(new AccessError(e));
     }

@@ -12,6 +12,7 @@ final class Allowance {
   private final Decision decision;
   private long rows;
   private long bytes;
+  private long allBytes;
 
   Allowance(Settings settings, Decision decision) {
     this.settings = settings;
@@ -35,8 +36,14 @@ final class Allowance {
     return settings.maxTransactionRows() - rows;
   }
 
+  /** Returns the bytes that all transactions so far have taken. */
+  long allBytes() {
+    return allBytes;
+  }
+
   void takeBytes(BoundTable table, long count) {
     bytes += count;
+    allBytes += count;
     if (bytes > settings.maxTransactionBytes()) {
       throw exceeded(
           "writes more bytes",

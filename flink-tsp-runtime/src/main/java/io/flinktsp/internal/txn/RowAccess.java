@@ -142,8 +142,18 @@ final class RowAccess {
 
   private int locateObject(int table, @Nullable Object key) {
     Object given = set.checkKey(table, key);
-    Object body = set.catalog.get(table).bodyOf(given);
-    return locate(table, RowKey.codeOf(given, body), body);
+    int known = set.findObject(table, given);
+    return known != AccessSet.NONE ? known : locateByBody(table, given);
+  }
+
+  private int locateByBody(int table, Object key) {
+    BoundTable bound = set.catalog.get(table);
+    Object body = bound.bodyOf(key);
+    int row = locate(table, RowKey.codeOf(key, body), body);
+    if (body != null && bound.hasImmutableKeys()) {
+      set.noteObject(row, key);
+    }
+    return row;
   }
 
   private int locate(int table, long code, @Nullable Object body) {

@@ -18,6 +18,7 @@ import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.Footprint;
 import io.flinktsp.internal.store.TableStore;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -39,7 +40,13 @@ public final class Worker implements AutoCloseable {
   private final Interpreter interpreter;
   private final OutputSizes sizes;
   private final Places places;
+  private final KeyPredictor predictor;
+  private final Serializers serializers;
   private final Supplier<String> atPosition = this::describe;
+
+  // Most workers never need these.
+  private @Nullable Prefetcher prefetcher;
+  private @Nullable OptimisticRun optimistic;
 
   // The transaction that is running.
   private @Nullable Wave currentWave;
@@ -48,16 +55,19 @@ public final class Worker implements AutoCloseable {
   /**
    * The definition and the serializers are for this worker alone, and the tables are the shard's.
    */
-  public Worker(Definition definition, Serializers serializers, TableStore[] tables) {
+  public Worker(
+      Definition definition, Serializers serializers, TableStore[] tables, KeyPredictor predictor) {
+    this.predictor = predictor;
     this.definition = definition;
     this.catalog = serializers.catalog();
     this.tables = tables;
     places = new Places(definition, serializers);
     routines = Routine.allOf(definition, serializers);
     splittable = new boolean[routines.length];
-    set = new AccessSet(catalog, tables, definition.settings());
+    set = new AccessSet(catalog, tables, definition.settings(), predictor);
     rows = new RowAccess(set);
     sizes = new OutputSizes(definition, serializers);
+    this.serializers = serializers;
     interpreter = new Interpreter(definition, set, rows, sizes);
   }
 
@@ -88,8 +98,15 @@ public final class Worker implements AutoCloseable {
 
   /** Runs the transactions from {@code from} up to {@code to}. */
   public void runAll(Wave wave, int from, int to) throws Exception {
-    for (int position = from; position < to; position++) {
-      run(wave, position, null);
+    if (prefetcher == null) {
+      prefetcher = new Prefetcher(serializers, tables);
+    }
+    for (int start = from; start < to; start += Prefetcher.TRANSACTIONS) {
+      int end = Math.min(to, start + Prefetcher.TRANSACTIONS);
+      prefetcher.fetch(wave, start, end);
+      for (int position = start; position < end; position++) {
+        run(wave, position, null);
+      }
     }
   }
 
@@ -100,22 +117,34 @@ public final class Worker implements AutoCloseable {
     if (wave.held().isSpent()) {
       return;
     }
-    Bundle bundle = wave.bundle(position);
-    Object event = bundle.event(wave.index(position));
-    long timestamp = bundle.timestamp(wave.index(position));
-    boolean late = false;
-    if (wave.hasLateEvents() && event instanceof LateEvent wrapper) {
-      event = wrapper.event();
-      timestamp = wrapper.timestamp();
-      late = true;
-    }
+
     enter(wave, position);
     try {
-      interpreter.run(
-          wave, position, new Call(routines[bundle.input()], event, timestamp, late), listed);
+      interpreter.run(wave, position, callAt(wave, position), listed);
     } catch (Exception | Error fatal) {
       Places.attach(fatal, atPosition);
       throw fatal;
+    } finally {
+      activity.exit();
+    }
+  }
+
+  /** Call on the shard's own thread, before the first {@link #runOptimistically}. */
+  public void openOverlays() {
+    if (optimistic == null) {
+      optimistic = new OptimisticRun(definition, catalog, tables, sizes, predictor);
+    }
+  }
+
+  /** See {@link OptimisticRun#run}. Call while nothing is committed. */
+  public @Nullable Footprint runOptimistically(Wave draft, int position)
+      throws InterruptedException {
+    if (draft.held().isSpent()) {
+      return null;
+    }
+    enter(draft, position);
+    try {
+      return requireNonNull(optimistic).run(draft, position, callAt(draft, position));
     } finally {
       activity.exit();
     }
@@ -132,8 +161,7 @@ public final class Worker implements AutoCloseable {
     }
   }
 
-  /** Tells whether an input's transactions have to run with no other beside them. */
-  public boolean runsAlone(int input) {
+  public boolean declaresNothing(int input) {
     return routines[input].declaresNothing;
   }
 
@@ -244,6 +272,19 @@ public final class Worker implements AutoCloseable {
   @Override
   public void close() throws Exception {
     openSteps.close();
+  }
+
+  private Call callAt(Wave wave, int position) {
+    Bundle bundle = wave.bundle(position);
+    Object event = bundle.event(wave.index(position));
+    long timestamp = bundle.timestamp(wave.index(position));
+    boolean late = false;
+    if (wave.hasLateEvents() && event instanceof LateEvent wrapper) {
+      event = wrapper.event();
+      timestamp = wrapper.timestamp();
+      late = true;
+    }
+    return new Call(routines[bundle.input()], event, timestamp, late);
   }
 
   private void enter(Wave wave, int position) {

@@ -91,6 +91,26 @@ class BTreeTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 3, 6, 20})
+  void keysMayShareAnyPrefixAndBeginOneAnother(int sharedBytes) {
+    Random random = new Random(sharedBytes);
+    NavigableMap<byte[], Object> model = new TreeMap<>(KeyRange::compare);
+    OrderedRows rows = BTree.onHeap();
+    for (int step = 0; step < 20_000; step++) {
+      byte[] key = anyKey(random, sharedBytes);
+      assertThat(rows.get(key)).isEqualTo(model.get(key));
+      RowCursor next = rows.cursor(KeyRange.ALL.startingAt(key), false);
+      assertThat(next.next() ? next.key() : null).isEqualTo(model.ceilingKey(key));
+
+      boolean puts = model.isEmpty() || random.nextInt(10) < (step % 5_000 < 2_000 ? 8 : 1);
+      byte[] changed = puts ? key : requireNonNullElse(model.ceilingKey(key), model.firstKey());
+      Object value = puts ? step : null;
+      model.compute(changed, (same, old) -> value);
+      rows = rows.with(changed, value, 4);
+    }
+  }
+
   @Test
   void aPageOfRowsAndAWriteTouchFewPagesOfALargePartition() throws Exception {
     TableStore table = open(1_000);
@@ -135,6 +155,15 @@ class BTreeTest {
     table.save();
 
     assertThat(storedKeys()).hasSizeBetween(100, 300).contains(4_900L, 4_999L);
+  }
+
+  private static byte[] anyKey(Random random, int sharedBytes) {
+    int shared = random.nextInt(30) == 0 ? random.nextInt(sharedBytes + 1) : sharedBytes;
+    byte[] key = new byte[1 + shared + random.nextInt(12)];
+    for (int at = 1 + shared; at < key.length; at++) {
+      key[at] = (byte) (random.nextInt(4) == 0 ? -random.nextInt(1, 3) : 0);
+    }
+    return key;
   }
 
   private void assertSameRange(OrderedRows rows, NavigableMap<Long, Object> model, Random random) {

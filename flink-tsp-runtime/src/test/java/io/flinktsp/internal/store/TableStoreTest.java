@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,6 +63,46 @@ class TableStoreTest {
         assertEquals(model, stored);
       }
     }
+  }
+
+  @Test
+  void aTableThatExpiresReadsFewOfTheRowsThatItLacksAndFindsAllThatItHas() throws Exception {
+    long lifetime = 5_000;
+    long[] now = {0};
+    LongStream.range(-lifetime, 0).forEach(id -> stored.put(new RowKey(id, null), id));
+    TableStore cache =
+        new CachedTable(
+            SlotContent.OBJECTS, store, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
+    cache.expire(issued -> (Long) issued < now[0] - lifetime);
+    SplittableRandom random = new SplittableRandom(1);
+    int readsOfNewRows = 0;
+    for (; now[0] < 10 * lifetime; now[0]++) {
+      loaded.clear();
+      int slot = cache.slot(now[0], null);
+      readsOfNewRows += now[0] > 2 * lifetime ? loaded.size() : 0;
+      assertEquals(null, cache.value(slot));
+      cache.write(slot, now[0]);
+      long earlier = now[0] - random.nextLong(lifetime);
+      assertEquals(earlier, cache.value(cache.slot(earlier, null)));
+      cache.trim();
+    }
+
+    assertThat(readsOfNewRows).isLessThan(400);
+    assertThat(stored).hasSizeLessThan(2 * (int) lifetime);
+  }
+
+  @Test
+  void rowsThatAreUsedAgainOutlastThoseThatAreNot() throws Exception {
+    TableStore cache =
+        new CachedTable(
+            SlotContent.NUMBERS, store, new CacheLimits(100, Long.MAX_VALUE, value -> 0));
+    for (long cold = 100; cold < 3_000; cold++) {
+      cache.slot(cold, null);
+      cache.slot(cold < 1_000 ? cold : cold % 10, null);
+      cache.trim();
+    }
+
+    assertThat(loaded.stream().filter(key -> key.code() < 10)).hasSizeBetween(10, 20);
   }
 
   @Test

@@ -10,7 +10,6 @@ import io.flinktsp.internal.window.Regrouping;
 import io.flinktsp.internal.window.WindowSpec;
 import io.flinktsp.internal.window.WindowStore;
 import io.flinktsp.internal.window.hybrid.HybridMemory;
-import io.flinktsp.internal.window.kpa.KernelChoice;
 import io.flinktsp.internal.window.kpa.KpaSorter;
 import java.util.List;
 import java.util.concurrent.ScheduledFuture;
@@ -68,8 +67,7 @@ final class StoreOperator<K, O> extends AbstractStreamOperator<O>
     budget = new ManagedBudget(this, plan.name());
     memory = HybridMemory.open(settings.hbm(), budget.bytes());
     coprocessor = settings.joinPool(poolId(), getUserCodeClassloader());
-    KpaSorter sorter =
-        new KpaSorter(memory.arrays(), KernelChoice.FASTEST, coprocessor, settings.workersHere());
+    KpaSorter sorter = new KpaSorter(memory.arrays(), coprocessor, settings.workersHere());
 
     SerializerConfig config = getExecutionConfig().getSerializerConfig();
     MetricGroup metrics = getMetricGroup().addGroup("tsp").addGroup("window");

@@ -20,33 +20,29 @@ public final class KpaSorter implements AutoCloseable {
 
   private final Kpa scratch;
   private final @Nullable Coprocessor coprocessor;
-  private final Kernel[] kernels;
+  private final RadixSort[] sorts;
   private final int pairsPerWorker;
 
   /** Makes a sorter that works on the calling thread alone. */
   public KpaSorter(Allocator allocator) {
-    this(allocator, KernelChoice.FASTEST, null, 1);
+    this(allocator, null, 1);
   }
 
   /**
    * Makes a sorter that uses up to so many workers of the coprocessor, which stays the caller's.
    */
-  public KpaSorter(
-      Allocator allocator, KernelChoice choice, @Nullable Coprocessor coprocessor, int workers) {
-    this(allocator, choice, coprocessor, workers, PAIRS_PER_WORKER);
+  public KpaSorter(Allocator allocator, @Nullable Coprocessor coprocessor, int workers) {
+    this(allocator, coprocessor, workers, PAIRS_PER_WORKER);
   }
 
   KpaSorter(
-      Allocator allocator,
-      KernelChoice choice,
-      @Nullable Coprocessor coprocessor,
-      int workers,
-      int pairsPerWorker) {
+      Allocator allocator, @Nullable Coprocessor coprocessor, int workers, int pairsPerWorker) {
+
     this.coprocessor = coprocessor;
     this.pairsPerWorker = pairsPerWorker;
     scratch = new Kpa(allocator, Impact.URGENT);
-    kernels = new Kernel[workers];
-    Arrays.setAll(kernels, worker -> choice.create());
+    sorts = new RadixSort[workers];
+    Arrays.setAll(sorts, worker -> new RadixSort());
   }
 
   /** Sort: orders the KPA's pairs in place. */
@@ -56,20 +52,20 @@ public final class KpaSorter implements AutoCloseable {
     long spare = scratchFor(size);
     int chunks = workersFor(size);
     if (chunks == 1) {
-      kernels[0].sort(pairs, spare, size);
+      sorts[0].sort(pairs, spare, size);
     } else {
       int[] bounds = new int[chunks + 1];
       Arrays.setAll(bounds, chunk -> share(size, chunk, chunks));
       runAll(
           chunks,
           (worker, chunk) ->
-              kernels[worker].sort(
+              sorts[worker].sort(
                   Pairs.at(pairs, bounds[chunk]),
                   Pairs.at(spare, bounds[chunk]),
                   bounds[chunk + 1] - bounds[chunk]));
       mergeRuns(pairs, spare, bounds);
     }
-    // A kernel does not count its passes. Most inputs take about two each way.
+    // The radix sort does not count its passes. Most inputs take about two each way.
     kpa.reportTraffic(4L * size);
     scratch.reportTraffic(2L * size);
   }
@@ -173,7 +169,7 @@ public final class KpaSorter implements AutoCloseable {
   }
 
   private int workersFor(int size) {
-    return Math.max(1, Math.min(kernels.length, size / pairsPerWorker));
+    return Math.max(1, Math.min(sorts.length, size / pairsPerWorker));
   }
 
   private static int share(int size, int part, int parts) {

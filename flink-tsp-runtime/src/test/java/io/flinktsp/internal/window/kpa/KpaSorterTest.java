@@ -5,22 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinktsp.internal.coprocessor.Coprocessor;
 import io.flinktsp.internal.window.kpa.Samples.Pair;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class KpaSorterTest {
   private static final Comparator<Pair> BY_KEY = Comparator.comparingLong(Pair::key);
 
-  /** Around a vector, the limit of insertion, a network's block and the vector kernel's chunk. */
+  /** Around the limit of insertion, the widest digit, and what counts as fitting the cache. */
   private static final int[] SIZES = {
     0, 1, 2, 3, 4, 5, 8, 9, 23, 24, 25, 63, 64, 65, 500, 2047, 2048, 2049, 16_383, 16_384, 16_385
   };
@@ -36,10 +31,9 @@ class KpaSorterTest {
     assertThat(allocator.usedBytes()).isZero();
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void sortsAsAStableSortDoes(KernelChoice choice) {
-    try (KpaSorter sorter = new KpaSorter(allocator, choice, null, 1)) {
+  @Test
+  void sortsAsAStableSortDoes() {
+    try (KpaSorter sorter = new KpaSorter(allocator, null, 1)) {
       for (ToLongFunction<Random> keys : Samples.KEYS) {
         for (int size : SIZES) {
           checkSort(sorter, Samples.pairs(random, keys, size));
@@ -49,10 +43,9 @@ class KpaSorterTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void sortsWhatIsAlreadyInOrderOrReversed(KernelChoice choice) {
-    try (KpaSorter sorter = new KpaSorter(allocator, choice, null, 1)) {
+  @Test
+  void sortsWhatIsAlreadyInOrderOrReversed() {
+    try (KpaSorter sorter = new KpaSorter(allocator, null, 1)) {
       for (ToLongFunction<Random> keys : Samples.KEYS) {
         List<Pair> pairs = Samples.pairs(random, keys, 300);
         checkSort(sorter, sorted(pairs));
@@ -61,11 +54,10 @@ class KpaSorterTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void sortsAlikeOnAnyNumberOfWorkers(KernelChoice choice) {
+  @Test
+  void sortsAlikeOnAnyNumberOfWorkers() {
     for (int workers : new int[] {2, 3, 5, 8}) {
-      try (KpaSorter sorter = new KpaSorter(allocator, choice, coprocessor, workers, 16)) {
+      try (KpaSorter sorter = new KpaSorter(allocator, coprocessor, workers, 16)) {
         for (ToLongFunction<Random> keys : Samples.KEYS) {
           for (int size : new int[] {0, 31, 32, 33, 129, 3001}) {
             checkSort(sorter, Samples.pairs(random, keys, size));
@@ -85,8 +77,7 @@ class KpaSorterTest {
         to = Math.min(all.size(), from + Math.max(0, random.nextInt(150) - 30));
         inputs.add(Samples.kpaOf(allocator, sorted(all.subList(from, to))));
       }
-      try (KpaSorter sorter =
-              new KpaSorter(allocator, KernelChoice.RADIX, coprocessor, 1 + round % 4, 16);
+      try (KpaSorter sorter = new KpaSorter(allocator, coprocessor, 1 + round % 4, 16);
           Kpa merged = new Kpa(allocator, Impact.URGENT)) {
         sorter.merge(inputs, merged);
 
@@ -94,30 +85,6 @@ class KpaSorterTest {
       }
       inputs.forEach(Kpa::close);
     }
-  }
-
-  @Test
-  void theRaceFollowsWhicheverKernelIsFasterNow() {
-    AtomicLong clock = new AtomicLong();
-    long[] nanos = {100, 300};
-    int[] runs = new int[2];
-    Kernel[] kernels = new Kernel[2];
-    Arrays.setAll(
-        kernels,
-        kernel ->
-            (pairs, scratch, size) -> {
-              runs[kernel]++;
-              clock.addAndGet(nanos[kernel]);
-            });
-    Kernel race = new RacingKernel(kernels[0], kernels[1], clock::get);
-
-    IntStream.range(0, 5000).forEach(i -> race.sort(0, 0, 10));
-    assertThat(runs[1]).isBetween(1, 50);
-
-    nanos[1] = 50;
-    Arrays.fill(runs, 0);
-    IntStream.range(0, 5000).forEach(i -> race.sort(0, 0, 10));
-    assertThat(runs[0]).isBetween(1, 300);
   }
 
   private void checkSort(KpaSorter sorter, List<Pair> pairs) {

@@ -4,11 +4,12 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A radix sort that looks only at the bits in which keys differ. If a few digits cover those, it
- * goes from the lowest up. Otherwise it splits by the highest, which leaves wide keys in buckets so
- * small that their other digits are never read.
+ * Sorts pairs by signed key on one thread, and equal keys keep their order. It looks only at the
+ * bits in which keys differ. If a few digits cover those, it goes from the lowest up. Otherwise it
+ * splits by the highest, which leaves wide keys in buckets so small that their other digits are
+ * never read.
  */
-final class RadixKernel implements Kernel {
+final class RadixSort {
   private static final int INSERTION_LIMIT = 24;
 
   /**
@@ -24,8 +25,8 @@ final class RadixKernel implements Kernel {
   /** Counts for each depth of splitting. A split uses up at least one bit. */
   private final int[] @Nullable [] counts = new int[Long.SIZE + 1][];
 
-  @Override
-  public void sort(long pairs, long scratch, int size) {
+  /** Sorts the pairs in place, and may overwrite as many at {@code scratch}. */
+  void sort(long pairs, long scratch, int size) {
     sort(pairs, scratch, size, pairs, 0);
   }
 
