@@ -16,6 +16,7 @@
     <module>flink-tsp-api</module>
     <module>flink-tsp-runtime</module>
     <module>flink-tsp-connectors</module>
+    <module>flink-tsp-sql</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

@@ -84,6 +84,12 @@
       <version>3.7</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.33.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

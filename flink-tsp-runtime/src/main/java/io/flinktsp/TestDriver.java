@@ -189,8 +189,8 @@ public final class TestDriver implements AutoCloseable {
       return build(new Configuration());
     }
 
-    /** Builds the driver as if in a job with this configuration. */
-    TestDriver build(Configuration job) {
+    /** The same, as if in a job with this configuration, which may register serializers. */
+    public TestDriver build(Configuration job) {
       SerializerConfig config = new ExecutionConfig().getSerializerConfig();
       config.configure(job, Thread.currentThread().getContextClassLoader());
       return new TestDriver(draft.check(job, draft.reads()), config);

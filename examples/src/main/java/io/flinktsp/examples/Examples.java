@@ -6,6 +6,7 @@ import io.flinktsp.examples.dataflows.DataflowCommand;
 import io.flinktsp.examples.ledger.LedgerCommand;
 import io.flinktsp.examples.local.MainCommand;
 import io.flinktsp.examples.payments.PaymentsCommand;
+import io.flinktsp.examples.sql.SqlCommand;
 import io.flinktsp.examples.tpcc.TpccCommand;
 import io.flinktsp.examples.windows.PipelineCommand;
 import io.flinktsp.examples.workloads.WorkloadCommand;
@@ -27,6 +28,7 @@ import picocli.CommandLine.ExitCode;
       WorkloadCommand.Toll.class,
       PaymentsCommand.class,
       TpccCommand.class,
+      SqlCommand.class,
       DataflowCommand.Show.class,
       DataflowCommand.Routing.class,
       DataflowCommand.Seats.class,

@@ -127,7 +127,7 @@ final class Charts {
 
   private static Color color(Series series) {
     return switch (series.system()) {
-      case TSP, TSP_2_SHARDS, TSP_1_WORKER, TSP_DECLARED -> LIBRARY;
+      case TSP, TSP_2_SHARDS, TSP_1_WORKER, TSP_DECLARED, TSP_SQL -> LIBRARY;
       case HAND_WRITTEN, HAND_BATCHED -> SAFE;
       default -> UNSAFE;
     };
@@ -136,7 +136,7 @@ final class Charts {
   private static Color lineColor(Contender system) {
     return switch (system) {
       case TSP -> LIBRARY;
-      case TSP_2_SHARDS, TSP_1_WORKER, TSP_DECLARED -> new Color(0x56b4e9);
+      case TSP_2_SHARDS, TSP_1_WORKER, TSP_DECLARED, TSP_SQL -> new Color(0x56b4e9);
       case NOOP, LOOP -> Color.BLACK;
       case UNSAFE_MAP -> new Color(0x888888);
       case HAND_WRITTEN -> SAFE;

@@ -13,6 +13,7 @@ import static io.flinktsp.benchmarks.trial.Contender.TSP;
 import static io.flinktsp.benchmarks.trial.Contender.TSP_1_WORKER;
 import static io.flinktsp.benchmarks.trial.Contender.TSP_2_SHARDS;
 import static io.flinktsp.benchmarks.trial.Contender.TSP_DECLARED;
+import static io.flinktsp.benchmarks.trial.Contender.TSP_SQL;
 import static io.flinktsp.benchmarks.trial.Contender.UNSAFE_MAP;
 
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -42,7 +43,7 @@ public enum Case {
   WIDE(TSP, TSP_2_SHARDS, UNSAFE_MAP, HAND_BATCHED),
   ROCKSDB(TSP, HAND_BATCHED),
   COSTLY(TSP, TSP_2_SHARDS, UNSAFE_MAP, HAND_BATCHED),
-  TYPED(TSP, UNSAFE_MAP, HAND_BATCHED, POSTGRES),
+  TYPED(TSP, TSP_SQL, UNSAFE_MAP, HAND_BATCHED, POSTGRES),
   RETRIES(TSP, UNSAFE_MAP),
   UNDECLARED(TSP, TSP_DECLARED),
   UNDECLARED_COSTLY(TSP, TSP_1_WORKER),
@@ -79,7 +80,7 @@ public enum Case {
           case UNDECLARED, UNDECLARED_COSTLY ->
               system == TSP_DECLARED
                   || system == HAND_WRITTEN
-                  || TYPED.usualSystems.contains(system);
+                  || (system != TSP_SQL && TYPED.usualSystems.contains(system));
           case TYPED -> system == TSP_2_SHARDS || system == HAND_WRITTEN;
           default -> CHEAP.usualSystems.contains(system);
         };

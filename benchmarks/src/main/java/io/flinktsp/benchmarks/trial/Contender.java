@@ -11,6 +11,9 @@ public enum Contender {
   TSP_2_SHARDS,
   TSP_1_WORKER,
   TSP_DECLARED,
+
+  /** The library, with its tables and its transaction written in SQL. */
+  TSP_SQL,
   NOOP,
   UNSAFE_MAP,
   HAND_WRITTEN,

@@ -5,6 +5,7 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.benchmarks.baselines.Baselines;
 import io.flinktsp.benchmarks.sql.Client;
 import io.flinktsp.benchmarks.sql.PostgresTransfers;
+import io.flinktsp.benchmarks.transfers.SqlTransfers;
 import io.flinktsp.benchmarks.transfers.Transfer;
 import io.flinktsp.benchmarks.transfers.Transfers;
 import io.flinktsp.examples.workloads.Workload;
@@ -35,6 +36,7 @@ record TypedRequests(Transfers transfers, boolean declared) implements Requests<
     return switch (system) {
       case TSP, TSP_1_WORKER, TSP_2_SHARDS -> ofLibrary(events, declared);
       case TSP_DECLARED -> ofLibrary(events, true);
+      case TSP_SQL -> List.of(SqlTransfers.outcomes(events));
       case NOOP -> List.of();
       case UNSAFE_MAP -> List.of(Baselines.unsafeMap(events, transfers));
       case HAND_WRITTEN -> List.of(Baselines.handWritten(events, transfers));

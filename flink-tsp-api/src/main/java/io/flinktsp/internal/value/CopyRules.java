@@ -66,7 +66,7 @@ final class CopyRules {
    */
   private Predicate<Object> immutableTest(TypeInformation<?> type) {
     Class<?> typeClass = type.getTypeClass();
-    if (immutability.holdsForAll(typeClass)) {
+    if (type instanceof Columnar || immutability.holdsForAll(typeClass)) {
       return ALWAYS;
     }
     if (type instanceof GenericTypeInfo) {

@@ -50,17 +50,23 @@ public final class Handles {
       Constructor<?> constructor, List<Function<Object, @Nullable Object>> arguments) {
     constructor.setAccessible(true);
     try {
-      return functionOf(
-          MethodHandles.permuteArguments(
-              MethodHandles.filterArguments(
-                  erased(MethodHandles.lookup().unreflectConstructor(constructor)),
-                  0,
-                  arguments.stream().map(APPLY::bindTo).toArray(MethodHandle[]::new)),
-              MethodType.genericMethodType(1),
-              new int[arguments.size()]));
+      return call(MethodHandles.lookup().unreflectConstructor(constructor), arguments);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(constructor + " cannot be called", e);
     }
+  }
+
+  /** The same for any method handle that returns something. */
+  public static Function<Object, @Nullable Object> call(
+      MethodHandle target, List<Function<Object, @Nullable Object>> arguments) {
+    return functionOf(
+        MethodHandles.permuteArguments(
+            MethodHandles.filterArguments(
+                erased(target),
+                0,
+                arguments.stream().map(APPLY::bindTo).toArray(MethodHandle[]::new)),
+            MethodType.genericMethodType(1),
+            new int[arguments.size()]));
   }
 
   /** Returns the sum of one or more measures. */

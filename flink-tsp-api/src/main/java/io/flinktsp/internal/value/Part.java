@@ -38,8 +38,16 @@ public record Part(
     TypeInformation<?> type,
     @Nullable Function<Object, @Nullable Object> getter,
     @Nullable Function<Object, Iterable<?>> elements) {
-  /** Returns the parts of a type, or null unless it is a composite type of Flink's core. */
+  /**
+   * Returns the parts of a type, or null unless it is {@link Columnar} or a composite type of
+   * Flink's core.
+   */
   public static @Nullable List<Part> allOf(TypeInformation<?> type) {
+    if (type instanceof Columnar row) {
+      return IntStream.range(0, row.names().size())
+          .mapToObj(i -> one("." + row.names().get(i), row.typeAt(i), value -> row.get(value, i)))
+          .toList();
+    }
     // A subclass from elsewhere, such as Avro's kind of POJO, has a serializer of its own.
     if (!type.getClass().getPackageName().equals(PojoTypeInfo.class.getPackageName())) {
       return null;

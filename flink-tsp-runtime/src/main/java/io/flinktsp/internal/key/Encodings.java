@@ -1,6 +1,7 @@
 package io.flinktsp.internal.key;
 
 import io.flinktsp.internal.type.KryoCause;
+import io.flinktsp.internal.value.Columnar;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -44,6 +45,9 @@ final class Encodings {
     }
     if (type instanceof DerivedKeyType derived) {
       return derived.encoding(path);
+    }
+    if (type instanceof Columnar row) {
+      return ofColumns(row, path);
     }
     // By name, since a job that uses neither Avro nor SQL need not have their classes.
     if (type.getClass().getName().startsWith("org.apache.flink.formats.avro.")) {
@@ -132,6 +136,21 @@ final class Encodings {
       return array.getComponentInfo();
     }
     return type instanceof ObjectArrayTypeInfo<?, ?> array ? array.getComponentInfo() : null;
+  }
+
+  private static Encoding ofColumns(Columnar type, KeyPath path) {
+    List<String> names = type.names();
+    return new CompositeEncoding(
+        IntStream.range(0, names.size())
+            .mapToObj(
+                column ->
+                    new CompositeEncoding.Component(
+                        names.get(column),
+                        column,
+                        of(type.typeAt(column), path.field(names.get(column))),
+                        key -> type.get(key, column)))
+            .toList(),
+        type::make);
   }
 
   private static Encoding ofTuple(TupleTypeInfo<?> type, KeyPath path) {

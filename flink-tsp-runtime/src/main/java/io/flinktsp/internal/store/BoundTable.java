@@ -6,6 +6,7 @@ import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.key.RowKey;
+import io.flinktsp.internal.value.Columnar;
 import io.flinktsp.internal.value.Immutability;
 import java.time.Duration;
 import java.util.Arrays;
@@ -46,7 +47,8 @@ public final class BoundTable {
     keyCodec = KeyCodec.of(table);
     components = new KeyComponents(table, keyCodec);
     keyClass = table.keyType().getTypeClass();
-    hasImmutableKeys = new Immutability().holdsForAll(keyClass);
+    hasImmutableKeys =
+        table.keyType() instanceof Columnar || new Immutability().holdsForAll(keyClass);
     expiry = table.expiry().orElse(null);
     defaultValue = table.defaultValue().orElse(null);
     hasChecks = !table.isOrdered() && (!sizes.isFixed() || table.hasInvariants());

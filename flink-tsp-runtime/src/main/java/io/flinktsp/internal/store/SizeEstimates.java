@@ -3,6 +3,7 @@ package io.flinktsp.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
+import io.flinktsp.internal.value.Columnar;
 import io.flinktsp.internal.value.Handles;
 import io.flinktsp.internal.value.Part;
 import io.flinktsp.internal.value.Wrapper;
@@ -20,6 +21,7 @@ import java.util.UUID;
 import java.util.function.ToLongFunction;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
+import org.apache.flink.api.common.typeinfo.LocalTimeTypeInfo;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -77,17 +79,20 @@ final class SizeEstimates {
       return new LikeTheFirst(
           typeClass, ValueSizes.exact((TypeSerializer<Object>) type.createSerializer(config)));
     }
-    boolean isFlinks = type instanceof BasicTypeInfo || type instanceof EnumTypeInfo;
+    boolean isFlinks =
+        type instanceof BasicTypeInfo
+            || type instanceof EnumTypeInfo
+            || type instanceof LocalTimeTypeInfo;
     long length = isFlinks ? type.createSerializer(config).getLength() : -1;
     return value -> length >= 0 && typeClass.isInstance(value) ? length : UNKNOWN;
   }
 
-  /** Only a POJO's fields are sure to take null, and its subclasses have other serializers. */
+  /** Only columns and a POJO's fields are sure to take null. A subclass has another serializer. */
   private static ToLongFunction<Object> ofParts(
       TypeInformation<?> type, List<Part> parts, SerializerConfig config) {
     Class<?> typeClass = type.getTypeClass();
     boolean isPojo = type instanceof PojoTypeInfo;
-    long ofNull = isPojo ? 1 : UNKNOWN;
+    long ofNull = isPojo || type instanceof Columnar ? 1 : UNKNOWN;
     List<ToLongFunction<Object>> terms = new ArrayList<>();
     terms.add(
         isPojo ? whole -> whole.getClass() == typeClass ? 1 : UNKNOWN : whole -> LENGTH_BYTES);

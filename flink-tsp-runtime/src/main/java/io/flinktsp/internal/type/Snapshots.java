@@ -62,6 +62,9 @@ public final class Snapshots {
    * this reads their stored forms, which Flink has to keep.
    */
   public static Structure structureOf(TypeSerializerSnapshot<?> snapshot) {
+    if (snapshot instanceof Structured known) {
+      return known.structure();
+    }
     String kind = snapshot.getClass().getSimpleName().replaceFirst("(Serializer)?Snapshot$", "");
     if (snapshot instanceof CompositeTypeSerializerSnapshot<?, ?> composite) {
       return Structure.of(

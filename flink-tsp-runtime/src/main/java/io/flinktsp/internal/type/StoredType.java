@@ -72,13 +72,19 @@ public final class StoredType {
     return Snapshots.structureOf(serializer.snapshotConfiguration()).canRead(structure);
   }
 
-  /** Tells whether Flink's rules of evolution lead from this type to the serializer's. */
-  public boolean evolvesTo(TypeSerializer<Object> serializer) {
-    return missingClass().isEmpty()
-        && !serializer
-            .snapshotConfiguration()
-            .resolveSchemaCompatibility(Snapshots.fromBytes(snapshot))
-            .isIncompatible();
+  /**
+   * Returns a reader of these bytes, if Flink's rules of evolution lead from this type to the
+   * serializer's, and else null. The snapshot that has judged that also makes the reader, so it may
+   * have that convert what it reads.
+   */
+  public @Nullable TypeSerializer<Object> evolvedTo(TypeSerializer<Object> serializer) {
+    if (missingClass().isPresent()) {
+      return null;
+    }
+    TypeSerializerSnapshot<Object> stored = Snapshots.fromBytes(snapshot);
+    return serializer.snapshotConfiguration().resolveSchemaCompatibility(stored).isIncompatible()
+        ? null
+        : stored.restoreSerializer();
   }
 
   /** Returns Flink's reader of these bytes, which makes objects of today's classes. */

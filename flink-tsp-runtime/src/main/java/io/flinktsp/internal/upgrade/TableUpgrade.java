@@ -17,6 +17,7 @@ import io.flinktsp.internal.store.HiddenTables;
 import io.flinktsp.internal.store.PageFormat;
 import io.flinktsp.internal.store.RowSink;
 import io.flinktsp.internal.type.VarInts;
+import io.flinktsp.internal.value.Columnar;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -238,7 +239,9 @@ public final class TableUpgrade {
     return ValueUpgrade.difference(stored.values(), table.table().valueType(), config)
         + (hidden
             ? " Keep that type readable, or rewrite the savepoint without the table."
-            : " Declare a migration from that type with Table.withMigration.");
+            : table.table().valueType() instanceof Columnar
+                ? " A new column needs a default or must take NULL, and a column's type can only widen."
+                : " Declare a migration from that type with Table.withMigration.");
   }
 
   private String name() {

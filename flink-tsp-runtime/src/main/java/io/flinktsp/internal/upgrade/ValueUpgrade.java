@@ -65,8 +65,9 @@ final class ValueUpgrade {
       StoredType stored, TypeInformation<?> type, SerializerConfig config) {
     TypeSerializer<Object> serializer = serializerOf(type, config);
     Structure structure = Snapshots.structureOf(serializer.snapshotConfiguration());
+    TypeSerializer<Object> reader = stored.evolvedTo(serializer);
     // Flink would read a nested generic record by its old schema, and write it by the new one.
-    if (!stored.evolvesTo(serializer)
+    if (reader == null
         || !stored.structure().partsOfKind(Structure.GENERIC_RECORD).stream()
             .allMatch(structure.partsOfKind(Structure.GENERIC_RECORD)::contains)) {
       return null;
@@ -75,7 +76,7 @@ final class ValueUpgrade {
         structure.kind().equals(Structure.GENERIC_RECORD)
             ? AvroTypes.resolverTo(type)::apply
             : value -> value;
-    return new ValueUpgrade(stored, Kind.FROM_STORED_CLASS, stored.restoreSerializer(), conversion);
+    return new ValueUpgrade(stored, Kind.FROM_STORED_CLASS, reader, conversion);
   }
 
   /** Returns the way for a type whose user cannot declare a migration, or null if there is none. */
