@@ -5,22 +5,25 @@ import io.flinktsp.examples.workloads.Results;
 import java.math.BigDecimal;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /** The {@link Transfers} with no ids, written in SQL. */
 public final class SqlTransfers {
   private static final Account.Key NOBODY = new Account.Key("", "");
+
+  private static final String PARAMETERS =
+      "n BIGINT, from_bank STRING, from_number STRING, to_bank STRING, to_number STRING, amount DECIMAL(18,2), ts TIMESTAMP_LTZ(3)";
 
   private static final String ACCOUNTS =
       """
@@ -32,8 +35,7 @@ public final class SqlTransfers {
 
   private static final String TRANSFER =
       """
-      CREATE TABLE bank.`default`.transfer (
-        n BIGINT, from_bank STRING, from_number STRING, to_bank STRING, to_number STRING, amount DECIMAL(18,2), ts TIMESTAMP_LTZ(3))
+      CREATE TABLE bank.`default`.transfer (%s)
       WITH ('transaction' = '
         UPDATE accounts SET balance = balance - :amount, bookings = bookings + 1, counterparty = :to_number
           WHERE bank = :from_bank AND number = :from_number;
@@ -48,33 +50,39 @@ public final class SqlTransfers {
 
   /** Returns the outcomes. Of its transfer, each has only the index. */
   public static DataStream<Outcome<Transfer, Long>> outcomes(DataStream<Transfer> transfers) {
-    StreamExecutionEnvironment env = transfers.getExecutionEnvironment();
-    StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+    StreamTableEnvironment tables =
+        StreamTableEnvironment.create(transfers.getExecutionEnvironment());
     LogicalType text = VarCharType.STRING_TYPE;
-    tables.createTemporaryView(
-        "transfers",
-        transfers.map(
-            SqlTransfers::toRow,
-            InternalTypeInfo.ofFields(
-                new BigIntType(), text, text, text, text, new DecimalType(18, 2))),
-        Schema.newBuilder()
-            .columnByMetadata("rowtime", "TIMESTAMP_LTZ(3)")
-            .watermark("rowtime", "SOURCE_WATERMARK()")
-            .build());
-    Tap tap = new Tap();
-    tables.registerCatalog("tap", tap);
+    Streams streams =
+        new Streams(
+            "streams",
+            transfers.map(
+                SqlTransfers::toRow,
+                InternalTypeInfo.ofFields(
+                    new BigIntType(),
+                    text,
+                    text,
+                    text,
+                    text,
+                    new DecimalType(18, 2),
+                    new LocalZonedTimestampType(3))));
+    tables.registerCatalog(streams.getName(), streams);
+    tables.useCatalog(streams.getName());
     tables.executeSql(
-        "CREATE TABLE tap.`default`.answers (n BIGINT, payer DECIMAL(18,2), payee DECIMAL(18,2), bookings BIGINT, status STRING)");
+        "CREATE TABLE transfers (" + PARAMETERS + ", WATERMARK FOR ts AS SOURCE_WATERMARK())");
+    tables.executeSql(
+        "CREATE TABLE answers (n BIGINT, payer DECIMAL(18,2), payee DECIMAL(18,2), bookings BIGINT, status STRING)");
     tables.executeSql("CREATE CATALOG bank WITH ('type' = 'tsp')");
     tables.executeSql(ACCOUNTS);
-    tables.executeSql(TRANSFER);
+    tables.executeSql(TRANSFER.formatted(PARAMETERS));
     tables
         .createStatementSet()
         .addInsertSql("INSERT INTO bank.`default`.transfer SELECT * FROM transfers")
         .addInsertSql(
-            "INSERT INTO tap.`default`.answers SELECT n, payer, payee, bookings, status FROM bank.`default`.`transfer$outcomes`")
+            "INSERT INTO answers SELECT n, payer, payee, bookings, status FROM bank.`default`.`transfer$outcomes`")
         .attachAsDataStream();
-    return new DataStream<>(env, tap.rows())
+    return streams
+        .written()
         .map(SqlTransfers::toOutcome, Outcome.type(transfers.getType(), Types.LONG));
   }
 
@@ -86,7 +94,8 @@ public final class SqlTransfers {
         StringData.fromString(transfer.from().number()),
         StringData.fromString(transfer.to().bank()),
         StringData.fromString(transfer.to().number()),
-        DecimalData.fromBigDecimal(transfer.amount(), 18, 2));
+        DecimalData.fromBigDecimal(transfer.amount(), 18, 2),
+        TimestampData.fromEpochMillis(transfer.index()));
   }
 
   private static Outcome<Transfer, Long> toOutcome(RowData row) {

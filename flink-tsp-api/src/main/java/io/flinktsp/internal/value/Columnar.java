@@ -9,6 +9,12 @@ import org.jspecify.annotations.Nullable;
  * are. The engine then treats them as it does records. Any column may be null.
  */
 public interface Columnar {
+  /** One of the rows. */
+  interface Row {
+    /** Tells whether another row holds the very same objects, which are not looked at. */
+    boolean sharesValuesWith(@Nullable Object other);
+  }
+
   List<String> names();
 
   TypeInformation<?> typeAt(int column);

@@ -2,6 +2,7 @@ package io.flinktsp.internal.order;
 
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.store.TableStore;
+import io.flinktsp.internal.value.Columnar;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -205,12 +206,23 @@ public final class DeclaredKeys {
     noted[key] = object;
   }
 
-  /** Searches a range for a key that was noted as this very object. Returns -1 for none. */
+  /**
+   * Searches a range for a key that was noted as this very object, or as a row of SQL with the same
+   * objects. Returns -1 for none.
+   */
   public int scanObjects(int from, int to, int table, Object object) {
     @Nullable Object[] noted = objects;
-    for (int key = from, end = Math.min(to, noted.length); key < end; key++) {
+    int end = Math.min(to, noted.length);
+    for (int key = from; key < end; key++) {
       if (noted[key] == object && table(key) == table) {
         return key;
+      }
+    }
+    if (from < end && object instanceof Columnar.Row row) {
+      for (int key = from; key < end; key++) {
+        if (table(key) == table && row.sharesValuesWith(noted[key])) {
+          return key;
+        }
       }
     }
     return -1;

@@ -86,21 +86,31 @@ final class Outputs {
 
   /** A duplicate has the reason and the results of the first event with its id. */
   static DataStream<RowData> outcomes(
-      DataStream<Outcome<SqlRow, SqlRow>> outcomes, SqlTransaction transaction, RowType type) {
+      DataStream<Outcome<SqlRow, SqlRow>> outcomes,
+      SqlTransaction transaction,
+      int[] columns,
+      RowType type) {
     RowDataConverter events = new RowDataConverter(transaction.events().columns());
     RowDataConverter results = new RowDataConverter(transaction.results().columns());
     int status = transaction.events().getArity();
-    int width = type.getFieldCount();
     return rowsOf(
         outcomes,
         type,
         (outcome, out) -> {
-          GenericRowData row = events.toRowData(RowKind.INSERT, outcome.event(), width - status);
-          row.setField(status, StringData.fromString(outcome.status().name()));
-          row.setField(status + 1, StringData.fromString(outcome.first().reason()));
+          GenericRowData row = new GenericRowData(columns.length);
           SqlRow result = outcome.first().result();
-          if (result != null) {
-            results.write(result, row, status + 2);
+          for (int at = 0; at < columns.length; at++) {
+            int column = columns[at];
+            if (column < status) {
+              row.setField(at, events.field(outcome.event(), column));
+            } else if (column <= status + 1) {
+              row.setField(
+                  at,
+                  StringData.fromString(
+                      column == status ? outcome.status().name() : outcome.first().reason()));
+            } else if (result != null) {
+              row.setField(at, results.field(result, column - status - 2));
+            }
           }
           out.collect(row);
         });

@@ -115,28 +115,41 @@ final class PlannedJob {
     return built.operator.outcomes(input.function).getTransformation();
   }
 
+  /** Returns some columns of a transaction's outcomes. */
+  DataStream<RowData> outcomes(
+      TableName name, int[] columns, RowType type, StreamExecutionEnvironment env) {
+    Built job = builtFor(name, env);
+    Input input = inputs.get(name.base());
+    if (input == null) {
+      throw new ValidationException(
+          "`%s` is read, but no INSERT of the statement set feeds '%s'."
+              .formatted(name, name.base()));
+    }
+    return Outputs.outcomes(
+        job.operator.outcomes(input.function),
+        job.compiled.transaction(name.base()),
+        columns,
+        type);
+  }
+
+  /** Returns the changes or the snapshots of a table. */
   DataStream<RowData> read(TableName name, RowType type, StreamExecutionEnvironment env) {
+    Built job = builtFor(name, env);
+    StateTable table = job.compiled.table(name.base());
+    return name.side() == TableName.Side.SNAPSHOTS
+        ? Outputs.snapshots(
+            job.operator.readings(requireNonNull(snapshots.get(name.base()))), table, type)
+        : Outputs.changes(job.operator.changes(table.table()), table, type);
+  }
+
+  private Built builtFor(TableName name, StreamExecutionEnvironment env) {
     if (built == null || built.planners != env) {
       throw new ValidationException(
           ("`%s` has rows only in the job that runs the transactions of '%s'. Read it in a statement set, after all"
                   + " INSERTs that feed those. The rows of a job that has stopped are in the tables named `TABLE$savepoint`.")
               .formatted(name, catalog.getName()));
     }
-    if (name.side() == TableName.Side.OUTCOMES) {
-      Input input = inputs.get(name.base());
-      if (input == null) {
-        throw new ValidationException(
-            "`%s` is read, but no INSERT of the statement set feeds '%s'."
-                .formatted(name, name.base()));
-      }
-      return Outputs.outcomes(
-          built.operator.outcomes(input.function), built.compiled.transaction(name.base()), type);
-    }
-    StateTable table = built.compiled.table(name.base());
-    return name.side() == TableName.Side.SNAPSHOTS
-        ? Outputs.snapshots(
-            built.operator.readings(requireNonNull(snapshots.get(name.base()))), table, type)
-        : Outputs.changes(built.operator.changes(table.table()), table, type);
+    return built;
   }
 
   private TransactionalOperator build(CatalogCompiler compiled, StreamExecutionEnvironment env) {

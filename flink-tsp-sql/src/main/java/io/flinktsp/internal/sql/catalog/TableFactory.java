@@ -135,6 +135,10 @@ final class TableFactory implements DynamicTableSourceFactory, DynamicTableSinkF
           /* isBounded= */ true,
           env -> Outputs.plan(catalog.compiledFor(session).transaction(name.base()), type, env));
     }
+    if (name.side() == TableName.Side.OUTCOMES) {
+      return new OutcomesSource(
+          type, (columns, projected, env) -> job.outcomes(name, columns, projected, env));
+    }
     return new StreamTableSource(
         () -> {
           job.expectOutput(name);

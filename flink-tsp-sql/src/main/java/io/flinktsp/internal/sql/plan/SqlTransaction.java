@@ -110,7 +110,11 @@ public final class SqlTransaction {
         uses.size() < accesses().size()
             ? named.orderBy(order)
             : named.preProcess(
-                new BodyPreProcess(body.ofParameters(), body.variables(), uses, order));
+                new BodyPreProcess(
+                    body.ofParameters(),
+                    body.variables(),
+                    BodyPreProcess.Use.withoutRepeats(uses),
+                    order));
     if (id != null) {
       declared =
           declared.idempotent(

@@ -38,18 +38,18 @@ public final class RowDataConverter implements Serializable {
     return values;
   }
 
-  /** Sets the columns of a row from one on. */
-  public void write(SqlRow values, GenericRowData row, int first) {
+  /** Returns one value as Flink's rows hold it. */
+  public @Nullable Object field(SqlRow values, int column) {
     open();
-    for (int at = 0; at < getters.length; at++) {
-      row.setField(first + at, converters.get(at).toInternalOrNull(values.get(at)));
-    }
+    return converters.get(column).toInternalOrNull(values.get(column));
   }
 
   /** Returns a row with these values, and so many more columns after them. */
   public GenericRowData toRowData(RowKind kind, SqlRow values, int moreColumns) {
     GenericRowData row = new GenericRowData(kind, getters.length + moreColumns);
-    write(values, row, 0);
+    for (int at = 0; at < getters.length; at++) {
+      row.setField(at, field(values, at));
+    }
     return row;
   }
 

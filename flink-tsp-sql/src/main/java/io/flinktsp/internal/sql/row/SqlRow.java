@@ -1,5 +1,6 @@
 package io.flinktsp.internal.sql.row;
 
+import io.flinktsp.internal.value.Columnar;
 import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * An immutable row. Its values are of the classes that Flink gives users by default, such as {@code
  * String}, {@code BigDecimal} and {@code Instant}.
  */
-public final class SqlRow implements Serializable {
+public final class SqlRow implements Columnar.Row, Serializable {
   private static final long serialVersionUID = 1L;
 
   private final @Nullable Object[] values;
@@ -34,6 +35,19 @@ public final class SqlRow implements Serializable {
       picked[at] = values[columns[at]];
     }
     return picked;
+  }
+
+  @Override
+  public boolean sharesValuesWith(@Nullable Object other) {
+    if (!(other instanceof SqlRow that) || that.values.length != values.length) {
+      return false;
+    }
+    for (int at = 0; at < values.length; at++) {
+      if (values[at] != that.values[at]) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

@@ -5,7 +5,9 @@ import io.flinktsp.api.PreProcess;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.sql.row.SqlRow;
 import java.io.Serializable;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,16 @@ public record BodyPreProcess(
   /** Rows, or partitions, of a table. */
   public record Use(StateTable table, KeyTerms terms, boolean isPartition, boolean writes)
       implements Serializable {
+    /** Leaves out each use that another one covers. */
+    public static List<Use> withoutRepeats(List<Use> uses) {
+      Set<Use> all = new LinkedHashSet<>(uses);
+      return all.stream()
+          .filter(
+              use ->
+                  use.writes || !all.contains(new Use(use.table, use.terms, use.isPartition, true)))
+          .toList();
+    }
+
     void declare(@Nullable Object[] parts, Keys keys) {
       if (!isPartition) {
         Object key = table.keyOf(parts);

@@ -3,6 +3,7 @@ package io.flinktsp.internal.sql.run;
 import io.flinktsp.internal.sql.row.SqlRow;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,20 @@ public record KeyTerms(List<List<Value>> columns) implements Serializable {
 
   /** Returns each combination of the values once. NULL equals nothing, and so is in none. */
   List<@Nullable Object[]> combinations(Frame frame) {
-    List<@Nullable Object[]> found = new ArrayList<>(1);
-    combine(0, new Object[columns.size()], frame, found);
-    return found.size() < 2
-        ? found
-        : found.stream().map(SqlRow::new).distinct().map(SqlRow::toArray).toList();
+    @Nullable Object[] parts = new Object[columns.size()];
+    int single = 0;
+    for (; single < parts.length && columns.get(single).size() == 1; single++) {
+      parts[single] = columns.get(single).get(0).of(frame);
+      if (parts[single] == null) {
+        return List.of();
+      }
+    }
+    if (single == parts.length) {
+      return Collections.singletonList(parts);
+    }
+    List<@Nullable Object[]> found = new ArrayList<>();
+    combine(single, parts, frame, found);
+    return found.stream().map(SqlRow::new).distinct().map(SqlRow::toArray).toList();
   }
 
   private void combine(

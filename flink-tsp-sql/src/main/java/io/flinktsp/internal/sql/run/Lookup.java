@@ -7,7 +7,6 @@ import io.flinktsp.internal.sql.row.Numbers;
 import io.flinktsp.internal.sql.row.SqlRow;
 import java.io.Serializable;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -31,16 +30,22 @@ public sealed interface Lookup extends Serializable {
       implements Lookup {
     @Override
     public Iterator<Map.Entry<Object, SqlRow>> rows(Frame frame, Transaction tx, long most) {
-      List<Map.Entry<Object, SqlRow>> rows = new ArrayList<>(1);
-      for (@Nullable Object[] parts : key.combinations(frame)) {
-        Object own = table.keyOf(parts);
-        SqlRow row = find(own, frame, tx).orElse(null);
-        row = row == null && readsDefaults ? table.missingRow(parts) : row;
-        if (row != null) {
-          rows.add(Map.entry(own, row));
-        }
-      }
-      return rows.iterator();
+      return all(frame, tx).iterator();
+    }
+
+    List<Map.Entry<Object, SqlRow>> all(Frame frame, Transaction tx) {
+      List<@Nullable Object[]> keys = key.combinations(frame);
+      return keys.size() == 1
+          ? rowAt(keys.get(0), frame, tx)
+          : keys.stream().flatMap(parts -> rowAt(parts, frame, tx).stream()).toList();
+    }
+
+    private List<Map.Entry<Object, SqlRow>> rowAt(
+        @Nullable Object[] parts, Frame frame, Transaction tx) {
+      Object own = table.keyOf(parts);
+      SqlRow row = find(own, frame, tx).orElse(null);
+      row = row == null && readsDefaults ? table.missingRow(parts) : row;
+      return row == null ? List.of() : List.of(Map.entry(own, row));
     }
 
     private Optional<SqlRow> find(Object own, Frame frame, Transaction tx) {

@@ -39,6 +39,12 @@ public record Selection(
 
   /** Returns the rows with their keys, and no more than {@code most}. */
   List<Map.Entry<Object, SqlRow>> rows(Frame frame, Transaction tx, long most) {
+    if (lookup instanceof Lookup.ByKey byKey
+        && filter == null
+        && limit == null
+        && order.isEmpty()) {
+      return byKey.all(frame, tx);
+    }
     long wanted = Math.min(most, limitIn(frame));
     long needed = order.isEmpty() ? wanted : Long.MAX_VALUE;
     List<Map.Entry<Object, SqlRow>> found = new ArrayList<>(1);
