@@ -1,5 +1,7 @@
 package io.flinktsp.benchmarks.tpcc;
 
+import io.flinktsp.examples.tpcc.TpccJob;
+
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.TransactionalOperator;
@@ -34,16 +36,7 @@ public final class Wholesale implements Serializable {
   /** The requests are a sealed type. The benchmark's operators are chained, and serialize none. */
   public static final TypeInformation<Call> CALLS = Types.GENERIC(Call.class);
 
-  private static final List<
-          TransactionFunction<
-              ? extends Request, ? extends Outcome<? extends Request, ? extends Answer>>>
-      FUNCTIONS =
-          List.of(
-              NewOrder.FUNCTION,
-              Payment.FUNCTION,
-              OrderStatus.FUNCTION,
-              Delivery.FUNCTION,
-              StockLevel.FUNCTION);
+
 
   private final Population population;
   private final List<Population.Part> parts;
@@ -85,11 +78,11 @@ public final class Wholesale implements Serializable {
                     .filter(call -> call.request() == null)
                     .map(call -> parts.get((int) call.index()), load.eventType()),
                 load);
-    for (TransactionFunction<? extends Request, ?> function : FUNCTIONS) {
+    for (TransactionFunction<? extends Request, ?> function : TpccJob.FUNCTIONS) {
       builder = withInput(builder, calls, function);
     }
     TransactionalOperator operator = builder.build();
-    return Stream.concat(Stream.of(load), FUNCTIONS.stream())
+    return Stream.concat(Stream.of(load),  TpccJob.FUNCTIONS.stream())
         .<DataStream<Outcome<Call, Long>>>map(
             function ->
                 operator

@@ -19,8 +19,9 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * Loads the tables, runs the requests and then reads the tables, in one operator. One stream of
  * numbered steps drives all three, so a checkpoint's place in it says how far the job has come.
  */
-final class TpccJob {
-  static final List<
+public final class TpccJob {
+  /** The five transactions. */
+  public static final List<
           TransactionFunction<
               ? extends Request, ? extends Outcome<? extends Request, ? extends Answer>>>
       FUNCTIONS =

@@ -29,6 +29,7 @@ class SamplesTest {
       import io.flinktsp.examples.workloads.*;
       import io.flinktsp.kafka.*;
       import io.flinktsp.savepoint.*;
+      import io.flinktsp.sql.*;
       import io.flinktsp.window.*;
       import java.time.*;
       import java.util.*;

@@ -20,6 +20,7 @@ import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 /** What the manual's samples take for granted. They are compiled against this, and never run. */
 abstract class Scene {
@@ -56,6 +57,7 @@ abstract class Scene {
   record Release(String id, Hold hold) {}
 
   StreamExecutionEnvironment env;
+  StreamTableEnvironment tables;
   EntryKey lastSeen;
   Table<EntryKey, Long> statement;
   Table<String, String> accountsByEmail;

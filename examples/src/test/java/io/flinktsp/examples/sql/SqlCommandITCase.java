@@ -1,5 +1,7 @@
 package io.flinktsp.examples.sql;
 
+import java.util.stream.Collectors;
+
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +10,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -94,6 +97,43 @@ class SqlCommandITCase {
         .isZero();
 
     assertThat(printed.toString().lines()).containsExactlyInAnyOrder("+I[1]", "+I[42]", "+I[1]");
+  }
+
+  @Test
+  void theSamplesOfTheManualRunInTheirOrder() throws Exception {
+    Files.writeString(folder.resolve("requests.csv"), "a,ann,bob,70,1\na,ann,bob,70,2\nb,ann,bob,70,3\nc,bob,ann,0,4\n");
+    String script =
+        """
+        CREATE TABLE requests (id STRING, payer STRING, payee STRING, amount DECIMAL(18, 2), millis BIGINT,
+          ts AS TO_TIMESTAMP_LTZ(millis, 3), WATERMARK FOR ts AS ts)
+          WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = 'file:///savepoints/requests.csv');
+        CREATE TABLE answers (id STRING, status STRING, reason STRING, rest DECIMAL(18, 2))
+          WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = 'file:///savepoints/answers');
+        CREATE TABLE totals (until TIMESTAMP(3), total DECIMAL(38, 2))
+          WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = 'file:///savepoints/totals');
+        %s
+        SELECT * FROM answers;
+        SELECT total FROM totals;
+        """
+            .formatted(
+                Pattern.compile("(?s)```sql\n(.*?)```")
+                    .matcher(Files.readString(Path.of("../docs/sql.md")))
+                    .results()
+                    .map(sample -> sample.group(1))
+                    .collect(Collectors.joining()))
+            .replace("/savepoints", folder.toString());
+
+    assertThat(run("--file", Files.writeString(folder.resolve("manual.sql"), script).toString())).as("%s", printed).isZero();
+
+    assertThat(printed.toString().lines())
+        .contains(
+            "+I[a, COMMITTED, null, 30.00]",
+            "+I[a, DUPLICATE, null, 30.00]",
+            "+I[b, REJECTED, insufficient funds, null]",
+            "+I[c, REJECTED, not_positive, null]",
+            "+I[2, range, partitions, the partition depends only on parameters]",
+            "+I[200.00]",
+            "+I[ann, 500.00]");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.flink;
 
+import io.flinktsp.internal.type.OpaqueType;
+
 import java.io.Serializable;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -8,7 +10,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's type for a record or key of ours, of which it needs only the serializer. */
-final class InternalType<T> extends TypeInformation<T> {
+final class InternalType<T> extends OpaqueType<T> {
   private static final long serialVersionUID = 1L;
 
   private final Class<T> typeClass;
@@ -24,45 +26,24 @@ final class InternalType<T> extends TypeInformation<T> {
     return factory.create(config);
   }
 
-  /** The overload that Flink 1.20 declares. */
-  public TypeSerializer<T> createSerializer(ExecutionConfig config) {
-    return createSerializer(config.getSerializerConfig());
-  }
+
 
   @Override
   public Class<T> getTypeClass() {
     return typeClass;
   }
 
-  @Override
-  public boolean isBasicType() {
-    return false;
-  }
 
-  @Override
-  public boolean isTupleType() {
-    return false;
-  }
 
-  @Override
-  public boolean isKeyType() {
-    return false;
-  }
 
-  @Override
-  public int getArity() {
-    return 1;
-  }
 
-  @Override
-  public int getTotalFields() {
-    return 1;
-  }
 
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof InternalType;
-  }
+
+
+
+
+
+
 
   @Override
   public boolean equals(@Nullable Object other) {

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.format;
 
+import io.flinktsp.internal.type.OpaqueType;
+
 import static java.util.stream.Collectors.joining;
 
 import io.flinktsp.api.TransactionFunction;
@@ -13,7 +15,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's type for records that each have one of several types. */
-public final class TaggedType extends TypeInformation<Object> {
+public final class TaggedType extends OpaqueType<Object> {
   private static final long serialVersionUID = 1L;
 
   private final List<TypeInformation<?>> types;
@@ -46,10 +48,7 @@ public final class TaggedType extends TypeInformation<Object> {
         types.stream().<TypeSerializer<?>>map(type -> type.createSerializer(config)).toList());
   }
 
-  /** The overload that Flink 1.20 declares. */
-  public TypeSerializer<Object> createSerializer(ExecutionConfig config) {
-    return createSerializer(config.getSerializerConfig());
-  }
+
 
   /** Returns {@code Outcome} if all records are outcomes, and otherwise {@code Object}. */
   @Override
@@ -60,35 +59,17 @@ public final class TaggedType extends TypeInformation<Object> {
     return same ? (Class<Object>) first : Object.class;
   }
 
-  @Override
-  public boolean isBasicType() {
-    return false;
-  }
 
-  @Override
-  public boolean isTupleType() {
-    return false;
-  }
 
-  @Override
-  public boolean isKeyType() {
-    return false;
-  }
 
-  @Override
-  public int getArity() {
-    return 1;
-  }
 
-  @Override
-  public int getTotalFields() {
-    return 1;
-  }
 
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof TaggedType;
-  }
+
+
+
+
+
+
 
   @Override
   public boolean equals(@Nullable Object other) {

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.key;
 
+import io.flinktsp.internal.type.OpaqueType;
+
 import io.flinktsp.api.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * them. So a derived table can have the partitions of the user's, and follows each change that the
  * user's keys may go through between runs.
  */
-public final class DerivedKeyType extends TypeInformation<DerivedKey> {
+public final class DerivedKeyType extends OpaqueType<DerivedKey> {
   private static final long serialVersionUID = 1L;
   private static final int LAST = -1;
 
@@ -99,45 +101,24 @@ public final class DerivedKeyType extends TypeInformation<DerivedKey> {
     throw new UnsupportedOperationException("Derived keys are only ever encoded");
   }
 
-  /** The overload that Flink 1.20 declares. */
-  public TypeSerializer<DerivedKey> createSerializer(ExecutionConfig config) {
-    return createSerializer(config.getSerializerConfig());
-  }
+
 
   @Override
   public Class<DerivedKey> getTypeClass() {
     return DerivedKey.class;
   }
 
-  @Override
-  public boolean isBasicType() {
-    return false;
-  }
 
-  @Override
-  public boolean isTupleType() {
-    return false;
-  }
 
-  @Override
-  public boolean isKeyType() {
-    return false;
-  }
 
-  @Override
-  public int getArity() {
-    return 1;
-  }
 
-  @Override
-  public int getTotalFields() {
-    return 1;
-  }
 
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof DerivedKeyType;
-  }
+
+
+
+
+
+
 
   @Override
   public boolean equals(@Nullable Object other) {

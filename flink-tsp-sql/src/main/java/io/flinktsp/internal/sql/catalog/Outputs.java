@@ -92,7 +92,7 @@ final class Outputs {
       RowType type) {
     RowDataConverter events = new RowDataConverter(transaction.events().columns());
     RowDataConverter results = new RowDataConverter(transaction.results().columns());
-    int status = transaction.events().getArity();
+    int status = transaction.events().columns().size();
     return rowsOf(
         outcomes,
         type,

@@ -126,13 +126,13 @@ final class TableCompiler {
 
   private @Nullable SqlRow defaults() {
     long withDefault =
-        IntStream.range(0, type.getArity())
+        IntStream.range(0, type.columns().size())
             .filter(
                 at ->
                     type.columns().get(at).hasDefault()
                         && Arrays.stream(key).noneMatch(part -> part == at))
             .count();
-    return withDefault > 0 && withDefault + key.length == type.getArity()
+    return withDefault > 0 && withDefault + key.length == type.columns().size()
         ? new SqlRow(type.columns().stream().map(SqlColumn::defaultValue).toArray())
         : null;
   }

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.sql.row;
 
+import io.flinktsp.internal.type.OpaqueType;
+
 import io.flinktsp.internal.value.Columnar;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +13,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's type for {@link SqlRow}s. Two are equal if their columns' names and types are. */
-public final class SqlRowType extends TypeInformation<SqlRow> implements Columnar {
+public final class SqlRowType extends OpaqueType<SqlRow> implements Columnar {
   private static final long serialVersionUID = 1L;
 
   private final List<SqlColumn> columns;
@@ -56,45 +58,24 @@ public final class SqlRowType extends TypeInformation<SqlRow> implements Columna
     return new SqlRowSerializer(columns, columns);
   }
 
-  /** The overload that Flink 1.20 declares. */
-  public TypeSerializer<SqlRow> createSerializer(ExecutionConfig config) {
-    return createSerializer(config.getSerializerConfig());
-  }
+
 
   @Override
   public Class<SqlRow> getTypeClass() {
     return SqlRow.class;
   }
 
-  @Override
-  public boolean isBasicType() {
-    return false;
-  }
 
-  @Override
-  public boolean isTupleType() {
-    return false;
-  }
 
-  @Override
-  public boolean isKeyType() {
-    return false;
-  }
 
-  @Override
-  public int getArity() {
-    return columns.size();
-  }
 
-  @Override
-  public int getTotalFields() {
-    return Math.max(1, columns.size());
-  }
 
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof SqlRowType;
-  }
+
+
+
+
+
+
 
   @Override
   public boolean equals(@Nullable Object other) {
