@@ -10,6 +10,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.memory.LocalJob;
+import io.flinktsp.internal.memory.SecondRun;
 import java.util.List;
 import java.util.Optional;
 import javax.annotation.CheckReturnValue;
@@ -17,7 +18,8 @@ import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.util.function.RunnableWithException;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs transaction functions on the real engine with no cluster, for unit tests. The test sends the
@@ -39,15 +41,18 @@ public final class TestDriver implements AutoCloseable {
   private final Definition definition;
   private final LocalJob job;
 
-  private TestDriver(Definition definition, SerializerConfig config) {
+  private final @Nullable SecondRun secondRun;
+
+  private TestDriver(Definition definition, SerializerConfig config, boolean runsTwice) {
     this.definition = definition;
     job = new LocalJob(definition, config);
-    run(job::start);
+    secondRun = runsTwice ? new SecondRun(definition, job, new LocalJob(definition, config)) : null;
+    run(LocalJob::start);
   }
 
   /** Starts a driver. */
   public static Builder builder() {
-    return new Builder(Draft.named("test driver"));
+    return new Builder(Draft.named("test driver"), /* runsTwice= */ false);
   }
 
   /** Sends an event to a function. It runs when a watermark reaches its timestamp. */
@@ -57,18 +62,21 @@ public final class TestDriver implements AutoCloseable {
           "Function '" + function + "' is interior, so it takes no input");
     }
     int input = definition.indexOf(function);
-    run(() -> job.send(input, requireNonNull(event, "event"), timestamp));
+    run(each -> each.send(input, requireNonNull(event, "event"), timestamp));
   }
 
   /** Requests a read. It runs when a watermark reaches its timestamp. */
   public void request(ConsistentRead<?> read, String id, long timestamp) {
     int input = definition.observers().requestInputs().get(definition.indexOf(read));
-    run(() -> job.send(input, requireNonNull(id, "id"), timestamp));
+    run(each -> each.send(input, requireNonNull(id, "id"), timestamp));
   }
 
   /** Sends a watermark on all inputs, which runs every transaction at or below it. */
   public void watermark(long timestamp) {
-    run(() -> job.advance(timestamp));
+    run(each -> each.advance(timestamp));
+    if (secondRun != null) {
+      secondRun.compare();
+    }
   }
 
   /** Ends the inputs, which runs every transaction that is left. */
@@ -78,7 +86,7 @@ public final class TestDriver implements AutoCloseable {
 
   /** Takes a snapshot, drops everything else, and goes on from the snapshot. */
   public void restore() {
-    run(job::restart);
+    run(LocalJob::restart);
   }
 
   /** Returns all that the function has emitted so far, in the order emitted. */
@@ -107,7 +115,7 @@ public final class TestDriver implements AutoCloseable {
    */
   public <K, V> void put(Table<K, V> table, K key, V value) {
     requireNonNull(value, "value");
-    run(() -> job.put(table, key, value));
+    run(each -> each.put(table, key, value));
   }
 
   /** Returns a row as of the last watermark, or nothing if it is missing or has expired. */
@@ -123,12 +131,15 @@ public final class TestDriver implements AutoCloseable {
   /** Closes the functions and ends the worker threads. */
   @Override
   public void close() {
-    run(job::close);
+    run(LocalJob::close);
   }
 
-  private static void run(RunnableWithException action) {
+  private void run(ThrowingConsumer<LocalJob, Exception> action) {
     try {
-      action.run();
+      action.accept(job);
+      if (secondRun != null) {
+        action.accept(secondRun.job());
+      }
     } catch (Exception e) {
       throw unchecked(e);
     }
@@ -145,38 +156,51 @@ public final class TestDriver implements AutoCloseable {
   public static final class Builder {
     private final Draft draft;
 
-    private Builder(Draft draft) {
+    private final boolean runsTwice;
+
+    private Builder(Draft draft, boolean runsTwice) {
+      this.runsTwice = runsTwice;
       this.draft = draft;
     }
 
     /** Adds tables. */
     @CheckReturnValue
     public Builder tables(Table<?, ?>... tables) {
-      return new Builder(draft.withTables(List.of(tables)));
+      return new Builder(draft.withTables(List.of(tables)), runsTwice);
     }
 
     /** Adds functions, each with an input of its own, and all that they lead to. */
     @CheckReturnValue
     public Builder functions(TransactionFunction<?, ?>... functions) {
-      return new Builder(draft.withFunctions("functions", List.of(functions)));
+      return new Builder(draft.withFunctions("functions", List.of(functions)), runsTwice);
     }
 
     /** Has the driver keep the changes of some of its tables. */
     @CheckReturnValue
     public Builder changes(Table<?, ?>... tables) {
-      return new Builder(draft.withWatched(List.of(tables)));
+      return new Builder(draft.withWatched(List.of(tables)), runsTwice);
     }
 
     /** Adds reads. Each takes requests, and runs periodically too if it has a period. */
     @CheckReturnValue
     public Builder reads(ConsistentRead<?>... reads) {
-      return new Builder(draft.withReads("reads", List.of(reads)));
+      return new Builder(draft.withReads("reads", List.of(reads)), runsTwice);
     }
 
     /** Sets one of the {@link TspOptions}. */
     @CheckReturnValue
     public <T> Builder set(ConfigOption<T> option, T value) {
-      return new Builder(draft.withOption(option, value));
+      return new Builder(draft.withOption(option, value), runsTwice);
+    }
+
+    /**
+     * Has the driver run everything twice, on two sets of tables. A watermark then throws {@link
+     * IllegalStateException} if an outcome, a write or a reading differs, which shows that a
+     * function is not deterministic.
+     */
+    @CheckReturnValue
+    public Builder runningTwice() {
+      return new Builder(draft, /* runsTwice= */ true);
     }
 
     /**
@@ -193,7 +217,14 @@ public final class TestDriver implements AutoCloseable {
     public TestDriver build(Configuration job) {
       SerializerConfig config = new ExecutionConfig().getSerializerConfig();
       config.configure(job, Thread.currentThread().getContextClassLoader());
-      return new TestDriver(draft.check(job, draft.reads()), config);
+      Draft whole =
+          runsTwice
+              ? draft.withWatched(
+                  draft.tables().stream()
+                      .filter(table -> !draft.watched().contains(table))
+                      .toList())
+              : draft;
+      return new TestDriver(whole.check(job, whole.reads()), config, runsTwice);
     }
   }
 }

@@ -29,7 +29,7 @@ class OptionsTest {
     "tsp.shards, 0, 1, 1024, 1025",
     "tsp.workers, 0, 1, 1024, 1025",
     "tsp.cache.rows, 0, 1, 268435456, 268435457",
-    "tsp.latency-target, 9 ms, 10 ms, 365 d, 366 d",
+    "tsp.latency-target, 0 ms, 1 ms, 365 d, 366 d",
     "tsp.quiet-wait, 9 ms, 10 ms, 365 d, 366 d",
     "tsp.warn-after, 9 ms, 10 ms, 365 d, 366 d",
     "tsp.limits.keys, 0, 1, 10000000, 10000001",

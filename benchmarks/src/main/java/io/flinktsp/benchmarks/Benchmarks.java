@@ -1,5 +1,7 @@
 package io.flinktsp.benchmarks;
 
+import io.flinktsp.benchmarks.answers.AnswersCommand;
+import io.flinktsp.benchmarks.answers.Responder;
 import io.flinktsp.benchmarks.backfill.BackfillCommand;
 import io.flinktsp.benchmarks.engine.EngineCommand;
 import io.flinktsp.benchmarks.engine.SchedulesCommand;
@@ -28,6 +30,7 @@ import picocli.CommandLine.TypeConversionException;
       LedgerCommand.OnLeaderboard.class,
       LedgerCommand.OnTpcc.class,
       LatencyCommand.class,
+      AnswersCommand.class,
       EngineCommand.class,
       SchedulesCommand.class,
       BackfillCommand.class,
@@ -49,6 +52,7 @@ public final class Benchmarks extends MainCommand {
   public static CommandLine commandLine() {
     return new Benchmarks()
         .parser()
+        .registerConverter(Responder.class, name -> named(name, Responder.values()))
         .registerConverter(Axis.class, name -> named(name, Axis.values()))
         .registerConverter(Case.class, name -> named(name, Case.values()))
         .registerConverter(Contender.class, name -> named(name, Contender.values()));

@@ -153,7 +153,7 @@ public final class TspOptions {
           .durationType()
           .defaultValue(Duration.ofMillis(20))
           .withDescription(
-              "In arrival order, about how long an event may wait for its wave. At least 10"
+              "In arrival order, about how long an event may wait for its wave. At least 1"
                   + " ms.");
 
   /**

@@ -33,7 +33,7 @@ final class Decoder<T>
 
   private final KafkaRecordDeserializationSchema<T> schema;
 
-  /** Null in arrival order. */
+  /** Null in arrival order and in log order. */
   private final @Nullable WatermarkStrategy<T> strategy;
 
   private final SerializerConfig config;
@@ -70,7 +70,10 @@ final class Decoder<T>
         TypeInformation.of(DeadLetter.class), Types.TUPLE(schema.getProducedType(), Types.LONG));
   }
 
-  private List<Either<DeadLetter, Tuple2<T, Long>>> decode(ConsumerRecord<byte[], byte[]> record) {
+  List<Either<DeadLetter, Tuple2<T, Long>>> decode(ConsumerRecord<byte[], byte[]> record) {
+    if (KafkaLog.isTick(record)) {
+      return List.of();
+    }
     if (Parts.isPart(record)) {
       return refuse(record, "the record is a part of one that was too large for the topic");
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.coprocessor.Uninterruptibly;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -15,7 +16,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -25,7 +28,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +45,7 @@ final class Exchange<A> implements AutoCloseable {
   private final String requestTopic;
   private final DeserializationSchema<A> schema;
   private final Function<A, @Nullable String> idOf;
+  private final Consumer<A> onEarly;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final KafkaProducer<byte[], byte[]> producer;
   private final Map<String, List<Waiter<A, ?>>> waiting = new ConcurrentHashMap<>();
@@ -56,13 +59,19 @@ final class Exchange<A> implements AutoCloseable {
 
   private volatile @Nullable RuntimeException ended;
 
-  /** Returns once no answer that comes later can be missed. */
+  /**
+   * Returns once no answer that comes later can be missed.
+   *
+   * @param onEarly is shown each record that was written early, after those that wait for it
+   */
   Exchange(
       Brokers brokers,
       String requestTopic,
       String answerTopic,
       DeserializationSchema<A> schema,
-      Function<A, @Nullable String> idOf) {
+      Function<A, @Nullable String> idOf,
+      Consumer<A> onEarly) {
+    this.onEarly = onEarly;
     this.requestTopic = Brokers.requireText(requestTopic, "requestTopic");
     this.schema = schema;
     this.idOf = idOf;
@@ -77,9 +86,7 @@ final class Exchange<A> implements AutoCloseable {
       partitionsOf(requestTopic);
       consumer.assign(partitionsOf(Brokers.requireText(answerTopic, "answerTopic")));
       consumer.endOffsets(consumer.assignment()).forEach(consumer::seek);
-      producer =
-          new KafkaProducer<>(
-              brokers.properties(), new ByteArraySerializer(), new ByteArraySerializer());
+      producer = Producers.prompt(brokers.properties());
     } catch (RuntimeException e) {
       consumer.close();
       throw e;
@@ -91,18 +98,18 @@ final class Exchange<A> implements AutoCloseable {
   /**
    * Sends a request under its id.
    *
-   * @param collector is shown the records with that id on one thread, and returns the answer or
-   *     else null
+   * @param collectors makes one for each run of the job that answers early, or else one in all. It
+   *     is shown the records with that id on one thread, and returns the answer or else null.
    */
   <R> CompletableFuture<R> ask(
-      String id, byte[] request, Duration timeout, Function<A, @Nullable R> collector) {
+      String id, byte[] request, Duration timeout, Supplier<Function<A, @Nullable R>> collectors) {
     if (timeout.isNegative() || timeout.isZero()) {
       throw new IllegalArgumentException("The timeout is " + timeout + " but must be positive");
     }
     CompletableFuture<R> answer =
         new CompletableFuture<R>()
             .orTimeout(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
-    Waiter<A, R> waiter = new Waiter<>(answer, collector);
+    Waiter<A, R> waiter = new Waiter<>(answer, collectors, new HashMap<>());
     waiting.merge(
         id,
         List.of(waiter),
@@ -155,7 +162,8 @@ final class Exchange<A> implements AutoCloseable {
   }
 
   private void show(ConsumerRecord<byte[], byte[]> record) {
-    if (waiting.isEmpty()) {
+    String run = EarlySink.runOf(record);
+    if (waiting.isEmpty() && run == null) {
       parts.clear();
       return;
     }
@@ -164,7 +172,12 @@ final class Exchange<A> implements AutoCloseable {
       A found = value == null ? null : schema.deserialize(value);
       String id = found == null ? null : idOf.apply(found);
       if (id != null) {
-        waiting.getOrDefault(id, List.of()).forEach(waiter -> waiter.show(requireNonNull(found)));
+        waiting
+            .getOrDefault(id, List.of())
+            .forEach(waiter -> waiter.show(run, requireNonNull(found)));
+        if (run != null) {
+          onEarly.accept(requireNonNull(found));
+        }
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn(
@@ -214,9 +227,12 @@ final class Exchange<A> implements AutoCloseable {
     return thread;
   }
 
-  private record Waiter<A, R>(CompletableFuture<R> answer, Function<A, @Nullable R> collector) {
-    void show(A record) {
-      R result = collector.apply(record);
+  private record Waiter<A, R>(
+      CompletableFuture<R> answer,
+      Supplier<Function<A, @Nullable R>> collectors,
+      Map<@Nullable String, Function<A, @Nullable R>> byRun) {
+    void show(@Nullable String run, A record) {
+      R result = byRun.computeIfAbsent(run, first -> collectors.get()).apply(record);
       if (result != null) {
         answer.complete(result);
       }

@@ -3,9 +3,13 @@ package io.flinktsp.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.TimestampGuard;
+import io.flinktsp.internal.flink.LogStream;
 import java.time.Duration;
 import javax.annotation.CheckReturnValue;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
@@ -39,7 +43,8 @@ public final class KafkaInput<T> {
       Brokers brokers,
       String name,
       KafkaRecordDeserializationSchema<T> schema,
-      @Nullable WatermarkStrategy<T> watermarks) {
+      @Nullable WatermarkStrategy<T> watermarks,
+      boolean isInLogOrder) {
     Topic {
       requireNonNull(brokers, "brokers");
       Brokers.requireText(name, "topic");
@@ -81,13 +86,32 @@ public final class KafkaInput<T> {
       WatermarkStrategy<T> watermarks,
       Duration maxLead) {
     return new KafkaInput<>(
-        new Topic<>(brokers, topic, schema, TimestampGuard.around(watermarks, maxLead)));
+        new Topic<>(
+            brokers,
+            topic,
+            schema,
+            TimestampGuard.around(watermarks, maxLead),
+            /* isInLogOrder= */ false));
   }
 
   /** Returns an input with no watermarks, for an operator that runs events as they arrive. */
   public static <T> KafkaInput<T> inArrivalOrder(
       Brokers brokers, String topic, KafkaRecordDeserializationSchema<T> schema) {
-    return new KafkaInput<>(new Topic<>(brokers, topic, schema, null));
+    return new KafkaInput<>(new Topic<>(brokers, topic, schema, null, /* isInLogOrder= */ false));
+  }
+
+  /**
+   * Returns an input whose order and timestamps come from the topic alone, so that every replay has
+   * the same outcomes, and these can be {@linkplain KafkaOutput#writeEarly written early}. Give its
+   * stream to the operator as it is. All other inputs must be in log order too.
+   *
+   * <p>The topic needs {@code message.timestamp.type=LogAppendTime}, and its number of partitions
+   * must never change. The job appends records with the header {@code tsp.tick} to it, which let
+   * time pass.
+   */
+  public static <T> KafkaInput<T> inLogOrder(
+      Brokers brokers, String topic, KafkaRecordDeserializationSchema<T> schema) {
+    return new KafkaInput<>(new Topic<>(brokers, topic, schema, null, /* isInLogOrder= */ true));
   }
 
   /**
@@ -96,6 +120,7 @@ public final class KafkaInput<T> {
    */
   @CheckReturnValue
   public KafkaInput<T> startingAt(OffsetsInitializer offsets) {
+    refuseInLogOrder("startingAt", "a restart before the first checkpoint could start elsewhere");
     return new KafkaInput<>(topic, requireNonNull(offsets, "offsets"), end, parallelism);
   }
 
@@ -104,6 +129,8 @@ public final class KafkaInput<T> {
    */
   @CheckReturnValue
   public KafkaInput<T> endingAt(OffsetsInitializer offsets) {
+    refuseInLogOrder(
+        "endingAt", "a later record may have to run before the last ones that were read");
     return new KafkaInput<>(topic, start, requireNonNull(offsets, "offsets"), parallelism);
   }
 
@@ -121,28 +148,51 @@ public final class KafkaInput<T> {
 
   /** Adds the input to a job, which fails at a malformed record and names it. */
   public DataStream<T> read(StreamExecutionEnvironment env) {
-    return addTo(env, new Sorter<>(/* deadLettersAreRead= */ false));
+    return addTo(env, /* deadLettersAreRead= */ false).events();
   }
 
   /** Adds the input to a job, which goes on past malformed records. Give both streams a sink. */
   public Streams<T> readWithDeadLetters(StreamExecutionEnvironment env) {
-    SingleOutputStreamOperator<T> events = addTo(env, new Sorter<>(/* deadLettersAreRead= */ true));
+    return addTo(env, /* deadLettersAreRead= */ true);
+  }
+
+  private Streams<T> addTo(StreamExecutionEnvironment env, boolean deadLettersAreRead) {
+    TypeInformation<T> type = topic.schema().getProducedType();
+    if (topic.isInLogOrder()) {
+      KafkaLog log = new KafkaLog(topic.brokers().properties(), topic.name());
+      SingleOutputStreamOperator<Tuple2<T, Long>> located =
+          sorted(
+              env,
+              new LogSource<>(log, decoder(env)),
+              new Sorter<>(deadLettersAreRead, event -> event),
+              Types.TUPLE(type, Types.LONG));
+      return new Streams<>(
+          new LogStream<>(log, located, type), located.getSideOutput(Sorter.DEAD_LETTERS));
+    }
+    SingleOutputStreamOperator<T> events =
+        sorted(env, source(env), new Sorter<>(deadLettersAreRead, event -> event.f0), type);
     return new Streams<>(events, events.getSideOutput(Sorter.DEAD_LETTERS));
   }
 
-  private SingleOutputStreamOperator<T> addTo(StreamExecutionEnvironment env, Sorter<T> sorter) {
+  private <OUT> SingleOutputStreamOperator<OUT> sorted(
+      StreamExecutionEnvironment env,
+      Source<Either<DeadLetter, Tuple2<T, Long>>, ?, ?> source,
+      Sorter<T, OUT> sorter,
+      TypeInformation<OUT> type) {
     WatermarkStrategy<T> watermarks = topic.watermarks();
     var records =
         env.fromSource(
-                source(env),
+                source,
                 watermarks == null
                     ? WatermarkStrategy.noWatermarks()
                     : new EventWatermarks<>(watermarks),
-                "Read " + topic.name())
-            .uid("tsp/kafka/from/" + topic.name());
-    SingleOutputStreamOperator<T> events =
+                "Read " + topic.name(),
+                decoder(env).getProducedType())
+            // The two sources cannot read each other's state.
+            .uid((topic.isInLogOrder() ? "tsp/kafka/log/" : "tsp/kafka/from/") + topic.name());
+    SingleOutputStreamOperator<OUT> events =
         records
-            .process(sorter, topic.schema().getProducedType())
+            .process(sorter, type)
             .name("Events of " + topic.name())
             .uid("tsp/kafka/events/" + topic.name());
     if (parallelism != null) {
@@ -153,6 +203,18 @@ public final class KafkaInput<T> {
     return events;
   }
 
+  private Decoder<T> decoder(StreamExecutionEnvironment env) {
+    return new Decoder<>(topic.schema(), topic.watermarks(), env.getConfig().getSerializerConfig());
+  }
+
+  private void refuseInLogOrder(String method, String reason) {
+    if (topic.isInLogOrder()) {
+      throw new IllegalStateException(
+          "Topic '%s' is read in log order, where %s. Leave out %s()."
+              .formatted(topic.name(), reason, method));
+    }
+  }
+
   private KafkaSource<Either<DeadLetter, Tuple2<T, Long>>> source(StreamExecutionEnvironment env) {
     KafkaSourceBuilder<Either<DeadLetter, Tuple2<T, Long>>> builder = KafkaSource.builder();
     builder
@@ -160,9 +222,7 @@ public final class KafkaInput<T> {
         .setProperty(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed")
         .setTopics(topic.name())
         .setStartingOffsets(start)
-        .setDeserializer(
-            new Decoder<>(
-                topic.schema(), topic.watermarks(), env.getConfig().getSerializerConfig()));
+        .setDeserializer(decoder(env));
     return (end == null ? builder : builder.setBounded(end)).build();
   }
 }

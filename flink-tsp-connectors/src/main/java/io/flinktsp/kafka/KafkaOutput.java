@@ -3,6 +3,7 @@ package io.flinktsp.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Change;
+import io.flinktsp.internal.flink.LogStream;
 import java.time.Duration;
 import java.util.Properties;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -63,6 +64,33 @@ public final class KafkaOutput {
   }
 
   /**
+   * Writes a record for each outcome or reading at once, with no Kafka transaction. After a failure
+   * some are written again, and are the same, if the functions are deterministic. Use another topic
+   * than for {@link #write}, whose open transactions would hold these back.
+   *
+   * @throws IllegalArgumentException unless the stream comes from an operator whose inputs are all
+   *     {@linkplain KafkaInput#inLogOrder in log order}
+   */
+  public <T> DataStreamSink<T> writeEarly(
+      DataStream<T> stream, SerializationSchema<T> keys, SerializationSchema<T> values) {
+    if (!LogStream.isDecidedByLogs(stream)) {
+      throw new IllegalArgumentException(
+          ("An early answer in topic '%s' could change in a replay. Read each input of the operator with KafkaInput.inLogOrder, and"
+                  + " attach it with no operator between.")
+              .formatted(topic));
+    }
+    DataStreamSink<T> sink =
+        stream
+            .sinkTo(
+                new EarlySink<>(
+                    brokers.properties(), topic, new SchemaEncoder<>(topic, keys, values)))
+            .name("Write " + topic + " early")
+            .uid(uid());
+    // Chained to its input, it waits for no network buffer.
+    return sink.setParallelism(stream.getParallelism());
+  }
+
+  /**
    * Writes each changed row's new value, or a tombstone if it was deleted. Each key's records are
    * in the order of its changes at any parallelism of the sink, so a compacted topic follows the
    * table.
@@ -109,7 +137,11 @@ public final class KafkaOutput {
             new TopicSink.Destination(properties, topic, deadlineMillis),
             transactionalIdPrefix + "/" + topic,
             encoder);
-    return stream.sinkTo(sink).name("Write " + topic).uid("tsp/kafka/to/" + topic);
+    return stream.sinkTo(sink).name("Write " + topic).uid(uid());
+  }
+
+  private String uid() {
+    return "tsp/kafka/to/" + topic;
   }
 
   private long number(String property, long byDefault) {

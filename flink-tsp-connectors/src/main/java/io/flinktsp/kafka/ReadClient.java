@@ -39,7 +39,8 @@ public final class ReadClient<R> implements AutoCloseable {
       String readingTopic,
       DeserializationSchema<Reading<R>> readings) {
     return new ReadClient<>(
-        new Exchange<>(brokers, requestTopic, readingTopic, readings, Reading::request));
+        new Exchange<>(
+            brokers, requestTopic, readingTopic, readings, Reading::request, early -> {}));
   }
 
   /**
@@ -49,7 +50,7 @@ public final class ReadClient<R> implements AutoCloseable {
    */
   public CompletableFuture<List<Reading<R>>> read(Duration timeout) {
     String id = UUID.randomUUID().toString();
-    return exchange.ask(id, id.getBytes(UTF_8), timeout, new Answer<R>()::add);
+    return exchange.ask(id, id.getBytes(UTF_8), timeout, () -> new Answer<R>()::add);
   }
 
   /** Fails the futures that are still open. */

@@ -6,9 +6,10 @@ import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.types.Either;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.SerializableFunction;
 
 /** Parts events from dead letters. */
-final class Sorter<T> extends ProcessFunction<Either<DeadLetter, Tuple2<T, Long>>, T> {
+final class Sorter<T, OUT> extends ProcessFunction<Either<DeadLetter, Tuple2<T, Long>>, OUT> {
   static final OutputTag<DeadLetter> DEAD_LETTERS =
       new OutputTag<>("dead letters", TypeInformation.of(DeadLetter.class));
 
@@ -16,15 +17,18 @@ final class Sorter<T> extends ProcessFunction<Either<DeadLetter, Tuple2<T, Long>
 
   private final boolean deadLettersAreRead;
 
-  Sorter(boolean deadLettersAreRead) {
+  private final SerializableFunction<Tuple2<T, Long>, OUT> toOutput;
+
+  Sorter(boolean deadLettersAreRead, SerializableFunction<Tuple2<T, Long>, OUT> toOutput) {
+    this.toOutput = toOutput;
     this.deadLettersAreRead = deadLettersAreRead;
   }
 
   @Override
   public void processElement(
-      Either<DeadLetter, Tuple2<T, Long>> decoded, Context context, Collector<T> out) {
+      Either<DeadLetter, Tuple2<T, Long>> decoded, Context context, Collector<OUT> out) {
     if (decoded.isRight()) {
-      out.collect(decoded.right().f0);
+      out.collect(toOutput.apply(decoded.right()));
     } else if (deadLettersAreRead) {
       context.output(DEAD_LETTERS, decoded.left());
     } else {

@@ -63,12 +63,7 @@ final class TopicSink<T>
   @Override
   public TopicWriter<T> restoreWriter(
       WriterInitContext context, Collection<KafkaWriterState> states) throws IOException {
-    try {
-      encoder.open(context.asSerializationSchemaInitializationContext());
-    } catch (Exception e) {
-      throw new IOException(
-          "A schema of topic '" + destination.topic() + "' could not be opened", e);
-    }
+    encoder.openFor(destination.topic(), context);
     SizeLimit limit = SizeLimit.of(destination.properties(), destination.topic());
     return new TopicWriter<>(
         sink.restoreWriter(context, states), encoder, limit, destination, context);

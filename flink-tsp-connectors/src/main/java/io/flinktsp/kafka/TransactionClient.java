@@ -13,7 +13,8 @@ import org.apache.flink.api.common.serialization.SerializationSchema;
  * Submits single transactions to a running job through Kafka, from any Java program. Thread-safe.
  *
  * <p>The job reads the request topic as an input of the function, and writes its outcomes to the
- * other. An outcome arrives with the checkpoint that makes it final.
+ * other. An outcome arrives with the checkpoint that makes it final, or at once if it is
+ * {@linkplain KafkaOutput#writeEarly written early}.
  *
  * @param <IN> the type of the events
  * @param <R> the type of a committed transaction's result
@@ -22,11 +23,14 @@ public final class TransactionClient<IN, R> implements AutoCloseable {
   private final Idempotency<IN> idempotency;
   private final SerializationSchema<IN> events;
   private final Exchange<Outcome<IN, R>> exchange;
+  private final EarlyAnswers<IN, R> early;
 
   private TransactionClient(
       Idempotency<IN> idempotency,
       SerializationSchema<IN> events,
-      Exchange<Outcome<IN, R>> exchange) {
+      Exchange<Outcome<IN, R>> exchange,
+      EarlyAnswers<IN, R> early) {
+    this.early = early;
     this.idempotency = idempotency;
     this.events = events;
     this.exchange = exchange;
@@ -54,6 +58,7 @@ public final class TransactionClient<IN, R> implements AutoCloseable {
                         "Function '%s' is not idempotent(), so a retry could run twice"
                             .formatted(function)));
     ClientContext.open(events::open);
+    EarlyAnswers<IN, R> early = new EarlyAnswers<>(idempotency);
     return new TransactionClient<>(
         idempotency,
         events,
@@ -62,7 +67,9 @@ public final class TransactionClient<IN, R> implements AutoCloseable {
             requestTopic,
             outcomeTopic,
             outcomes,
-            outcome -> idempotency.idOf(outcome.event())));
+            outcome -> idempotency.idOf(outcome.event()),
+            early::add),
+        early);
   }
 
   /**
@@ -89,8 +96,17 @@ public final class TransactionClient<IN, R> implements AutoCloseable {
         id,
         request,
         timeout,
-        outcome ->
-            Objects.equals(payload, idempotency.payloadOf(outcome.event())) ? outcome : null);
+        () ->
+            outcome ->
+                Objects.equals(payload, idempotency.payloadOf(outcome.event())) ? outcome : null);
+  }
+
+  /**
+   * Returns how often a replay has decided otherwise than an early answer said, among the last
+   * 100,000 in the topic. Each is logged as an error too. Alert on any.
+   */
+  public long changedAnswers() {
+    return early.changed();
   }
 
   /** Fails the futures that are still open. Their transactions may yet run. */

@@ -18,6 +18,7 @@ import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.flink.util.FileUtils;
@@ -48,6 +49,7 @@ public final class Broker implements AutoCloseable {
   private final String address;
   private final Properties settings = new Properties();
   private KafkaRaftServer server;
+  private volatile long clockErrorMillis;
 
   public Broker() {
     try {
@@ -81,6 +83,11 @@ public final class Broker implements AutoCloseable {
   public void restart() {
     stop();
     start();
+  }
+
+  /** Makes the broker's clock wrong by so much, until the next call. */
+  public void setClockError(Duration error) {
+    clockErrorMillis = error.toMillis();
   }
 
   public Admin admin() {
@@ -218,7 +225,7 @@ public final class Broker implements AutoCloseable {
   }
 
   private void start() {
-    server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
+    server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), new Clock());
     server.startup();
   }
 
@@ -236,6 +243,36 @@ public final class Broker implements AutoCloseable {
       } catch (BindException taken) {
         // Another port will do.
       }
+    }
+  }
+
+  /** Creates a topic whose records the broker stamps with its own clock. */
+  public void createLog(String name, int partitions) throws Exception {
+    create(
+        new NewTopic(name, partitions, (short) 1)
+            .configs(Map.of("message.timestamp.type", "LogAppendTime")));
+  }
+
+  private final class Clock implements Time {
+    @Override
+    public long milliseconds() {
+      return Time.SYSTEM.milliseconds() + clockErrorMillis;
+    }
+
+    @Override
+    public long nanoseconds() {
+      return Time.SYSTEM.nanoseconds();
+    }
+
+    @Override
+    public void sleep(long millis) {
+      Time.SYSTEM.sleep(millis);
+    }
+
+    @Override
+    public void waitObject(Object monitor, Supplier<Boolean> condition, long deadline)
+        throws InterruptedException {
+      Time.SYSTEM.waitObject(monitor, condition, deadline - clockErrorMillis);
     }
   }
 }

@@ -82,8 +82,9 @@ class LargeRecordsITCase {
             "asked",
             "answered",
             new SimpleStringSchema(),
-            text -> text.substring(0, 1))) {
-      var future = exchange.ask("q", new byte[0], Duration.ofMinutes(2), text -> text);
+            text -> text.substring(0, 1),
+            early -> {})) {
+      var future = exchange.ask("q", new byte[0], Duration.ofMinutes(2), () -> text -> text);
       var env = CLUSTER.environment(Setup.on(Setup.Backend.HEAP));
       KafkaOutput.to(broker.brokers(), "answered", "large")
           .write(env.fromData(answer), value -> null, Payments.text());

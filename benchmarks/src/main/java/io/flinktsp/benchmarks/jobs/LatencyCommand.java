@@ -123,7 +123,7 @@ public final class LatencyCommand implements Callable<Integer> {
     cells.add(String.format(Locale.ROOT, "%,d", result.offeredRate));
     cells.add(String.format(Locale.ROOT, "%,.0f", series.eventsPerSecond()));
     cells.add(kind);
-    percentiles(histogram)
+    Latencies.percentilesInMillis(histogram)
         .values()
         .forEach(millis -> cells.add(String.format(Locale.ROOT, "%.2f", millis)));
     cells.add(series.verdict());
@@ -135,17 +135,8 @@ public final class LatencyCommand implements Callable<Integer> {
     Map<String, Object> fields = result.series.toJson();
     fields.put("offeredEventsPerSecond", result.offeredRate);
     fields.put("samples", latencies.total().getTotalCount());
-    fields.put("totalMillis", percentiles(latencies.total()));
-    fields.put("beyondWatermarkMillis", percentiles(latencies.beyondWatermark()));
+    fields.put("totalMillis", Latencies.percentilesInMillis(latencies.total()));
+    fields.put("beyondWatermarkMillis", Latencies.percentilesInMillis(latencies.beyondWatermark()));
     return fields;
-  }
-
-  private static Map<String, Double> percentiles(Histogram nanos) {
-    Map<String, Double> millis = new LinkedHashMap<>();
-    millis.put("p50", nanos.getValueAtPercentile(50) / 1e6);
-    millis.put("p99", nanos.getValueAtPercentile(99) / 1e6);
-    millis.put("p99.9", nanos.getValueAtPercentile(99.9) / 1e6);
-    millis.put("max", nanos.getMaxValue() / 1e6);
-    return millis;
   }
 }

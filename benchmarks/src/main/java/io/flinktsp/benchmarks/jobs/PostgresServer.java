@@ -17,7 +17,7 @@ import org.apache.flink.util.FileUtils;
 
 /** An empty PostgreSQL on a free loopback port, which commits without waiting for the disk. */
 public final class PostgresServer implements Server {
-  static final String HOW_TO_INSTALL =
+  public static final String HOW_TO_INSTALL =
       "PostgreSQL was not found, so postgres is left out. Install it with 'apt-get install postgresql'.";
 
   private static final Path DEBIANS_VERSIONS = Path.of("/usr/lib/postgresql");

@@ -11,13 +11,13 @@ import java.util.stream.Stream;
  * What the clients of PostgreSQL share. Each batch is one call of a stored procedure, and one
  * commit.
  */
-final class Postgres {
+public final class Postgres {
   /** A larger batch saves few round trips, and leaves long chains of versions of hot rows. */
   static final int BATCH_SIZE = 200;
 
   private Postgres() {}
 
-  static Connection connect(int port) throws SQLException {
+  public static Connection connect(int port) throws SQLException {
     return DriverManager.getConnection(
         "jdbc:postgresql://127.0.0.1:"
             + port

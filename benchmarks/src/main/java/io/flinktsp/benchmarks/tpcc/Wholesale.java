@@ -1,7 +1,5 @@
 package io.flinktsp.benchmarks.tpcc;
 
-import io.flinktsp.examples.tpcc.TpccJob;
-
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.TransactionalOperator;
@@ -9,18 +7,14 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.examples.tpcc.Answer;
-import io.flinktsp.examples.tpcc.Delivery;
 import io.flinktsp.examples.tpcc.Load;
-import io.flinktsp.examples.tpcc.NewOrder;
-import io.flinktsp.examples.tpcc.OrderStatus;
 import io.flinktsp.examples.tpcc.Parameters;
-import io.flinktsp.examples.tpcc.Payment;
 import io.flinktsp.examples.tpcc.PlainLoop;
 import io.flinktsp.examples.tpcc.Population;
 import io.flinktsp.examples.tpcc.Request;
-import io.flinktsp.examples.tpcc.StockLevel;
 import io.flinktsp.examples.tpcc.Tables;
 import io.flinktsp.examples.tpcc.Terminals;
+import io.flinktsp.examples.tpcc.TpccJob;
 import io.flinktsp.examples.workloads.Workload;
 import java.io.Serializable;
 import java.util.List;
@@ -35,8 +29,6 @@ public final class Wholesale implements Serializable {
 
   /** The requests are a sealed type. The benchmark's operators are chained, and serialize none. */
   public static final TypeInformation<Call> CALLS = Types.GENERIC(Call.class);
-
-
 
   private final Population population;
   private final List<Population.Part> parts;
@@ -82,7 +74,7 @@ public final class Wholesale implements Serializable {
       builder = withInput(builder, calls, function);
     }
     TransactionalOperator operator = builder.build();
-    return Stream.concat(Stream.of(load),  TpccJob.FUNCTIONS.stream())
+    return Stream.concat(Stream.of(load), TpccJob.FUNCTIONS.stream())
         .<DataStream<Outcome<Call, Long>>>map(
             function ->
                 operator

@@ -1,6 +1,8 @@
 package io.flinktsp.benchmarks.trial;
 
 import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.HdrHistogram.Histogram;
 
 /**
@@ -27,5 +29,15 @@ public record Latencies(Histogram total, Histogram beyondWatermark) implements S
   void record(Timetable timetable, long index, long nowNanos) {
     total.recordValue(Math.max(0, nowNanos - timetable.dueNanos(index)));
     beyondWatermark.recordValue(Math.max(0, nowNanos - timetable.watermarkDueNanos(index)));
+  }
+
+  /** Returns the figures that reports give, by their names. */
+  public static Map<String, Double> percentilesInMillis(Histogram nanos) {
+    Map<String, Double> millis = new LinkedHashMap<>();
+    millis.put("p50", nanos.getValueAtPercentile(50) / 1e6);
+    millis.put("p99", nanos.getValueAtPercentile(99) / 1e6);
+    millis.put("p99.9", nanos.getValueAtPercentile(99.9) / 1e6);
+    millis.put("max", nanos.getMaxValue() / 1e6);
+    return millis;
   }
 }

@@ -1,7 +1,5 @@
 package io.flinktsp.examples.sql;
 
-import java.util.stream.Collectors;
-
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +9,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -101,7 +100,9 @@ class SqlCommandITCase {
 
   @Test
   void theSamplesOfTheManualRunInTheirOrder() throws Exception {
-    Files.writeString(folder.resolve("requests.csv"), "a,ann,bob,70,1\na,ann,bob,70,2\nb,ann,bob,70,3\nc,bob,ann,0,4\n");
+    Files.writeString(
+        folder.resolve("requests.csv"),
+        "a,ann,bob,70,1\na,ann,bob,70,2\nb,ann,bob,70,3\nc,bob,ann,0,4\n");
     String script =
         """
         CREATE TABLE requests (id STRING, payer STRING, payee STRING, amount DECIMAL(18, 2), millis BIGINT,
@@ -123,7 +124,9 @@ class SqlCommandITCase {
                     .collect(Collectors.joining()))
             .replace("/savepoints", folder.toString());
 
-    assertThat(run("--file", Files.writeString(folder.resolve("manual.sql"), script).toString())).as("%s", printed).isZero();
+    assertThat(run("--file", Files.writeString(folder.resolve("manual.sql"), script).toString()))
+        .as("%s", printed)
+        .isZero();
 
     assertThat(printed.toString().lines())
         .contains(

@@ -78,7 +78,7 @@ public record Settings(
         options.get(TspOptions.CACHE_ROWS, 1, MAX_CACHE_ROWS),
         new Time(
             options.get(TspOptions.ORDER) == TspOptions.Order.ARRIVAL,
-            options.get(TspOptions.LATENCY_TARGET, MIN_DURATION, MAX_DURATION).toMillis(),
+            options.get(TspOptions.LATENCY_TARGET, Duration.ofMillis(1), MAX_DURATION).toMillis(),
             options
                 .find(TspOptions.QUIET_WAIT, MIN_DURATION, MAX_DURATION)
                 .map(Duration::toMillis)

@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A router that orders events by their own timestamps, at the pace of its {@link Pacer}. */
-final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
+sealed class EventTimeRouterOperator<IN> extends RouterOperator<IN> permits LogRouterOperator {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(EventTimeRouterOperator.class);
 
@@ -68,7 +68,11 @@ final class EventTimeRouterOperator<IN> extends RouterOperator<IN> {
                   + " stream a WatermarkStrategy with a timestamp assigner, or set %s to ARRIVAL.")
               .formatted(routing.names(definition), TspOptions.ORDER.key()));
     }
-    pacer().onEvent(router().accept(record.getValue(), timestamp));
+    route(record.getValue(), timestamp);
+  }
+
+  final void route(Object event, long timestamp) throws Exception {
+    pacer().onEvent(router().accept(event, timestamp));
   }
 
   @Override

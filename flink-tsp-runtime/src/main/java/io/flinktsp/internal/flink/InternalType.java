@@ -1,11 +1,8 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.type.OpaqueType;
-
 import java.io.Serializable;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,24 +23,10 @@ final class InternalType<T> extends OpaqueType<T> {
     return factory.create(config);
   }
 
-
-
   @Override
   public Class<T> getTypeClass() {
     return typeClass;
   }
-
-
-
-
-
-
-
-
-
-
-
-
 
   @Override
   public boolean equals(@Nullable Object other) {

@@ -33,7 +33,11 @@ public final class Topology {
   private final int shards;
   private final int keyGroups;
 
-  private Topology(Definition definition, StreamExecutionEnvironment env) {
+  /** Empty unless the operator runs in log order. */
+  private final List<Log> logs;
+
+  private Topology(Definition definition, StreamExecutionEnvironment env, List<Log> logs) {
+    this.logs = logs;
     this.definition = definition;
     this.env = env;
     keyGroups = ShardStates.keyGroupsIn(env);
@@ -62,7 +66,7 @@ public final class Topology {
     FlinkVersion.check();
     Preconditions.check(definition, env.getConfiguration());
     inputs.forEach(input -> Upstream.warnOfHiddenBackPressure(definition, input));
-    return new Topology(definition, env).attach(inputs);
+    return new Topology(definition, env, LogStream.logsOf(definition, inputs)).attach(inputs);
   }
 
   private OutputStreams attach(List<RoutedStream> inputs) {
@@ -104,6 +108,22 @@ public final class Topology {
   }
 
   private <IN> DataStream<Addressed<ShardInput>> addRouter(DataStream<IN> stream, Routing routing) {
+    if (stream instanceof LogStream<IN> log) {
+      return addRouter(
+          log.located,
+          routing,
+          new LogRouterOperator<>(definition, routing, logs, logs.indexOf(log.log)));
+    }
+    return addRouter(
+        stream,
+        routing,
+        definition.settings().time().byArrival()
+            ? new ArrivalRouterOperator<IN>(definition, routing)
+            : new EventTimeRouterOperator<IN>(definition, routing, Upstream.merges(stream)));
+  }
+
+  private <IN> DataStream<Addressed<ShardInput>> addRouter(
+      DataStream<IN> stream, Routing routing, RouterOperator<IN> operator) {
     Definition shipped = definition;
     // Only the first function names the router, so that its uid stays when others are added.
     String function = definition.functions().get(routing.first()).name();
@@ -112,9 +132,7 @@ public final class Topology {
             .transform(
                 definition.name() + ": route " + routing.names(definition),
                 Addressed.type(c -> ShardInputSerializer.of(shipped, c)),
-                definition.settings().time().byArrival()
-                    ? new ArrivalRouterOperator<IN>(definition, routing)
-                    : new EventTimeRouterOperator<IN>(definition, routing, Upstream.merges(stream)))
+                operator)
             .uid(uid("router/" + function));
     // Beside its input, a router sees each partition in order. A repartitioned input has no side.
     if (!(stream.getTransformation() instanceof PartitionTransformation)) {

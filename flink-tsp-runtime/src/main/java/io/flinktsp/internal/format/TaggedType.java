@@ -1,14 +1,12 @@
 package io.flinktsp.internal.format;
 
-import io.flinktsp.internal.type.OpaqueType;
-
 import static java.util.stream.Collectors.joining;
 
 import io.flinktsp.api.TransactionFunction;
+import io.flinktsp.internal.type.OpaqueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -48,8 +46,6 @@ public final class TaggedType extends OpaqueType<Object> {
         types.stream().<TypeSerializer<?>>map(type -> type.createSerializer(config)).toList());
   }
 
-
-
   /** Returns {@code Outcome} if all records are outcomes, and otherwise {@code Object}. */
   @Override
   @SuppressWarnings("unchecked") // Each record is of that class.
@@ -58,18 +54,6 @@ public final class TaggedType extends OpaqueType<Object> {
     boolean same = types.stream().allMatch(type -> type.getTypeClass() == first);
     return same ? (Class<Object>) first : Object.class;
   }
-
-
-
-
-
-
-
-
-
-
-
-
 
   @Override
   public boolean equals(@Nullable Object other) {

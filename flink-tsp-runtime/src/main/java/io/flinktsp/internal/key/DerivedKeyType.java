@@ -1,13 +1,11 @@
 package io.flinktsp.internal.key;
 
-import io.flinktsp.internal.type.OpaqueType;
-
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.type.OpaqueType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -101,24 +99,10 @@ public final class DerivedKeyType extends OpaqueType<DerivedKey> {
     throw new UnsupportedOperationException("Derived keys are only ever encoded");
   }
 
-
-
   @Override
   public Class<DerivedKey> getTypeClass() {
     return DerivedKey.class;
   }
-
-
-
-
-
-
-
-
-
-
-
-
 
   @Override
   public boolean equals(@Nullable Object other) {

@@ -58,6 +58,11 @@ public final class Router implements AutoCloseable {
   private long watermark = Long.MIN_VALUE;
   private long lastMicros = Long.MIN_VALUE;
 
+  /** Whether events have {@link #givenOrderKey}, whatever they declare. */
+  private boolean ignoresOrderKeys;
+
+  private long givenOrderKey;
+
   /** Makes a router for the stream of a single function. */
   public Router(
       Definition definition,
@@ -87,6 +92,8 @@ public final class Router implements AutoCloseable {
 
     this.time = definition.settings().time();
     this.clockMicros = clockMicros;
+    // In arrival order, an order key could put an event before an earlier one of its partition.
+    ignoresOrderKeys = time.byArrival();
     Flows flows = new Flows(definition);
     Catalog catalog = serializers.catalog();
     for (int input : routing.inputs()) {
@@ -150,6 +157,12 @@ public final class Router implements AutoCloseable {
     return timestamp;
   }
 
+  /** Gives all further events an order key, in place of their own. */
+  public void orderBy(long orderKey) {
+    ignoresOrderKeys = true;
+    givenOrderKey = orderKey;
+  }
+
   /** Sends all that was accepted, and takes whatever comes at or below the watermark for late. */
   public void advance(long watermark) {
     flush();
@@ -196,8 +209,8 @@ public final class Router implements AutoCloseable {
 
   private void add(Target target, long timestamp, Object event) {
     Bundle bundle = target.bundle;
-    // In arrival order, an order key could put an event before an earlier one of its partition.
-    bundle.add(timestamp, time.byArrival() ? 0 : target.declarer.orderKey(), unsent++, event);
+    bundle.add(
+        timestamp, ignoresOrderKeys ? givenOrderKey : target.declarer.orderKey(), unsent++, event);
     target.eventBytes +=
         target.sizes.applyAsLong(event instanceof LateEvent late ? late.event() : event);
     if (bundle.size() == MAX_BUNDLE_SIZE

@@ -26,7 +26,7 @@ public final class Punctuator {
   }
 
   public long tickMillis() {
-    return targetMillis / 2;
+    return Math.max(1, targetMillis / 2);
   }
 
   /** Returns an event's timestamp. These never fall, even if the clock does. */

@@ -1,8 +1,8 @@
 package io.flinktsp.internal.type;
 
-import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 
 /** A type that Flink takes as one field, of which it needs only the class and the serializer. */
 public abstract class OpaqueType<T> extends TypeInformation<T> {

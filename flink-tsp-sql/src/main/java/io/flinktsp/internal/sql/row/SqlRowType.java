@@ -1,12 +1,10 @@
 package io.flinktsp.internal.sql.row;
 
 import io.flinktsp.internal.type.OpaqueType;
-
 import io.flinktsp.internal.value.Columnar;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -58,24 +56,10 @@ public final class SqlRowType extends OpaqueType<SqlRow> implements Columnar {
     return new SqlRowSerializer(columns, columns);
   }
 
-
-
   @Override
   public Class<SqlRow> getTypeClass() {
     return SqlRow.class;
   }
-
-
-
-
-
-
-
-
-
-
-
-
 
   @Override
   public boolean equals(@Nullable Object other) {
