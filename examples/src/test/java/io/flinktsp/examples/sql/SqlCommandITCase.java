@@ -23,9 +23,16 @@ class SqlCommandITCase {
   @Test
   void aScriptIsSplitOnlyAtSemicolonsThatEndAStatement() {
     String script =
-        "\uFEFF-- it's; a comment\r\nSELECT ';--', `a;` /* ; */ /*+ HINT */;;\r\n"
-            + "begin statement set;\r\nINSERT a;\r\nINSERT CASE END; end;\r\n"
-            + "EXECUTE STATEMENT SET BEGIN INSERT b; END;\r\nSELECT 'open;";
+        """
+        \uFEFF-- it's; a comment
+        SELECT ';--', `a;` /* ; */ /*+ HINT */;;
+        begin statement set;
+        INSERT a;
+        INSERT CASE END; end;
+        EXECUTE STATEMENT SET BEGIN INSERT b; END;
+        SELECT 'open;
+        """
+            .replace("\n", "\r\n");
 
     assertThat(Script.split(script))
         .map(statement -> statement.line() + " " + statement.text().replaceAll("\\s+", " "))

@@ -106,7 +106,7 @@ public class ExpressionsTest {
     TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
     var query =
         flink.sqlQuery(
-            "SELECT %s FROM (VALUES (%d, %d, CAST(10.25 AS DECIMAL(18,2)), CAST('%s' AS DECIMAL(38,0)), %s, CAST(NULL AS INT))) AS t(big_, small_, money_, huge_, text_, nothing_)"
+            "SELECT %s FROM (VALUES (%s, %s, CAST(10.25 AS DECIMAL(18,2)), CAST('%s' AS DECIMAL(38,0)), %s, CAST(NULL AS INT))) AS t(big_, small_, money_, huge_, text_, nothing_)"
                 .formatted(
                     String.join(", ", expressions).replaceAll(":([a-z]+)", "$1_"),
                     ARGUMENTS[0],
