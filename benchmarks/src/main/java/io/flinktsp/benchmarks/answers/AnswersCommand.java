@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.flinktsp.benchmarks.jobs.FreshJvm;
 import io.flinktsp.benchmarks.jobs.KafkaServer;
 import io.flinktsp.benchmarks.jobs.PostgresServer;
+import io.flinktsp.benchmarks.jobs.Server;
 import io.flinktsp.benchmarks.trial.Latencies;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -54,20 +55,18 @@ public final class AnswersCommand implements Callable<Integer> {
     command.getOut().printf(ROW, "system", "p50 ms", "p99", "p99.9", "max", "top rate/s", "serial");
     List<Map<String, Object>> reports = new ArrayList<>();
     boolean allMatch = true;
-    try (KafkaServer broker = new KafkaServer()) {
-      for (Responder system :
-          systems.isEmpty() ? List.of(Responder.values()) : systems.stream().distinct().toList()) {
-        if (system == Responder.POSTGRES && PostgresServer.find().isEmpty()) {
-          command.getErr().println(PostgresServer.HOW_TO_INSTALL);
-          continue;
-        }
-        AnswersRunner.Figures figures;
-        try (PostgresServer postgres =
-            system == Responder.POSTGRES
-                ? PostgresServer.start(PostgresServer.find().orElseThrow())
-                : null) {
-          figures = run(system, postgres == null ? broker.port() : postgres.port());
-        }
+    for (Responder system :
+        systems.isEmpty() ? List.of(Responder.values()) : systems.stream().distinct().toList()) {
+      if (system == Responder.POSTGRES && PostgresServer.find().isEmpty()) {
+        command.getErr().println(PostgresServer.HOW_TO_INSTALL);
+        continue;
+      }
+      // A server for each, or the first would warm it up for the others.
+      try (Server server =
+          system == Responder.POSTGRES
+              ? PostgresServer.start(PostgresServer.find().orElseThrow())
+              : new KafkaServer()) {
+        AnswersRunner.Figures figures = run(system, server.port());
         allMatch &= figures.matchesSerial() || system == Responder.KAFKA_ECHO;
         reports.add(report(system, figures, command.getOut()));
       }

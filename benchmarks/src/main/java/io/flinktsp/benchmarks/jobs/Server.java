@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** A peer's server, which one trial has for itself. */
-interface Server extends AutoCloseable {
+public interface Server extends AutoCloseable {
   /** Returns the port on 127.0.0.1. */
   int port();
 
