@@ -5,6 +5,7 @@ import static io.flinktsp.examples.payments.Tables.BANKS;
 
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Outcome;
+import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.examples.payments.Request.ChangeEmail;
 import io.flinktsp.examples.payments.Request.Close;
@@ -55,15 +56,18 @@ final class Accounts {
       TransactionFunction.named("sign-up", SignUp.class)
           .preProcess((request, keys) -> keys.write(ACCOUNTS, request.account()))
           .schedules(FEE, SHORTEST_MONTH)
-          .procedure(
-              (request, tx) -> {
-                AccountId id = request.account();
-                Books.require(request.dailyLimit() >= 0, "the daily limit is negative");
-                Books.require(tx.find(ACCOUNTS, id).isEmpty(), "the account exists");
-                tx.put(ACCOUNTS, id, new Account(request.email(), request.dailyLimit(), 0, 0));
-                Fee first = new Fee(id, tx.timestamp(), 1);
-                tx.schedule(FEE, id.text(), first, first.delayFrom(tx.timestamp()));
-              });
+          .procedure(Accounts::signUp);
+
+  /** The same for a caller who waits, and may ask again. */
+  static final TransactionFunction<SignUp, Outcome<SignUp, Void>> SIGN_UP_ONCE =
+      TransactionFunction.named("sign-up", SignUp.class)
+          .preProcess((request, keys) -> keys.write(ACCOUNTS, request.account()))
+          .idempotent(
+              request -> request.account().text() + "\n" + request.email(),
+              request -> String.valueOf(request.dailyLimit()),
+              Books.RETRY_TIME)
+          .schedules(FEE, SHORTEST_MONTH)
+          .procedure(Accounts::signUp);
 
   static final TransactionFunction<ChangeEmail, Outcome<ChangeEmail, Void>> CHANGE_EMAIL =
       TransactionFunction.named("change-email", ChangeEmail.class)
@@ -95,5 +99,14 @@ final class Accounts {
 
   private static void declareBank(Keys keys, String bank) {
     Books.declarePosts(keys, bank).write(BANKS, bank);
+  }
+
+  private static void signUp(SignUp request, Transaction tx) {
+    AccountId id = request.account();
+    Books.require(request.dailyLimit() >= 0, "the daily limit is negative");
+    Books.require(tx.find(ACCOUNTS, id).isEmpty(), "the account exists");
+    tx.put(ACCOUNTS, id, new Account(request.email(), request.dailyLimit(), 0, 0));
+    Fee first = new Fee(id, tx.timestamp(), 1);
+    tx.schedule(FEE, id.text(), first, first.delayFrom(tx.timestamp()));
   }
 }

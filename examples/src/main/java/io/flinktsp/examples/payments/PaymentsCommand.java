@@ -40,7 +40,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "payments",
     description = "Runs a payments service with holds, limits and fees, and checks its books.",
-    sortOptions = false)
+    sortOptions = false,
+    subcommands = {ServeCommand.class, AskCommand.class})
 public final class PaymentsCommand implements Callable<Integer> {
   /** A label to count for each outcome, and the audits. */
   private static final TypeInformation<Either<String, Reading<Audit>>> OUTPUT =

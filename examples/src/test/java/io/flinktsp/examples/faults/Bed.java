@@ -39,7 +39,8 @@ record Bed(Path folder, Path jar) {
   static Bed make() throws Exception {
     Path folder = Files.createTempDirectory("flink-tsp-faults");
     System.out.println("Working in " + folder);
-    return new Bed(folder, JobFiles.jarWith(folder, Mix.class, Leases.class, MixJob.class));
+    return new Bed(
+        folder, JobFiles.jarWith(folder, Mix.class, Leases.class, MixJob.class, AnswersJob.class));
   }
 
   /** Starts a session cluster from a Flink distribution's folder. */

@@ -13,6 +13,8 @@ enum Fault {
   JOB_MANAGER_KILL,
   BROKER_KILL,
   PAUSE,
+  JOB_MANAGER_PAUSE,
+  BROKER_PAUSE,
   /** Long enough for the TaskManager to be given up. It then wakes with its old tasks running. */
   LONG_PAUSE,
   FAILED_CHECKPOINT,
@@ -30,6 +32,9 @@ enum Fault {
       }
       case BROKER_KILL -> run.killBroker();
       case PAUSE -> pause(run, random, () -> random.nextInt(500, 4_000));
+      case JOB_MANAGER_PAUSE ->
+          pause(run.cluster().processes().get(0), () -> random.nextInt(500, 4_000));
+      case BROKER_PAUSE -> pause(run.topic().broker().process(), () -> random.nextInt(500, 4_000));
       case LONG_PAUSE ->
           run.failOver(
               () ->
@@ -66,11 +71,14 @@ enum Fault {
   /** Stops a TaskManager, makes the call, and lets it go on so many milliseconds later. */
   private static int pause(Run run, SplittableRandom random, Callable<Integer> call)
       throws Exception {
-    Process taskManager = run.cluster().processes().get(random.nextInt(1, 3));
-    signal("STOP", taskManager);
+    return pause(run.cluster().processes().get(random.nextInt(1, 3)), call);
+  }
+
+  private static int pause(Process process, Callable<Integer> call) throws Exception {
+    signal("STOP", process);
     int millis = call.call();
     Thread.sleep(millis);
-    signal("CONT", taskManager);
+    signal("CONT", process);
     return millis;
   }
 

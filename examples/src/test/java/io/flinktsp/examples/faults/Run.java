@@ -16,7 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
 /** One history of {@link MixJob}, through any number of stops and clusters, and its check. */
-final class Run {
+class Run {
   private final Bed bed;
   private final Path folder;
   private final long numbers;
@@ -49,6 +49,21 @@ final class Run {
     topic = Topic.create(broker, folder.getFileName().toString());
   }
 
+  Topic topic() {
+    return topic;
+  }
+
+  /** Returns the main class, the jar and the arguments, as Flink's client takes them. */
+  List<Object> program() {
+    List<Object> program =
+        new ArrayList<>(
+            List.of("--class", MixJob.class.getName(), bed.jar(), folder, numbers, logs));
+    if (topic != null) {
+      program.addAll(List.of(topic.broker().address(), topic.name()));
+    }
+    return program;
+  }
+
   /** Starts the job, from its savepoint or checkpoint if it has run before. */
   void start(ProcessCluster on, Layout next) throws Exception {
     layout = next;
@@ -63,10 +78,7 @@ final class Run {
     if (snapshot != null) {
       arguments.addAll(List.of("--fromSavepoint", snapshot));
     }
-    arguments.addAll(List.of("--class", MixJob.class.getName(), bed.jar(), folder, numbers, logs));
-    if (topic != null) {
-      arguments.addAll(List.of(topic.broker().address(), topic.name()));
-    }
+    arguments.addAll(program());
     cluster = on;
     job = cluster.submit(arguments.toArray());
   }

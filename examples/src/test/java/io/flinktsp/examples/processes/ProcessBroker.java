@@ -61,6 +61,10 @@ public final class ProcessBroker implements AutoCloseable {
     start();
   }
 
+  public Process process() {
+    return server;
+  }
+
   public String address() {
     return Loopback.ADDRESS + ":" + port;
   }
