@@ -26,9 +26,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <flink.version>2.2.0</flink.version>
     <slf4j.version>1.7.36</slf4j.version>
-    <!-- Kryo reflects into the JDK's collections. Flink's own start scripts open them too.
-         Each test's job lives for a second or so, which does not repay the optimizing compiler. -->
-    <test.jvm.options>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED -Djunit.jupiter.execution.timeout.threaddump.enabled=true</test.jvm.options>
+    <!-- Kryo reflects into the JDK's collections. Flink's own start scripts open them too. -->
+    <test.jvm.options>-Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED -Djunit.jupiter.execution.timeout.threaddump.enabled=true</test.jvm.options>
     <excludedGroups>long</excludedGroups>
     <simulation.options/>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
@@ -115,7 +114,8 @@
         <version>3.5.4</version>
         <configuration>
           <forkCount>2</forkCount>
-          <argLine>${test.jvm.options}</argLine>
+          <!-- Each test's job lives for a second or so, which does not repay the optimizing compiler. -->
+          <argLine>${test.jvm.options} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
         </configuration>
         <executions>
           <execution>

@@ -33,6 +33,15 @@ import org.jspecify.annotations.Nullable;
  * comes from the classes alone, and is no when in doubt. For one thread.
  */
 public final class Immutability {
+  /** Reflection copies each field anew at every call. */
+  private static final ClassValue<List<Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          return findFields(type);
+        }
+      };
+
   private static final int MAX_OBJECTS = 10_000;
 
   private static final Set<Class<?>> VALUES =
@@ -88,14 +97,18 @@ public final class Immutability {
   }
 
   /** Returns the instance fields of a class, with those that it inherits. */
-  static List<Field> fieldsOf(Class<?> type) {
+static List<Field> fieldsOf(Class<?> type) {
+    return FIELDS.get(type);
+  }
+
+  private static List<Field> findFields(Class<?> type) {
     List<Field> fields = new ArrayList<>();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       Arrays.stream(owner.getDeclaredFields())
           .filter(field -> !Modifier.isStatic(field.getModifiers()))
           .forEach(fields::add);
     }
-    return fields;
+    return List.copyOf(fields);
   }
 
   static boolean isOfTheJdk(Class<?> type) {
