@@ -97,7 +97,7 @@ public final class Immutability {
   }
 
   /** Returns the instance fields of a class, with those that it inherits. */
-static List<Field> fieldsOf(Class<?> type) {
+  static List<Field> fieldsOf(Class<?> type) {
     return FIELDS.get(type);
   }
 
