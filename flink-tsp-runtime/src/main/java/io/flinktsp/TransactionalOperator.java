@@ -11,6 +11,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.flink.OutputStreams;
+import io.flinktsp.internal.flink.OwnerPartitioner;
 import io.flinktsp.internal.flink.Topology;
 import io.flinktsp.internal.flink.Topology.RoutedStream;
 import io.flinktsp.internal.route.Routing;
@@ -19,6 +20,7 @@ import java.util.List;
 import javax.annotation.CheckReturnValue;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -54,6 +56,24 @@ public final class TransactionalOperator {
   }
 
   /**
+   * Returns what gives the index of the shard that owns a key's row, for {@code partitionCustom} or
+   * a producer's own use. A router hands events to a shard in its TaskManager without serializing
+   * them, so input that is partitioned this way is not serialized again.
+   *
+   * @param maxParallelism the job's {@code pipeline.max-parallelism}, which is 128 if it is not set
+   */
+  @PublicEvolving
+  public static <K> Partitioner<K> partitioner(Table<K, ?> table, int maxParallelism) {
+    if (maxParallelism < 1) {
+      throw new IllegalArgumentException(
+          "The max parallelism is "
+              + maxParallelism
+              + " but must be at least 1. It is 128 if a job sets none.");
+    }
+    return new OwnerPartitioner<>(table, maxParallelism);
+  }
+
+  /**
    * Returns a record for each event of the function's input that pre-process did not skip. Each has
    * its event's timestamp, or its batch's. The function may also be one that another triggers,
    * nests or schedules.
@@ -86,7 +106,8 @@ public final class TransactionalOperator {
 
   /**
    * Returns the changes of a table that was passed to {@link Builder#changes}, in the serial order.
-   * The stream has parallelism 1, and each record has its transaction's timestamp.
+   * The stream has parallelism 1, unless {@link TspOptions#CHANGES_PARALLELISM} is set, and each
+   * record has its transaction's timestamp.
    */
   @SuppressWarnings("unchecked") // The stream was made with the table's types.
   public <K, V> DataStream<Change<K, V>> changes(Table<K, V> table) {

@@ -2,7 +2,6 @@ package io.flinktsp;
 
 import static io.flinktsp.PartitionsTest.valuesOf;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.flinktsp.api.Table;
@@ -134,14 +133,6 @@ class UndeclaredTest {
       assertThat(test.run(tx -> tx.find(EMAILS, "x".repeat(70_000))))
           .contains("the limit is 65536");
     }
-  }
-
-  @Test
-  void itIsRefusedWithSeveralShards() {
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> new Scripted(builder().set(TspOptions.SHARDS, 2)))
-        .withMessageContainingAll(
-            "Function 'undeclared' declares no keys", "tsp.shards is 2", "preProcess");
   }
 
   private static TestDriver.Builder builder() {

@@ -17,6 +17,16 @@ public interface Keys {
   <K> Keys write(Table<K, ?> table, K key);
 
   /**
+   * Declares a {@linkplain Table#asCounter counter} that the transaction may only {@linkplain
+   * Transaction#add add} to. Declaring it for reading or writing allows all uses, and has the
+   * transaction wait for the parts of all shards.
+   */
+  @PublicEvolving
+  default <K> Keys add(Table<K, ?> counters, K key) {
+    throw new UnsupportedOperationException("add");
+  }
+
+  /**
    * Declares all of an {@linkplain Table#unpartitioned unpartitioned} table for reading. Declaring
    * one of its rows does the same.
    */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param scheduled its follow-ups
  * @param windows the windows that it owns
  * @param ownDelay the least delay with which it schedules itself, if it does
+ * @param partitioning what its timers, windows and batches are kept apart by, if anything
  */
 @Internal
 public record Links(
@@ -28,20 +29,33 @@ public record Links(
     List<TransactionFunction<?, ?>> nested,
     List<FollowUp> scheduled,
     List<SlidingWindow<?>> windows,
-    @Nullable Duration ownDelay)
+    @Nullable Duration ownDelay,
+    @Nullable Partitioning<?, ?> partitioning)
     implements Serializable {
   static Links none(boolean interior) {
-    return new Links(interior, List.of(), List.of(), List.of(), List.of(), null);
+    return new Links(interior, List.of(), List.of(), List.of(), List.of(), null, null);
   }
 
   Links triggering(TransactionFunction<?, ?> next) {
     return new Links(
-        interior, Lists.with(triggered, checked(next, true)), nested, scheduled, windows, ownDelay);
+        interior,
+        Lists.with(triggered, checked(next, true)),
+        nested,
+        scheduled,
+        windows,
+        ownDelay,
+        partitioning);
   }
 
   Links nesting(TransactionFunction<?, ?> next) {
     return new Links(
-        interior, triggered, Lists.with(nested, checked(next, true)), scheduled, windows, ownDelay);
+        interior,
+        triggered,
+        Lists.with(nested, checked(next, true)),
+        scheduled,
+        windows,
+        ownDelay,
+        partitioning);
   }
 
   Links scheduling(TransactionFunction<?, ?> next, Duration leastDelay) {
@@ -56,11 +70,16 @@ public record Links(
         nested,
         Lists.with(scheduled, new FollowUp(checked(next, false), leastDelay)),
         windows,
-        ownDelay);
+        ownDelay,
+        partitioning);
   }
 
   Links schedulingItself(Duration leastDelay) {
-    return new Links(interior, triggered, nested, scheduled, windows, leastDelay);
+    return new Links(interior, triggered, nested, scheduled, windows, leastDelay, partitioning);
+  }
+
+  Links partitionedBy(Partitioning<?, ?> partitions) {
+    return new Links(interior, triggered, nested, scheduled, windows, ownDelay, partitions);
   }
 
   Links owning(SlidingWindow<?> window) {
@@ -70,7 +89,8 @@ public record Links(
         nested,
         scheduled,
         Lists.with(windows, requireNonNull(window, "window")),
-        ownDelay);
+        ownDelay,
+        partitioning);
   }
 
   /** Returns all functions that this one leads to directly. */

@@ -6,6 +6,7 @@ import io.flinktsp.internal.value.Likeness;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class Table<K, V> implements Serializable {
 
   // Each access to a row asks for these.
   private final boolean ordered;
+  private final boolean counter;
   private final boolean reactsToWrites;
 
   private Table(
@@ -55,9 +57,11 @@ public final class Table<K, V> implements Serializable {
     this.valueType = requireNonNull(valueType, "valueType");
     this.traits = traits;
     ordered = traits.partition != null;
+    counter = traits.distribution == TableTraits.Distribution.COUNTER;
     // Only the operator's own description is sure to have the action of an expiry.
     reactsToWrites =
-        !traits.triggers.isEmpty()
+        counter
+            || !traits.triggers.isEmpty()
             || !traits.indexes.isEmpty()
             || traits.history != null
             || traits.expiry != null;
@@ -230,6 +234,43 @@ public final class Table<K, V> implements Serializable {
   }
 
   /**
+   * Returns a reference table, for rows that are often read and seldom written, such as prices.
+   * Each shard has a copy of it on its heap, so a read needs no message and a write reaches all
+   * shards. It can have no partitions, index, history or action on expiry.
+   *
+   * <p>A restored job may make a stored table a reference table, and a plain one again.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  public Table<K, V> asReference() {
+    return distributedAs(TableTraits.Distribution.REFERENCE);
+  }
+
+  /**
+   * Returns a table of counters, for totals that many transactions {@linkplain Transaction#add add}
+   * to and few read. Adds wait neither for each other nor for another shard, and a read is exact.
+   * Each shard has its part of the totals on its heap.
+   *
+   * <p>The values must be {@code Long} or {@code BigDecimal}, and a missing row reads as zero. No
+   * add knows the total, so the table can have no invariant, trigger, change stream, partitions,
+   * index, history or expiry, and a {@code Long} wraps around as Java's does.
+   */
+  @PublicEvolving
+  @CheckReturnValue
+  @SuppressWarnings("unchecked") // The zero is of the values' class.
+  public Table<K, V> asCounter() {
+    Class<V> type = valueType.getTypeClass();
+    if (type != Long.class && type != BigDecimal.class) {
+      throw new IllegalArgumentException(
+          "Table '%s' has values of the type %s, but counters are Long or BigDecimal"
+              .formatted(name, valueType));
+    }
+    Table<K, V> counters = distributedAs(TableTraits.Distribution.COUNTER);
+    Object zero = type == Long.class ? (Object) 0L : BigDecimal.ZERO;
+    return traits.defaultValue != null ? counters : counters.withDefault((V) zero);
+  }
+
+  /**
    * Returns a table that runs {@code trigger} after each put, and each delete of a row that exists.
    * Triggers run in the order in which they were added.
    */
@@ -327,6 +368,18 @@ public final class Table<K, V> implements Serializable {
     return ordered;
   }
 
+  /** Tells whether each shard has a copy of the rows. */
+  @Internal
+  public boolean isReference() {
+    return traits.distribution == TableTraits.Distribution.REFERENCE;
+  }
+
+  /** Tells whether a row is the sum of a part on each shard. */
+  @Internal
+  public boolean isCounter() {
+    return counter;
+  }
+
   /** Tells whether a write may lead to more than a new value in its row. */
   @Internal
   public boolean reactsToWrites() {
@@ -383,7 +436,8 @@ public final class Table<K, V> implements Serializable {
 
   /**
    * Two descriptions are of one table if they agree in name, types, expiry, partitioning, indexes,
-   * history, having a default, the number of their triggers, and the reasons of their invariants.
+   * history, being a reference table or counters, having a default, the number of their triggers,
+   * and the reasons of their invariants.
    */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -408,6 +462,15 @@ public final class Table<K, V> implements Serializable {
     TableTraits<K, V> next = traits.copy();
     change.accept(next);
     return new Table<>(name, keyType, valueType, next);
+  }
+
+  private Table<K, V> distributedAs(TableTraits.Distribution distribution) {
+    if (traits.distribution != TableTraits.Distribution.OWNED
+        && traits.distribution != distribution) {
+      throw new IllegalArgumentException(
+          "Table '" + name + "' cannot be both a reference table and a table of counters");
+    }
+    return with(next -> next.distribution = distribution);
   }
 
   private TypeSerializer<V> valueSerializer() {

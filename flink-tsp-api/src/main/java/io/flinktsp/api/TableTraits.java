@@ -26,6 +26,14 @@ final class TableTraits<K, V> implements Serializable {
   List<Table.EarlierType<?, V>> earlierTypes = List.of();
   List<Index<V>> indexes = List.of();
   @Nullable Duration history;
+  Distribution distribution = Distribution.OWNED;
+
+  /** Which shards hold a row. */
+  enum Distribution {
+    OWNED,
+    REFERENCE,
+    COUNTER
+  }
 
   record Rule<V>(Table.Invariant<V> invariant, String reason) implements Serializable {}
 
@@ -40,6 +48,7 @@ final class TableTraits<K, V> implements Serializable {
     copy.earlierTypes = earlierTypes;
     copy.indexes = indexes;
     copy.history = history;
+    copy.distribution = distribution;
     return copy;
   }
 
@@ -49,6 +58,7 @@ final class TableTraits<K, V> implements Serializable {
         && Objects.equals(partition, that.partition)
         && Objects.equals(history, that.history)
         && indexes.equals(that.indexes)
+        && distribution == that.distribution
         && triggers.size() == that.triggers.size()
         && (defaultValue == null) == (that.defaultValue == null)
         && reasons().equals(that.reasons());

@@ -37,6 +37,15 @@ public interface Transaction {
   <K> void delete(Table<K, ?> table, K key);
 
   /**
+   * Adds an amount, which may be negative, to a {@linkplain Table#asCounter counter}. A decimal may
+   * have up to 100 digits on either side of its point.
+   */
+  @PublicEvolving
+  default <K, V> void add(Table<K, V> counters, K key, V amount) {
+    throw new UnsupportedOperationException("add");
+  }
+
+  /**
    * Starts a read of the rows whose keys begin with the given components. In a function that
    * declares its keys, those must include all that the table is {@linkplain Table#partitionedBy
    * partitioned by}, and the partition must be declared.

@@ -12,6 +12,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,7 +151,7 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
   /**
    * A function that has only its name so far. Unless it is given a {@link #preProcess} step it
    * declares nothing: it may use any row and range of the operator's tables, and no other
-   * transaction runs beside it. Such a function needs an operator with one shard.
+   * transaction runs beside it. With several shards it is slow.
    *
    * @param <IN> the type of the events
    */
@@ -332,6 +333,37 @@ public final class TransactionFunction<IN, OUT> implements Serializable {
     @CheckReturnValue
     public Declared<IN> owns(SlidingWindow<?> window) {
       return linked(links.owning(window));
+    }
+
+    /**
+     * Gives each partition its own timers, windows and batches, on the shard that owns it. Without
+     * this, those of all events are together, on the first shard.
+     *
+     * <p>A follow-up stays in its parent's partition, so all functions that lead to each other must
+     * be partitioned by one type. One that is scheduled or batched may declare only rows in the
+     * partition, reads of reference tables, and adds to counters.
+     *
+     * @param type that of a table's {@linkplain Table#partitionedBy partition}, which for several
+     *     components is a record of them, or that of a plain table's key
+     */
+    @PublicEvolving
+    @CheckReturnValue
+    public <P> Declared<IN> partitionedBy(TypeInformation<P> type, KeySelector<IN, P> partition) {
+      if (links.interior() || preProcess instanceof NoKeys) {
+        throw new IllegalArgumentException(
+            "Function '" + name + "' has no preProcess step, so it cannot be partitioned");
+      }
+      return linked(
+          links.partitionedBy(
+              new Partitioning<>(
+                  requireNonNull(type, "type"), requireNonNull(partition, "partition"))));
+    }
+
+    /** The same, for a class that has no type parameters. */
+    @PublicEvolving
+    @CheckReturnValue
+    public <P> Declared<IN> partitionedBy(Class<P> type, KeySelector<IN, P> partition) {
+      return partitionedBy(TypeInformation.of(type), partition);
     }
 
     /** Accesses state with plain Java that has no result. */

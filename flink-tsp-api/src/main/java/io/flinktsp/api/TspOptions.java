@@ -205,6 +205,15 @@ public final class TspOptions {
           .defaultValue(100_000)
           .withDescription("The most keys that one transaction may declare. One with more fails.");
 
+  /** How many subtasks the change streams leave through. */
+  @PublicEvolving
+  public static final ConfigOption<Integer> CHANGES_PARALLELISM =
+      ConfigOptions.key("tsp.changes.parallelism")
+          .intType()
+          .defaultValue(1)
+          .withDescription(
+              "How many subtasks the change streams leave through. With more than one, only the changes of each row are in the serial order.");
+
   /** The most bytes that a value may serialize to. */
   public static final ConfigOption<MemorySize> MAX_ROW_SIZE =
       ConfigOptions.key("tsp.limits.row-size")

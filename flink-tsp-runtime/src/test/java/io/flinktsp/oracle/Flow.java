@@ -27,7 +27,8 @@ public record Flow(
     int batchSize,
     int batchWait,
     Kinds kinds,
-    TimerFlow timers)
+    TimerFlow timers,
+    boolean partitioned)
     implements Serializable {
   /** An input that there may be after the first two. It has operations, and leads to nothing. */
   public static final int PLAN_INPUT = 2;
@@ -105,7 +106,8 @@ public record Flow(
         batchSize,
         batchWait,
         Kinds.DECLARING,
-        TimerFlow.NONE);
+        TimerFlow.NONE,
+        false);
   }
 
   /** Draws a flow. One that is clock-free has no time window, and no batch waits. */
@@ -133,7 +135,8 @@ public record Flow(
         batchSize,
         batchWait,
         kinds,
-        timers);
+        timers,
+        partitioned);
   }
 
   public Flow withKinds(Kinds other) {
@@ -146,7 +149,8 @@ public record Flow(
         batchSize,
         batchWait,
         other,
-        timers);
+        timers,
+        partitioned);
   }
 
   public Flow withTimers(TimerFlow other) {
@@ -159,10 +163,35 @@ public record Flow(
         batchSize,
         batchWait,
         kinds,
-        other);
+        other,
+        partitioned);
   }
 
   /** Returns the kinds of so many inputs. */
+  /**
+   * Gives input 0, and functions of its own that it leads to, timers, a window and batches in each
+   * partition. All those must declare their keys, and no table may act on expiry.
+   */
+  public Flow withPartitions() {
+    return new Flow(
+        leastDelay,
+        windowByTime,
+        windowSize,
+        windowSlide,
+        batchIds,
+        batchSize,
+        batchWait,
+        kinds,
+        timers,
+        true);
+  }
+
+  public boolean canHavePartitions() {
+    return !kinds.first.declaresNothing()
+        && !kinds.followUp.declaresNothing()
+        && !kinds.lastFollowUp.declaresNothing();
+  }
+
   public List<Input> inputs(int count) {
     return List.of(kinds.first, kinds.second, Input.OPERATIONS).subList(0, count);
   }
@@ -194,7 +223,10 @@ public record Flow(
             program.id(),
             program.orderKey(),
             twist,
-            new ArrayList<>(steps),
+            new ArrayList<>(
+                partitioned && isBatched(send.input())
+                    ? Confinement.mostlyWithin(steps, program.id())
+                    : steps),
             program.declaresNothing(),
             program.request()),
         send.timestamp());
@@ -225,7 +257,14 @@ public record Flow(
   }
 
   /** Returns what a program leads to, in the order in which it says so. */
-  List<Sequel> sequelsOf(Stage stage, Program program, long digest) {
+  List<Sequel> sequelsOf(Stage stage, Program program, long digest, boolean inPartition) {
+    List<Sequel> sequels = sequelsOf(stage, program, digest);
+    return inPartition
+        ? sequels.stream().map(sequel -> Confinement.of(sequel, program)).toList()
+        : sequels;
+  }
+
+  private List<Sequel> sequelsOf(Stage stage, Program program, long digest) {
     List<Stage> next =
         switch (stage) {
           case BORDER -> List.of(Stage.LATE, Stage.EARLY, Stage.NESTED, Stage.FOLLOW_UP);

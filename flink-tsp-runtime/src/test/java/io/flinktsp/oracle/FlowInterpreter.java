@@ -9,6 +9,7 @@ import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.oracle.Interpreter.Probe;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -25,11 +26,29 @@ public final class FlowInterpreter {
 
   private final Flow flow;
   private final Probe probe;
+
+  /** Whether this makes the functions that have partitions, which only input 0 leads to. */
+  private final boolean inPartitions;
+
+  private final List<TransactionFunction<Program, Verdict>> partitionedSequels = new ArrayList<>();
   private final Map<Flow.Stage, TransactionFunction<Program, Verdict>> sequels =
       new EnumMap<>(Flow.Stage.class);
   private final List<TransactionFunction<Program, Verdict>> borders = new ArrayList<>();
 
   public FlowInterpreter(Flow flow, int inputs, Probe probe) {
+    this(flow, inputs, probe, false);
+    if (flow.partitioned()) {
+      FlowInterpreter own = new FlowInterpreter(flow, 1, probe, true);
+      borders.set(0, own.borders.get(0));
+      partitionedSequels.addAll(own.sequels.values());
+      if (inputs == 1) {
+        sequels.clear();
+      }
+    }
+  }
+
+  private FlowInterpreter(Flow flow, int inputs, Probe probe, boolean inPartitions) {
+    this.inPartitions = inPartitions;
     this.flow = flow;
     this.probe = probe;
     if (flow.timers().exists()) {
@@ -46,9 +65,12 @@ public final class FlowInterpreter {
           start("follow-up", flow.kinds().followUp())
               .schedules(sequels.get(Flow.Stage.LAST_FOLLOW_UP), Duration.ZERO));
     }
-    addSequel(Flow.Stage.LATE, TransactionFunction.named("late", PROGRAMS).interior());
-    addSequel(Flow.Stage.EARLY, linked(TransactionFunction.named("early", PROGRAMS).interior()));
-    addSequel(Flow.Stage.NESTED, linked(TransactionFunction.named("nested", PROGRAMS).interior()));
+    addSequel(Flow.Stage.LATE, TransactionFunction.named(nameOf("late"), PROGRAMS).interior());
+    addSequel(
+        Flow.Stage.EARLY, linked(TransactionFunction.named(nameOf("early"), PROGRAMS).interior()));
+    addSequel(
+        Flow.Stage.NESTED,
+        linked(TransactionFunction.named(nameOf("nested"), PROGRAMS).interior()));
     for (int input = 0; input < Math.min(inputs, Flow.PLAN_INPUT); input++) {
       var declared =
           linked(start("border " + input, flow.inputs(inputs).get(input)))
@@ -71,7 +93,9 @@ public final class FlowInterpreter {
 
   /** Returns all functions that have verdicts. */
   public List<TransactionFunction<Program, Verdict>> all() {
-    return Stream.concat(borders.stream(), sequels.values().stream()).toList();
+    return Stream.of(borders, sequels.values(), partitionedSequels)
+        .flatMap(Collection::stream)
+        .toList();
   }
 
   /** Returns the tables that an {@linkplain Flow#adapt adapted} script uses. */
@@ -139,8 +163,15 @@ public final class FlowInterpreter {
     return declared;
   }
 
-  private static TransactionFunction.Declared<Program> start(String name, Input kind) {
-    return Interpreter.start(name, kind, Probe.NONE, ModelTable::at);
+  private TransactionFunction.Declared<Program> start(String name, Input kind) {
+    var declared = Interpreter.start(nameOf(name), kind, Probe.NONE, ModelTable::at);
+    return inPartitions
+        ? declared.partitionedBy(Integer.class, program -> Confinement.partitionOf(program))
+        : declared;
+  }
+
+  private String nameOf(String function) {
+    return inPartitions ? function + " in a partition" : function;
   }
 
   private SlidingWindow<Long> window() {
@@ -173,12 +204,15 @@ public final class FlowInterpreter {
       SlidingWindow<Long> window) {
     return Interpreter.judged(
         withTimers(stage, declared)
-            .procedure(Types.LONG, new Run(flow, probe, stage, window, new EnumMap<>(sequels))),
+            .procedure(
+                Types.LONG,
+                new Run(flow, inPartitions, probe, stage, window, new EnumMap<>(sequels))),
         probe);
   }
 
   private record Run(
       Flow flow,
+      boolean inPartition,
       Probe probe,
       Flow.Stage stage,
       SlidingWindow<Long> window,
@@ -201,7 +235,7 @@ public final class FlowInterpreter {
         tx.append(window, digest);
         digest = Flow.digestOf(digest, tx.contents(window));
       }
-      for (Flow.Sequel sequel : flow.sequelsOf(stage, program, digest)) {
+      for (Flow.Sequel sequel : flow.sequelsOf(stage, program, digest, inPartition)) {
         TransactionFunction<Program, ?> target =
             sequel.stage() == stage ? tx.self() : next.get(sequel.stage());
         Duration delay = Duration.ofMillis(sequel.delay());

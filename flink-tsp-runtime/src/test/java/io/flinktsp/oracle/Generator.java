@@ -237,7 +237,7 @@ public final class Generator {
     for (int table : tables) {
       for (int key = 0; ModelTable.at(table).isOrdered() && key < keysOf(table); key++) {
         int number = random.nextInt(Program.VALUES);
-        boolean mayBeTaken = table >= IndexedTables.USERS && IndexedTables.labelOf(number) != null;
+        boolean mayBeTaken = IndexedTables.has(table) && IndexedTables.labelOf(number) != null;
         if (random.nextInt(4) > 0 && ModelTable.allows(table, number) && !mayBeTaken) {
           steps.add(new Instruction(Verb.PUT, table, key, Declared.WRITE_PARTITION, number));
         }

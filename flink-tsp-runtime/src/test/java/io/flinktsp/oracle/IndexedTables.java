@@ -44,6 +44,10 @@ public final class IndexedTables {
   private IndexedTables() {}
 
   /** Returns null for most numbers, or few writes would find a free label. */
+  public static boolean has(int table) {
+    return table >= USERS && table <= PRICES;
+  }
+
   static Integer labelOf(long number) {
     return number % 5 < 3 ? null : (int) (number / 5 % LABELS) - 3;
   }

@@ -155,6 +155,7 @@ public final class Interpreter {
       case READ_PARTITION -> keys.readPartition(model.table(), partitionOf(key, model));
       case WRITE_PARTITION -> keys.writePartition(model.table(), partitionOf(key, model));
       case READ_INDEX -> keys.readIndex(model.table(), IndexSpan.indexOf(step, model));
+      case ADD -> keys.add(model.table(), model.key(key));
       case NOT -> {}
     }
   }

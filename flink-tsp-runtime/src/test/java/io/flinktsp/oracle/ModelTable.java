@@ -114,6 +114,9 @@ public record ModelTable<K, V>(
 
   /** Returns the table at an index of this class, {@link MoreTables} or {@link IndexedTables}. */
   public static ModelTable<?, ?> at(int table) {
+    if (table >= SharedTables.RATES) {
+      return SharedTables.ALL.get(table - SharedTables.RATES);
+    }
     if (table >= IndexedTables.USERS) {
       return IndexedTables.ALL.get(table - IndexedTables.USERS);
     }
@@ -128,7 +131,7 @@ public record ModelTable<K, V>(
 
   /** Returns the indexes of all tables. */
   public static List<Integer> indexes() {
-    return IntStream.rangeClosed(0, IndexedTables.PRICES).boxed().toList();
+    return IntStream.rangeClosed(0, SharedTables.TOTALS).boxed().toList();
   }
 
   /** Returns the tables at these indexes. */

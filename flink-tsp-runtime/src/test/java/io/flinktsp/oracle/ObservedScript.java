@@ -22,7 +22,8 @@ public record ObservedScript(List<Cue> cues, List<Integer> watched, long period)
   /** The input of the requests. */
   public static final int REQUESTS = 2;
 
-  public static final List<Integer> TABLES = ModelTable.indexes();
+  public static final List<Integer> TABLES =
+      ModelTable.indexes().stream().filter(table -> !SharedTables.isCounter(table)).toList();
 
   private static final Census CENSUS = new Census(TABLES);
 

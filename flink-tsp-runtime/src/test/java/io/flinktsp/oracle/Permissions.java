@@ -19,6 +19,9 @@ final class Permissions {
   private final Map<Row, Boolean> partitions = new HashMap<>();
   private final Set<List<Object>> indexes = new HashSet<>();
 
+  /** The counters that are declared for more than adding. */
+  private final Set<Row> totals = new HashSet<>();
+
   /** Takes the programs whose pre-process has run. */
   Permissions(List<Program> declaring, long timestamp) {
     all = declaring.get(0).declaresNothing();
@@ -41,11 +44,17 @@ final class Permissions {
   boolean use(Row row, boolean write) {
     if (all) {
       rows.putIfAbsent(row, true);
+    } else if (SharedTables.isCounter(row.table())) {
+      return totals.contains(row);
     }
     return allows(rows.get(row), write) || allows(partitions.get(partitionOf(row)), write);
   }
 
   /** Tells whether a range with so many components of the row's key as its prefix may be read. */
+  boolean mayAdd(Row row) {
+    return use(row, true) || rows.containsKey(row);
+  }
+
   boolean mayReadRange(Row row, int prefix) {
     return all
         || (prefix >= ModelTable.at(row.table()).partitionSize()
@@ -76,6 +85,9 @@ final class Permissions {
     boolean write = declared == Declared.WRITE || declared == Declared.WRITE_PARTITION;
     if (declared == Declared.NOT) {
       return;
+    }
+    if (declared != Declared.ADD) {
+      totals.add(row);
     }
     if (declared == Declared.READ_INDEX) {
       indexes.add(indexOf(step));

@@ -70,6 +70,10 @@ final class Procedures {
       }
       case THROW, THROW_ABORT -> orThrow(digest, step);
       case IGNORE -> digest;
+      case ADD -> {
+        tx.add(table, key, model.value(numberOf(digest)));
+        yield digest;
+      }
       case RANGE, RANGE_ACROSS, CHANGE_RANGE ->
           runRange(step, Span.of(step).in(tx, model), model, digest, tx);
       case SWAP -> {

@@ -164,7 +164,9 @@ public record Program(
     /** Reads the row as of a time in the {@link Past}. Plans have no history. */
     AS_OF,
     /** Reads the row's versions in a span of the past. */
-    VERSIONS
+    VERSIONS,
+    /** Adds a number that depends on the digest to a counter. */
+    ADD
   }
 
   /** How pre-process declares an instruction's row, which need not be how it is used. */
@@ -175,7 +177,8 @@ public record Program(
     READ_PARTITION,
     WRITE_PARTITION,
     /** Declares the index over all rows that the argument picks, and no row. */
-    READ_INDEX
+    READ_INDEX,
+    ADD
   }
 
   /** What happens outside state access. */

@@ -81,6 +81,10 @@ final class Scratch {
         }
         case LOOKUP, INDEX_KEYS, INDEX_ROWS, CHANGE_INDEX_ROWS -> digest = runIndex(step, digest);
         case AS_OF, VERSIONS -> digest = readPast(step, row, digest);
+        case ADD -> {
+          check(permissions.mayAdd(row));
+          writes.put(row, Math.max(0, current(row)) + numberOf(digest));
+        }
         case THROW, IGNORE -> {}
       }
     }
@@ -156,6 +160,7 @@ final class Scratch {
   private long runRange(Instruction step, long start) throws Stop {
     ModelTable<?, ?> model = ModelTable.at(step.table());
     Span span = Span.of(step);
+    check(!SharedTables.isCounter(step.table()));
     check(permissions.mayReadRange(new Row(step.table(), step.key()), span.prefix().size()));
     Map<Integer, Long> found = new LinkedHashMap<>();
     for (int key : span.select(keysIn(step.table()), model)) {
@@ -231,7 +236,7 @@ final class Scratch {
     if (found == MISSING && !ModelTable.hasDefault(row.table())) {
       throw new Stop(Status.FAILED, "NoSuchElementException");
     }
-    return found == MISSING ? ModelTable.DEFAULT : found;
+    return found != MISSING ? found : SharedTables.isCounter(row.table()) ? 0 : ModelTable.DEFAULT;
   }
 
   private void write(Row row, long number) throws Stop {

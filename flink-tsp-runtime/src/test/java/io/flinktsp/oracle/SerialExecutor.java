@@ -3,12 +3,14 @@ package io.flinktsp.oracle;
 import io.flinktsp.api.Outcome.Status;
 import io.flinktsp.oracle.Program.Twist;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** The oracle: runs programs one at a time on a map of numbers. It uses nothing of the engine. */
 public final class SerialExecutor {
@@ -18,12 +20,18 @@ public final class SerialExecutor {
     CANCELLED_TIMER,
     REPLACED_TIMER,
     SELF_SCHEDULED_COMMIT,
-    EXPIRY_COMMIT
+    EXPIRY_COMMIT,
+    FOLLOW_UP_IN_A_PARTITION
   }
 
   /** Has a row only if it runs for that row's expiry. */
   private record Call(
-      Flow.Stage stage, Program program, long timestamp, boolean slides, Row expired) {}
+      Flow.Stage stage,
+      Program program,
+      long timestamp,
+      boolean slides,
+      Row expired,
+      Integer partition) {}
 
   private record Batch(List<Call> members, long deadline) {}
 
@@ -37,7 +45,7 @@ public final class SerialExecutor {
   private final Map<Object, Batch> batches = new HashMap<>();
   private final Map<Long, Long> runTimestamps = new HashMap<>();
   private final SerialReceipts receipts = new SerialReceipts();
-  private SerialWindow window = SerialWindow.EMPTY;
+  private final Map<Integer, SerialWindow> windows = new HashMap<>();
   private long watermark = Long.MIN_VALUE;
 
   public SerialExecutor() {
@@ -112,7 +120,15 @@ public final class SerialExecutor {
   private void receive(Cue.Send send) {
     Program program = (Program) send.event();
     Flow.Stage stage = send.input() == Flow.PLAN_INPUT ? Flow.Stage.PLAN : Flow.Stage.BORDER;
-    Call call = new Call(stage, program, send.timestamp(), flow != null && send.input() == 0, null);
+    boolean isFirst = flow != null && send.input() == 0;
+    Call call =
+        new Call(
+            stage,
+            program,
+            send.timestamp(),
+            isFirst,
+            null,
+            isFirst && flow.partitioned() ? Confinement.partitionOf(program) : null);
     if (!declares(call)) {
       return;
     }
@@ -151,7 +167,7 @@ public final class SerialExecutor {
 
   private void collect(Call call, long now) {
     String given = flow.batchOf(call.program);
-    Object id = given != null ? given : new Object();
+    Object id = given != null ? Arrays.asList(given, call.partition) : new Object();
     Batch batch =
         batches.computeIfAbsent(
             id,
@@ -162,6 +178,7 @@ public final class SerialExecutor {
     } else if (batch.members.size() == 1) {
       waiting.addTimer(
           batch.deadline,
+          call.partition,
           then -> {
             if (batches.containsKey(id) && batches.get(id).deadline <= then) {
               close(id, then);
@@ -172,7 +189,7 @@ public final class SerialExecutor {
 
   private void close(Object id, long now) {
     List<Call> members = batches.remove(id).members;
-    waiting.addTimer(now, then -> run(members, then));
+    waiting.addTimer(now, members.get(0).partition, then -> runFollowUp(members, then));
   }
 
   /** Runs an event or a batch, and then what it triggers, stage by stage. */
@@ -190,7 +207,8 @@ public final class SerialExecutor {
     if (roots.get(0).expired != null) {
       scratch.expire(roots.get(0).expired);
     }
-    SerialWindow slid = window;
+    Integer partition = roots.get(0).partition;
+    SerialWindow slid = windows.getOrDefault(partition, SerialWindow.EMPTY);
     List<Call> steps = new ArrayList<>(roots);
     List<Verdict> committed = new ArrayList<>();
     List<Flow.Sequel> sequels = new ArrayList<>();
@@ -212,9 +230,9 @@ public final class SerialExecutor {
         for (Flow.Sequel sequel :
             flow == null
                 ? List.<Flow.Sequel>of()
-                : flow.sequelsOf(step.stage, step.program, digest)) {
+                : flow.sequelsOf(step.stage, step.program, digest, partition != null)) {
           if (sequel.stage() == Flow.Stage.NESTED) {
-            steps.add(callOf(sequel, now));
+            steps.add(callOf(sequel, now, partition));
           } else {
             sequels.add(sequel);
           }
@@ -230,25 +248,31 @@ public final class SerialExecutor {
     }
     scratch.commit().forEach((row, number) -> moveExpiry(row, number, now));
     noteCases(roots.get(0).stage, scratch);
-    window = slid;
+    windows.put(partition, slid);
     verdicts.addAll(committed);
     roots.forEach(root -> runTimestamps.put(root.program.id(), now));
-    return start(sequels, now);
+    return start(sequels, now, partition);
   }
 
   /** Schedules and cancels timers, and returns what is triggered. */
-  private List<Call> start(List<Flow.Sequel> sequels, long now) {
+  private List<Call> start(List<Flow.Sequel> sequels, long now, Integer partition) {
     List<Call> triggered = new ArrayList<>();
     for (Flow.Sequel sequel : sequels) {
-      Object name = sequel.name() == null ? null : List.of(sequel.stage(), sequel.name());
+      Object name =
+          sequel.name() == null ? null : Arrays.asList(sequel.stage(), sequel.name(), partition);
       if (name != null && waiting.cancel(name)) {
         cases.add(sequel.program() == null ? Case.CANCELLED_TIMER : Case.REPLACED_TIMER);
       }
       if (sequel.stage().compareTo(Flow.Stage.FOLLOW_UP) < 0) {
-        triggered.add(callOf(sequel, now));
+        triggered.add(callOf(sequel, now, partition));
       } else if (sequel.program() != null) {
         long reach = sequel.stage() == Flow.Stage.REPEAT ? 0 : SerialQueue.ENDLESS;
-        waiting.addTimer(now + sequel.delay(), name, reach, then -> fire(callOf(sequel, then)));
+        waiting.addTimer(
+            now + sequel.delay(),
+            name,
+            reach,
+            partition,
+            then -> fire(callOf(sequel, then, partition)));
       }
     }
     return triggered;
@@ -263,7 +287,10 @@ public final class SerialExecutor {
     if (number != Program.MISSING) {
       Program action = flow.timers().actionFor(row, number, flow.kinds());
       waiting.addExpiry(
-          row, now, place, then -> fire(new Call(Flow.Stage.EXPIRY, action, then, false, row)));
+          row,
+          now,
+          place,
+          then -> fire(new Call(Flow.Stage.EXPIRY, action, then, false, row, null)));
     }
   }
 
@@ -281,7 +308,18 @@ public final class SerialExecutor {
   /** A timer is pre-processed only when it is due. */
   private void fire(Call timer) {
     if (declares(timer)) {
-      run(List.of(timer), timer.timestamp);
+      runFollowUp(List.of(timer), timer.timestamp);
+    }
+  }
+
+  private void runFollowUp(List<Call> roots, long now) {
+    if (roots.get(0).partition == null) {
+      run(roots, now);
+    } else if (roots.stream().allMatch(root -> Confinement.isWithin(root.program, now))) {
+      cases.add(Case.FOLLOW_UP_IN_A_PARTITION);
+      run(roots, now);
+    } else {
+      end(roots, now, new Scratch.Stop(Status.FAILED, "IllegalArgumentException"));
     }
   }
 
@@ -302,7 +340,12 @@ public final class SerialExecutor {
     return calls.stream().anyMatch(call -> call.program.twist() == Twist.THROW_IN_POST_PROCESS);
   }
 
-  private static Call callOf(Flow.Sequel sequel, long timestamp) {
-    return new Call(sequel.stage(), sequel.program(), timestamp, false, null);
+  private static Call callOf(Flow.Sequel sequel, long timestamp, Integer partition) {
+    return new Call(sequel.stage(), sequel.program(), timestamp, false, null, partition);
+  }
+
+  /** Says, by partition or null, how far its shard has seen time go before the end. */
+  public void noteLastTimes(ToLongFunction<Integer> times) {
+    waiting.noteLastTimes(times);
   }
 }

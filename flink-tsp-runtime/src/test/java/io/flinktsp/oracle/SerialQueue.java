@@ -1,9 +1,11 @@
 package io.flinktsp.oracle;
 
+import io.flinktsp.internal.key.Dealing;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.function.ToLongFunction;
 
 /** What the serial executor has yet to do. A timestamp has events, then expiries, then timers. */
 final class SerialQueue {
@@ -13,6 +15,7 @@ final class SerialQueue {
   private static final long EVENT = 0;
   private static final long EXPIRY = 1;
   private static final long TIMER = 2;
+  private static final long TIMER_IN_PARTITION = 3;
 
   private static final Comparator<Due> ORDER =
       Comparator.comparingLong(Due::timestamp).thenComparing(Due::place, Span::compare);
@@ -25,14 +28,20 @@ final class SerialQueue {
    * @param reach how far beyond the last event or watermark it may be, and still run at the end
    */
   private record Due(
-      long timestamp, List<Object> place, Object name, long reach, LongConsumer action) {}
+      long timestamp,
+      List<Object> place,
+      Object name,
+      long reach,
+      Integer partition,
+      LongConsumer action) {}
 
   private final List<Due> waiting = new ArrayList<>();
   private long latest = Long.MIN_VALUE;
+  private ToLongFunction<Integer> lastTimes = partition -> Long.MIN_VALUE;
 
   void addEvent(long timestamp, long orderKey, LongConsumer action) {
     latest = Math.max(latest, timestamp);
-    add(new Due(timestamp, List.of(EVENT, orderKey), null, ENDLESS, action));
+    add(new Due(timestamp, List.of(EVENT, orderKey), null, ENDLESS, null, action));
   }
 
   /** Takes the time of the row's last write, and its table's place among the operator's. */
@@ -41,15 +50,23 @@ final class SerialQueue {
     long expiry = model.table().expiry().orElseThrow().toMillis();
     List<Object> place = new ArrayList<>(List.of(EXPIRY, tablePlace));
     place.addAll(model.components(row.key()));
-    add(new Due(written + expiry, place, row, expiry, action));
+    add(new Due(written + expiry, place, row, expiry, null, action));
   }
 
-  void addTimer(long timestamp, LongConsumer action) {
-    addTimer(timestamp, null, ENDLESS, action);
+  void addTimer(long timestamp, Integer partition, LongConsumer action) {
+    addTimer(timestamp, null, ENDLESS, partition, action);
   }
 
-  void addTimer(long timestamp, Object name, long reach, LongConsumer action) {
-    add(new Due(timestamp, List.of(TIMER), name, reach, action));
+  void addTimer(long timestamp, Object name, long reach, Integer partition, LongConsumer action) {
+    // Partitions share no row, so their order shows only in a change stream.
+    List<Object> place =
+        partition == null ? List.of(TIMER) : List.of(TIMER_IN_PARTITION, Dealing.codeOf(partition));
+    add(new Due(timestamp, place, name, reach, partition, action));
+  }
+
+  /** Takes, by partition or null, how far its shard has seen time go before the end. */
+  void noteLastTimes(ToLongFunction<Integer> times) {
+    lastTimes = times;
   }
 
   /** Takes a timer's name or an expiring row, and tells whether anything was pending for it. */
@@ -62,7 +79,10 @@ final class SerialQueue {
     latest = ends ? latest : Math.max(latest, watermark);
     while (!waiting.isEmpty() && waiting.get(0).timestamp <= watermark) {
       Due next = waiting.remove(0);
-      if (!ends || next.reach == ENDLESS || next.timestamp <= latest + next.reach) {
+      if (!ends
+          || next.reach == ENDLESS
+          || next.timestamp
+              <= Math.max(latest, lastTimes.applyAsLong(next.partition)) + next.reach) {
         next.action.accept(next.timestamp);
       }
     }
@@ -72,7 +92,9 @@ final class SerialQueue {
   void postpone(long millis) {
     latest += millis;
     waiting.replaceAll(
-        due -> new Due(due.timestamp + millis, due.place, due.name, due.reach, due.action));
+        due ->
+            new Due(
+                due.timestamp + millis, due.place, due.name, due.reach, due.partition, due.action));
   }
 
   private void add(Due due) {

@@ -35,7 +35,10 @@ public record TimerFlow(
   public static TimerFlow draw(SplittableRandom random, List<Integer> tables) {
     List<Integer> acting =
         tables.stream()
-            .filter(table -> ModelTable.at(table).table().expiry().isPresent())
+            .filter(
+                table ->
+                    ModelTable.at(table).table().expiry().isPresent()
+                        && !SharedTables.isReference(table))
             .filter(unused -> random.nextInt(5) > 0)
             .toList();
     return new TimerFlow(
@@ -122,5 +125,9 @@ public record TimerFlow(
 
   private static Instruction step(Verb verb, Row row, Declared declared, int argument) {
     return new Instruction(verb, row.table(), row.key(), declared, argument);
+  }
+
+  public TimerFlow withoutExpiry() {
+    return new TimerFlow(tables, List.of(), true, leastDelay);
   }
 }

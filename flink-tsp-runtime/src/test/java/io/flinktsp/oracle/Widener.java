@@ -23,6 +23,7 @@ record Widener(
     List<Instruction> wider = new ArrayList<>();
     for (Instruction step : steps) {
       Instruction next = random.nextInt(100) < percent ? widen(step) : step;
+      next = SharedTables.isCounter(step.table()) ? mostlyAdd(next, percent) : next;
       wider.add(next);
       // A swap, or the table's trigger, writes that row too.
       if ((step.table() == MoreTables.STOCK || next.verb() == Verb.SWAP)
@@ -44,7 +45,7 @@ record Widener(
     }
     if (!isCheck
         && input.style() == Interpreter.Style.PROCEDURE
-        && step.table() >= IndexedTables.USERS
+        && IndexedTables.has(step.table())
         && random.nextInt(3) > 0) {
       return useIndexOrHistory(step);
     }
@@ -71,6 +72,17 @@ record Widener(
       declared = writes ? Declared.WRITE_PARTITION : Declared.READ_PARTITION;
     }
     return new Instruction(verb, step.table(), step.key(), declared, step.argument(), locator);
+  }
+
+  /** A program that only adds is one that no other shard hears of. */
+  private Instruction mostlyAdd(Instruction step, int percent) {
+    if (input.style() != Interpreter.Style.PROCEDURE
+        || (percent < 100 && random.nextInt(100) >= percent + 30)) {
+      return step;
+    }
+    Declared declared =
+        isWrong() ? Declared.NOT : random.nextInt(20) == 0 ? step.declared() : Declared.ADD;
+    return with(step, isWrong() ? step.verb() : Verb.ADD, declared);
   }
 
   private Instruction useIndexOrHistory(Instruction step) {

@@ -162,7 +162,9 @@ final class Attempt implements AutoCloseable {
   private void addShards(int count) throws Exception {
     List<Gate> tails = Stream.generate(() -> new Gate(dice)).limit(count > 1 ? count : 0).toList();
     List<Gate> receivers = new ArrayList<>(tails);
-    if (workload.observation.streams() > 0) {
+    for (int index = 0;
+        workload.observation.streams() > 0 && index < workload.observation.mergers();
+        index++) {
       MergerTask merger = new MergerTask(this);
       tasks.add(merger);
       receivers.add(merger.gate);

@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.internal.key.Dealing;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.memory.Wire;
 import io.flinktsp.internal.store.Expiring;
@@ -9,6 +10,7 @@ import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.SerialExecutor;
+import io.flinktsp.oracle.SharedTables;
 import io.flinktsp.oracle.Verdict;
 import io.flinktsp.simulation.Checkpoint.Reception;
 import java.util.ArrayList;
@@ -50,7 +52,14 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
       catchUp(serial, checkpoint, attempt);
     }
     if (frontier == Long.MAX_VALUE) {
-      serial.play(new Cue.Watermark(onSerialClock(lastTime(checkpoint), checkpoint.restores)));
+      Placement placement = wiring.placement(checkpoint.snapshots.size());
+      serial.noteLastTimes(
+          partition ->
+              onSerialClock(
+                  lastTime(
+                      checkpoint,
+                      partition == null ? 0 : placement.ownerOf(Dealing.codeOf(partition))),
+                  checkpoint.restores));
     }
     serial.play(new Cue.Watermark(serialFrontier));
 
@@ -70,11 +79,11 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
   }
 
   /** Timers that could go on for ever stop at the last event, and so at a request or watermark. */
-  private static long lastTime(Checkpoint checkpoint) {
+  private static long lastTime(Checkpoint checkpoint, int shard) {
     return checkpoint.receptions().stream()
         .filter(each -> each.send().event() instanceof String && !each.late())
         .mapToLong(each -> each.send().timestamp())
-        .reduce(checkpoint.lastWatermark, Math::max);
+        .reduce(checkpoint.lastWatermarks.get(shard), Math::max);
   }
 
   /**
@@ -135,13 +144,17 @@ record Audit(Workload workload, Wiring wiring, Timing timing) {
               (row, bytes) -> {
                 // What the hidden tables hold shows in later verdicts.
                 if (row.table() < workload.tables.length) {
+                  boolean isCounter = SharedTables.isCounter(workload.tables[row.table()]);
                   boolean atItsOwner =
-                      placement.ownerOf(wiring.table(row.table()).slotKeyOf(row.key()).code())
-                          == shard;
+                      isCounter
+                          || placement.ownerOf(
+                                  wiring.table(row.table()).slotKeyOf(row.key()).code())
+                              == shard;
                   Object held = Wire.read(wiring.values.get(row.table()), bytes);
-                  rows.put(
+                  rows.merge(
                       new Placed(row, atItsOwner),
-                      numberOf(row.table(), held, checkpoint.frontier()));
+                      numberOf(row.table(), held, checkpoint.frontier()),
+                      Long::sum);
                 }
               });
     }

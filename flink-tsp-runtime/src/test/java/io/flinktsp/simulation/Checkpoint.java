@@ -4,7 +4,9 @@ import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What the tasks have saved, with all input and output before their barriers since the start. */
 final class Checkpoint {
@@ -26,6 +28,9 @@ final class Checkpoint {
 
   /** The highest watermark short of the end that has reached shard 0, which keeps the timers. */
   long lastWatermark = Long.MIN_VALUE;
+
+  /** The same by shard. They may see different ones just before the end. */
+  final Map<Integer, Long> lastWatermarks = new HashMap<>();
 
   private final List<Reception> earlierAttempts;
   private final List<Reception> thisAttempt = new ArrayList<>();

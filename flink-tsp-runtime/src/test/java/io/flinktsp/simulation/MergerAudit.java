@@ -8,6 +8,8 @@ import io.flinktsp.oracle.History;
 import io.flinktsp.oracle.Program;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Checks that the merger has emitted, before a barrier, all changes and answers of a serial run up
@@ -20,12 +22,18 @@ record MergerAudit(Audit audit, Checkpoint checkpoint, History history, long fro
     List<Integer> watched = observation.watched();
     for (int stream = 0; stream < watched.size(); stream++) {
       int table = watched.get(stream);
-      assertThat(Delta.of(table, stream(stream)))
-          .as("the changes of table %d", table)
-          .isEqualTo(
-              history.changes(table, watched).stream()
-                  .map(delta -> delta.at(audit.onOwnClock(delta.timestamp())))
-                  .toList());
+      List<Delta> expected =
+          history.changes(table, watched).stream()
+              .map(delta -> delta.at(audit.onOwnClock(delta.timestamp())))
+              .toList();
+      List<Delta> found = Delta.of(table, stream(stream));
+      if (observation.mergers() == 1) {
+        assertThat(found).as("the changes of table %d", table).isEqualTo(expected);
+      } else {
+        assertThat(byRow(found))
+            .as("the changes of each row of table %d", table)
+            .isEqualTo(byRow(expected));
+      }
     }
     if (observation.requests()) {
       assertThat(Census.answersIn(stream(watched.size())))
@@ -37,6 +45,16 @@ record MergerAudit(Audit audit, Checkpoint checkpoint, History history, long fro
           .as("the folds")
           .isEqualTo(folds(observation.census(), observation.period()));
     }
+  }
+
+  private static Map<String, List<List<Long>>> byRow(List<Delta> changes) {
+    return changes.stream()
+        .collect(
+            Collectors.groupingBy(
+                Delta::key,
+                Collectors.mapping(
+                    delta -> List.of(delta.timestamp(), delta.before(), delta.after()),
+                    Collectors.toList())));
   }
 
   private List<Census.Answer> scans(Census census) {

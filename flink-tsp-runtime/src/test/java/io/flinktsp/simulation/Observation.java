@@ -4,6 +4,7 @@ import io.flinktsp.api.ConsistentRead;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.oracle.Census;
 import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.SharedTables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +16,9 @@ import java.util.stream.IntStream;
  * @param watched the indexes in {@link ModelTable#at} of the tables with a change stream
  * @param period 0 for no fold
  */
-record Observation(Census census, List<Integer> watched, boolean requests, int period) {
-  static final Observation NONE = new Observation(new Census(List.of()), List.of(), false, 0);
+record Observation(
+    Census census, List<Integer> watched, int mergers, boolean requests, int period) {
+  static final Observation NONE = new Observation(new Census(List.of()), List.of(), 1, false, 0);
 
   /**
    * In arrival order, a restore with follow-ups, indexes or history leaves reads pending that no
@@ -29,7 +31,8 @@ record Observation(Census census, List<Integer> watched, boolean requests, int p
     List<Integer> all = IntStream.of(tables).boxed().toList();
     return new Observation(
         new Census(all),
-        all.stream().filter(unused -> !dice.oneIn(4)).toList(),
+        all.stream().filter(table -> !dice.oneIn(4) && !SharedTables.isCounter(table)).toList(),
+        dice.among(1, 1, 2, 3),
         reads && !dice.oneIn(3),
         reads ? dice.among(0, 1, 4, 25) : 0);
   }

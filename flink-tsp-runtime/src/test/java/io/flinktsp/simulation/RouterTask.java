@@ -65,7 +65,11 @@ abstract class RouterTask implements Task {
     dispatcher =
         attempt.wiring.dispatcher(
             shards.size(),
-            Anchoring.around(anyPolicy(shards.size()), attempt.wiring.flows, input),
+            Anchoring.around(
+                anyPolicy(shards.size()),
+                attempt.wiring.flows,
+                attempt.wiring.placement(shards.size()),
+                input),
             (shard, record) ->
                 outlet.send(shard, new Item.Data(Wire.write(attempt.wiring.routerEdge, record))));
     router = attempt.wiring.openRouter(input, subtask, this::readClock, this::dispatch);

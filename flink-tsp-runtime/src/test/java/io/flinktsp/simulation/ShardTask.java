@@ -3,6 +3,7 @@ package io.flinktsp.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.Outcome.Status;
+import io.flinktsp.api.Table;
 import io.flinktsp.internal.exchange.LoanBatch;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.memory.Wire;
@@ -65,7 +66,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     Wiring wiring = attempt.wiring;
     gate = new Gate(dice);
     outlet = new Outlet(receivers);
-    mergerChannel = receivers.size() - 1;
+    mergerChannel = receivers.size() - attempt.workload.observation.mergers();
     boolean resident = attempt.overlapping || dice.oneIn(3);
     boolean overlaps = attempt.overlapping || (resident && !dice.oneIn(4));
     store = new Store(wiring, self, shards, resident, attempt.restored.snapshots);
@@ -79,6 +80,7 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
                 attempt.overlapping
                     ? dice.among(5_000, 20_000, Integer.MAX_VALUE, Integer.MAX_VALUE)
                     : dice.among(0, 0, 1_500, 5_000, 20_000, Integer.MAX_VALUE))
+            .mergers(attempt.workload.observation.mergers())
             .clockNanos(this::readClock);
     if (!dice.oneIn(10)) {
       builder.roundSize(dice.among(1, 2, 3, 7, 100, 100));
@@ -129,6 +131,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       attempt.note(Situation.RUN_AGAIN_AFTER_A_FETCH);
     }
     parkedInput &= !driver.isIdle();
+    if (driver.exchange().localTransactions() > 0 && driver.exchange().loans() > 0) {
+      attempt.note(Situation.LOCAL_WORK_BESIDE_LOANS);
+    }
     if (store.shards > 1 && parkedInput && !driver.wantsInput() && backlog.storedSize() == 0) {
       attempt.note(Situation.READ_AHEAD_AT_ITS_LIMIT);
     }
@@ -141,7 +146,9 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   public void emit(int input, Object record, long timestamp) {
     assertThat(attempt.runner.isActing()).as("whether the runner emits").isFalse();
     if (record instanceof MergerInput message) {
-      outlet.send(mergerChannel, new Item.Data(Wire.write(attempt.wiring.mergerEdge, message)));
+      outlet.send(
+          mergerChannel + MERGER - input,
+          new Item.Data(Wire.write(attempt.wiring.mergerEdge, message)));
     } else {
       keep((Verdict) record, timestamp);
     }
@@ -196,7 +203,33 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
       attempt.note(Situation.PARTITION_RETURNED_IN_PARTS);
     }
     fetched |= message instanceof LoopMessage.Fetch;
+    if (message instanceof LoanBatch batch) {
+      noteLoans(batch);
+    } else if (message instanceof LoopMessage.Written) {
+      attempt.note(Situation.WRITTEN_WITH_A_BORROWED_TURN);
+    } else if (message instanceof LoopMessage.Fetch fetch && fetch.wanted().key() == null) {
+      attempt.note(Situation.SCAN_OF_ANOTHER_SHARD);
+    }
     outlet.send(tail, new Item.Data(Wire.write(attempt.wiring.loopEdge, message)));
+  }
+
+  private void noteLoans(LoanBatch batch) {
+    List<Table<?, ?>> tables = attempt.wiring.definition.tables();
+    for (int at = 0; at < batch.size(); at++) {
+      int table = batch.keys().table(at);
+      if (batch.uses(at) <= 0) {
+        continue;
+      }
+      if (table == tables.size()) {
+        attempt.note(Situation.TURN_LENT);
+      } else if (tables.get(table).isCounter()) {
+        attempt.note(Situation.PART_OF_A_COUNTER_LENT);
+      } else if (tables.get(table).isReference()) {
+        attempt.note(Situation.COPY_OF_A_REFERENCE_ROW_LENT);
+      } else if (tables.get(table).isOrdered() && batch.flat().variants()[at] < -1) {
+        attempt.note(Situation.SINGLE_ROW_OF_A_PARTITION_LENT);
+      }
+    }
   }
 
   private boolean canRead() {
@@ -279,6 +312,8 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
     }
     driver.shard().save();
     Checkpoint checkpoint = attempt.coordinator.checkpoint(barrier);
+    checkpoint.lastWatermarks.put(
+        store.self, Math.max(attempt.restored.lastWatermark, lastWatermark));
     if (store.self == 0) {
       checkpoint.lastWatermark = Math.max(checkpoint.lastWatermark, lastWatermark);
     }

@@ -221,7 +221,7 @@ final class Simulation {
   }
 
   private int anyShardCount() {
-    return overlapping || workload.declaresNothing ? 1 : dice.among(1, 2, 2, 3, 3, 4, MAX_SHARDS);
+    return overlapping ? 1 : dice.among(1, 2, 2, 3, 3, 4, MAX_SHARDS);
   }
 
   private void checkAllWasRead() {

@@ -2,6 +2,7 @@ package io.flinktsp.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.api.Table;
 import io.flinktsp.internal.format.StoredBundle;
 import io.flinktsp.internal.format.StoredBundleSerializer;
 import io.flinktsp.internal.key.Placement;
@@ -15,6 +16,7 @@ import io.flinktsp.internal.shard.ShardStore;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.DirectAccess;
 import io.flinktsp.internal.store.HiddenTables;
+import io.flinktsp.internal.store.MovedRows;
 import io.flinktsp.internal.store.PageFormat;
 import io.flinktsp.internal.store.ResidentTable;
 import io.flinktsp.internal.store.Rows;
@@ -43,6 +45,8 @@ final class Store implements ShardStore {
   private final Map<Row, byte[]> rows = new HashMap<>();
   private final List<MemoryEntries> entries = new ArrayList<>();
   private final List<MemoryEntries> pages = new ArrayList<>();
+  private final List<Map.Entry<Row, byte[]>> restoredRows = new ArrayList<>();
+  private final Queue<MovedRows> moving = new ArrayDeque<>();
   private final Queue<Unreleased> toRestore = new ArrayDeque<>();
   private final Map<Long, Unreleased> unreleased = new TreeMap<>();
   private List<ReadPoint> reads = List.of();
@@ -66,18 +70,24 @@ final class Store implements ShardStore {
       pages.add(new MemoryEntries());
     }
     for (Snapshot snapshot : restored) {
-      if (resident || snapshot.entries.isEmpty()) {
-        snapshot.rows.forEach(
-            (row, value) -> {
-              if (placement.ownerOf(wiring.table(row.table).slotKeyOf(row.key).code()) == self) {
-                rows.put(row, value);
-              }
-            });
-      } else {
+      boolean hasItsFirstGroup = wiring.keyGroups.shardOf(snapshot.firstGroup, shards) == self;
+      boolean takesRows = resident || snapshot.entries.isEmpty();
+      snapshot.rows.forEach(
+          (row, value) -> {
+            Table<?, ?> table = wiring.table(row.table).table();
+            boolean isOwn =
+                placement.ownerOf(wiring.table(row.table).slotKeyOf(row.key).code()) == self;
+            if (table.isCounter()
+                ? hasItsFirstGroup
+                : isOwn && (takesRows || table.isReference())) {
+              restoredRows.add(Map.entry(row, value));
+            }
+          });
+      if (!takesRows) {
         takeOwn(snapshot.entries, entries);
         takeOwn(snapshot.pages, pages);
       }
-      if (wiring.keyGroups.shardOf(snapshot.firstGroup, shards) == self) {
+      if (hasItsFirstGroup) {
         frontier = Math.max(frontier, snapshot.frontier);
         toRestore.addAll(snapshot.unreleased);
         reads = snapshot.reads;
@@ -104,8 +114,9 @@ final class Store implements ShardStore {
   @Override
   public TableStore openTable(int table) throws Exception {
     SlotContent content = wiring.serializers.slotContent(table);
+    Table<?, ?> described = wiring.table(table).table();
     TableStore store =
-        resident
+        resident || described.isReference() || described.isCounter()
             ? new ResidentTable(content, blocks -> replace(table, blocks), wiring.keyGroups)
             : TableStore.cached(
                 content,
@@ -115,12 +126,26 @@ final class Store implements ShardStore {
                 wiring.values.get(table),
                 wiring.serializers.cacheLimits(table, 1));
     DirectAccess access = new DirectAccess(wiring.table(table), store);
-    for (Row row : List.copyOf(rows.keySet())) {
-      if (row.table == table) {
-        access.restore(row.key, Wire.read(wiring.values.get(table), rows.remove(row)));
+    for (Map.Entry<Row, byte[]> row : restoredRows) {
+      if (row.getKey().table != table) {
+        continue;
+      }
+      RowKey key = row.getKey().key;
+      Object value = Wire.read(wiring.values.get(table), row.getValue());
+      if (described.isReference()) {
+        Rows one = new Rows(false, 1);
+        one.set(one.add(key.code(), key.body()), value);
+        moving.add(new MovedRows(table, one));
+      } else {
+        access.restore(key, value);
       }
     }
     return store;
+  }
+
+  @Override
+  public MovedRows nextMoved() {
+    return moving.poll();
   }
 
   @Override
@@ -170,6 +195,10 @@ final class Store implements ShardStore {
     rows.keySet().removeIf(row -> row.table == table);
     for (Rows block : blocks) {
       for (int slot = 0; slot < block.size(); slot++) {
+        if (wiring.table(table).table().isReference()
+            && wiring.placement(shards).ownerOf(block.code(slot)) != self) {
+          continue;
+        }
         wiring
             .table(table)
             .visit(

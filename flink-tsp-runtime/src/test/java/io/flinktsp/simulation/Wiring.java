@@ -112,7 +112,7 @@ final class Wiring {
   Consumer<ShardInput> dispatcher(int shards, HomePolicy policy, Post<ShardInput> post) {
     return shards == 1
         ? record -> post.send(0, record)
-        : new Dispatcher(placement(shards), policy, post);
+        : new Dispatcher(placement(shards), flows, policy, post);
   }
 
   Router openRouter(int input, int subtask, LongSupplier clockMicros, Consumer<ShardInput> out)

@@ -13,6 +13,7 @@ import io.flinktsp.oracle.Interpreter.Probe;
 import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.Program;
+import io.flinktsp.oracle.SharedTables;
 import io.flinktsp.oracle.TimerFlow;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,32 +53,42 @@ final class Workload {
   private final FlowInterpreter interpreter;
 
   Workload(Dice dice, Timing timing, boolean oneShard) {
-    declaresNothing = dice.oneIn(oneShard ? 4 : 12);
+    declaresNothing = dice.oneIn(oneShard ? 4 : 6);
     // Ids expire, as rows do.
     boolean idempotent = !timing.byArrival() && dice.oneIn(4);
     Flow drawn = dice.oneIn(2) ? anyFlow(dice, timing, declaresNothing, idempotent) : null;
-    boolean partitioned = dice.oneIn(3);
+    boolean inPartitions = drawn != null && drawn.canHavePartitions() && dice.oneIn(3);
+    boolean partitioned = inPartitions || dice.oneIn(3);
     tables =
         IntStream.range(0, dice.between(1, 3))
             .map(
                 at ->
-                    partitioned && at == 0
-                        ? anyPartitionedTable(dice, timing)
-                        : anyTable(dice, timing))
+                    inPartitions && at == 0
+                        ? dice.among(MoreTables.ENTRIES, IndexedTables.INVOICES)
+                        : partitioned && at == 0
+                            ? anyPartitionedTable(dice, timing)
+                            : anyTable(dice, timing))
             .map(table -> drawn != null && table == 1 ? ModelTable.WHOLE : table)
             .distinct()
             .toArray();
-    flow =
-        drawn == null || dice.oneIn(3)
-            ? drawn
-            : drawn.withTimers(
-                TimerFlow.draw(
-                    new SplittableRandom(dice.anyLong()), IntStream.of(tables).boxed().toList()));
+    // In arrival order a shard does not know how far time got before a restore, unless it is shard
+    // 0.
+    if (drawn == null || dice.oneIn(3) || (inPartitions && timing.byArrival())) {
+      flow = inPartitions ? drawn.withPartitions() : drawn;
+    } else {
+      TimerFlow timers =
+          TimerFlow.draw(
+              new SplittableRandom(dice.anyLong()), IntStream.of(tables).boxed().toList());
+      flow =
+          inPartitions
+              ? drawn.withTimers(timers.withoutExpiry()).withPartitions()
+              : drawn.withTimers(timers);
+    }
     inputs = dice.between(1, flow == null ? 2 : Flow.PLAN_INPUT + 1);
     interpreter = flow == null ? null : new FlowInterpreter(flow, inputs, Probe.NONE);
     kinds =
         flow != null ? flow.inputs(inputs) : anyKinds(dice, inputs, declaresNothing, idempotent);
-    boolean indexed = IntStream.of(tables).anyMatch(table -> table >= IndexedTables.USERS);
+    boolean indexed = IntStream.of(tables).anyMatch(IndexedTables::has);
     observation = Observation.draw(dice, tables, (flow == null && !indexed) || !timing.byArrival());
     int programs = dice.oneIn(50) ? 400 : dice.between(partitioned ? 20 : 5, 80);
     generator =
@@ -178,6 +189,13 @@ final class Workload {
 
   /** In arrival order time may go back at a restore, and expiry has no serial run to match. */
   private static int anyTable(Dice dice, Timing timing) {
+    if (dice.oneIn(5)) {
+      return dice.among(
+          SharedTables.RATES,
+          timing.byArrival() ? SharedTables.RATES : SharedTables.BRIEF_RATES,
+          SharedTables.FEES,
+          SharedTables.TOTALS);
+    }
     if (!timing.byArrival() && dice.oneIn(4)) {
       return dice.among(
           ModelTable.ALL.size(),

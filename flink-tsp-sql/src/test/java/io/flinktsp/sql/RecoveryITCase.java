@@ -85,9 +85,7 @@ public class RecoveryITCase {
             "10 ms");
     session.tables.createTemporarySystemFunction("fail_once", FailOnce.class);
     List<RandomBody> bodies =
-        IntStream.range(0, 3)
-            .mapToObj(at -> new RandomBody(1_000 * shards + at, shards > 1 || at == 0))
-            .toList();
+        IntStream.range(0, 3).mapToObj(at -> new RandomBody(1_000 * shards + at, at == 0)).toList();
     session.start(
         """
         CREATE CATALOG c WITH ('type' = 'tsp', 'shards' = '%d', 'workers' = '1');

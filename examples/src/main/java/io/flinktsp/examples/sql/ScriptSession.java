@@ -30,8 +30,7 @@ final class ScriptSession implements AutoCloseable {
   private static final Pattern RESET = Pattern.compile("(?i)RESET\\s*'([^']*)'");
   private static final Pattern STARTS_JOB =
       Pattern.compile("(?i)(INSERT|EXECUTE|CREATE|REPLACE)\\b");
-  private static final Pattern WRITES_SAVEPOINT =
-      Pattern.compile("(?i)\\bINTO\\s[^(']*?\\$savepoint`?\\s*/\\*\\+");
+  private static final Pattern USES_SAVEPOINT = Pattern.compile("(?i)\\$savepoint`?\\s*/\\*\\+");
 
   private final Path checkpoints = Files.createTempDirectory("flink-tsp-sql");
   private final Embedded env;
@@ -66,7 +65,7 @@ final class ScriptSession implements AutoCloseable {
     } else {
       env.reset();
       if (!env.getCheckpointConfig().isCheckpointingEnabled()
-          && !WRITES_SAVEPOINT.matcher(statement).find()) {
+          && !USES_SAVEPOINT.matcher(statement).find()) {
         env.enableCheckpointing(1_000);
       }
       TableResult result = tables.executeSql(statement);

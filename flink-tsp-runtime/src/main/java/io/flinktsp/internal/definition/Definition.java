@@ -89,6 +89,7 @@ public record Definition(
 
   /** Throws if no operator can have the table. */
   public static void checkTable(Table<?, ?> table) {
+    Distributions.check(table);
     var unused = new KeyComponents(table, KeyCodec.of(table));
     var unusedDerived = HiddenTables.derivedFrom(table);
     Closures.tablesIn(table, "An invariant or trigger of table '" + table.name() + "'");
@@ -104,6 +105,7 @@ public record Definition(
       List<ConsistentRead<?>> reads,
       List<ConsistentRead<?>> requested,
       @Nullable LogScope log) {
+    watched.forEach(Distributions::checkWatched);
     List<TransactionFunction<?, ?>> all = new ArrayList<>(functions);
     for (ConsistentRead<?> read : requested) {
       if (Collections.frequency(requested, read) > 1) {

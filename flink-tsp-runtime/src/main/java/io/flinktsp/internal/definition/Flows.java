@@ -5,7 +5,6 @@ import io.flinktsp.api.Links;
 import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.api.TspOptions;
 import io.flinktsp.internal.store.HiddenTables;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
  * What an operator's dataflows, follow-ups, windows and batches come to, by the indexes of its
@@ -35,6 +35,14 @@ public final class Flows {
   private final boolean[] ordered;
   private final List<Table<?, ?>> descriptions;
 
+  /** By table, whether each shard has a copy or a part of its rows. */
+  private final boolean[] everywhere;
+
+  /** By function. */
+  private final boolean[] undeclared;
+
+  private final int[] partitionTables;
+
   /** By table, whether its expiry runs a function. */
   private final boolean[] acting;
 
@@ -50,9 +58,22 @@ public final class Flows {
     }
     ordered = new boolean[tables.size()];
     acting = new boolean[tables.size()];
+    everywhere = new boolean[tables.size()];
     for (int table = 0; table < ordered.length; table++) {
       ordered[table] = descriptions.get(table).isOrdered();
       acting[table] = descriptions.get(table).expiryAction().isPresent();
+      everywhere[table] = descriptions.get(table).isReference() || isCounter(table);
+    }
+    partitionTables =
+        names.stream()
+            .mapToInt(name -> tables.indexOf(HiddenTables.partitionsName(name)))
+            .toArray();
+    undeclared = new boolean[functions.size()];
+    for (int function = 0; function < undeclared.length; function++) {
+      int members = membersOf(function);
+      undeclared[function] =
+          collectorOf(function) == NONE
+              && functions.get(members != NONE ? members : function).declaresNothing();
     }
   }
 
@@ -77,11 +98,7 @@ public final class Flows {
     }
     for (int index = 0; index < all.size(); index++) {
       TransactionFunction<?, ?> function = all.get(index);
-      if (function.declaresNothing() && given.settings().shards() > 1) {
-        throw new IllegalArgumentException(
-            "Function '%s' declares no keys, so it needs all rows on one shard, but %s is %d. Give it a preProcess step that declares rows or partitions."
-                .formatted(function, TspOptions.SHARDS.key(), given.settings().shards()));
-      }
+
       List<TransactionFunction<?, ?>> next = new ArrayList<>(function.links().next());
       if (function.batching().isPresent()) {
         Batches batches = new Batches(function);
@@ -92,10 +109,20 @@ public final class Flows {
       if (index >= given.functions().size() && function.idempotency().isPresent()) {
         allTables.add(Receipts.tableOf(function));
       }
+    }
+    Partitionings partitionings = new Partitionings(all, given.tables());
+    for (TransactionFunction<?, ?> function : all) {
+      TypeInformation<?> partitions = partitionings.typeOf(function);
       for (SlidingWindow<?> window : function.links().windows()) {
         windows.add(window.name());
-        allTables.add(WindowRow.table(window.name() + STAGED, window));
-        allTables.add(WindowRow.table(window.name() + SHOWN, window));
+        allTables.add(WindowRow.table(window.name() + STAGED, partitions, window));
+        allTables.add(WindowRow.table(window.name() + SHOWN, partitions, window));
+      }
+      if (partitions != null && !function.links().interior()) {
+        allTables.add(HiddenTables.partitions(function.name(), partitions));
+      }
+      if (function.batching().isPresent() || isScheduled(function, all)) {
+        partitionings.checkFollowUp(function);
       }
     }
     allTables.addAll(timerTablesOf(all, given.tables()));
@@ -116,19 +143,47 @@ public final class Flows {
   private static List<Table<?, ?>> timerTablesOf(
       List<TransactionFunction<?, ?>> functions, List<Table<?, ?>> tables) {
     List<Table<?, ?>> found = new ArrayList<>();
+    boolean anyShared = false;
     for (TransactionFunction<?, ?> function : functions) {
-      if (function.links().ownDelay() != null
-          || functions.stream()
-              .flatMap(other -> other.links().scheduled().stream())
-              .anyMatch(followUp -> followUp.function().equals(function))) {
+      if (isScheduled(function, functions)) {
         found.add(HiddenTables.timers(function));
         found.add(HiddenTables.timerNames(function));
+        anyShared |= function.links().partitioning() == null;
       }
     }
-    if (!found.isEmpty() || tables.stream().anyMatch(table -> table.expiryAction().isPresent())) {
+    if (anyShared || tables.stream().anyMatch(table -> table.expiryAction().isPresent())) {
       found.add(HiddenTables.TIMER_COUNTERS);
     }
     return found;
+  }
+
+  private static boolean isScheduled(
+      TransactionFunction<?, ?> function, List<TransactionFunction<?, ?>> functions) {
+    return function.links().ownDelay() != null
+        || functions.stream()
+            .flatMap(other -> other.links().scheduled().stream())
+            .anyMatch(followUp -> followUp.function().equals(function));
+  }
+
+  /** Tells whether the function runs as a follow-up, if not only so. */
+  public boolean isScheduled(int function) {
+    return isScheduled(functions.get(function), functions);
+  }
+
+  /**
+   * Returns the table in which a function's transactions declare their partition, or NONE if it has
+   * none.
+   */
+  public int partitionTableOf(int function) {
+    return partitionTables[function];
+  }
+
+  public boolean isPartitioned(int function) {
+    return partitionTables[function] != NONE;
+  }
+
+  public int functions() {
+    return functions.size();
   }
 
   /** Tells whether the table's expiry runs a function. */
@@ -154,15 +209,34 @@ public final class Flows {
     return lookahead(descriptions.get(table).expiry().orElseThrow());
   }
 
-  /** Tells whether timers could lead to more timers for ever. */
-  public boolean hasCycles() {
-    return leastExpiry() != ENDLESS
-        || functions.stream().anyMatch(function -> function.links().ownDelay() != null);
+  /** Returns how many of the first shards have timers that could lead to more timers for ever. */
+  public int shardsWithCycles(int shards) {
+    int[] cyclic =
+        IntStream.range(0, functions.size())
+            .filter(function -> functions.get(function).links().ownDelay() != null)
+            .toArray();
+    if (Arrays.stream(cyclic).anyMatch(this::isPartitioned)) {
+      return shards;
+    }
+    return cyclic.length > 0 || leastExpiry() != ENDLESS ? 1 : 0;
   }
 
   /** Tells whether the table's rows are in partitions. */
   public boolean isOrdered(int table) {
     return ordered[table];
+  }
+
+  /**
+   * Tells whether the table is a reference table or one of counters. A key of those that is
+   * declared for writing stands for the row on all shards, and any other for that at the
+   * transaction's home.
+   */
+  public boolean isEverywhere(int table) {
+    return everywhere[table];
+  }
+
+  public boolean isCounter(int table) {
+    return descriptions.get(table).isCounter();
   }
 
   public boolean hasOrderedTables() {
@@ -171,9 +245,7 @@ public final class Flows {
 
   /** Tells whether the transactions of a function find their keys as they run. */
   public boolean declaresNothing(int function) {
-    int members = membersOf(function);
-    return collectorOf(function) == NONE
-        && functions.get(members != NONE ? members : function).declaresNothing();
+    return undeclared[function];
   }
 
   /** Returns the index of the function with this name, or NONE. */
@@ -234,7 +306,10 @@ public final class Flows {
     return tables.indexOf(window.name() + SHOWN);
   }
 
-  /** Returns the hidden, unpartitioned tables that each of a function's transactions declares. */
+  /**
+   * Returns the hidden tables of which each of a function's transactions declares all, or its
+   * partition.
+   */
   public int[] hiddenTablesOf(int function) {
     int batched = collectorOf(function) != NONE ? function : batchedBehind(function, Batches.CLOSE);
     if (batched != NONE) {
@@ -264,15 +339,41 @@ public final class Flows {
         .orElse(ENDLESS);
   }
 
-  /** Returns the same for each function, any of which may also write a row that expires. */
-  public long[] lookaheads() {
+  /**
+   * Returns the same for each function, any of which may also write a row that expires.
+   *
+   * @param shared whether the shard has the timers that belong to no partition
+   */
+  public long[] lookaheads(boolean shared) {
     return IntStream.range(0, names.size())
-        .mapToLong(function -> Math.min(lookaheadOf(function), leastExpiry()))
+        .mapToLong(
+            function ->
+                isPartitioned(function)
+                    ? lookaheadOf(function)
+                    : shared ? Math.min(lookaheadOf(function), leastExpiry()) : ENDLESS)
         .toArray();
   }
 
+  /** Returns how soon after any transaction a follow-up can be that belongs to no partition. */
+  public long leastSharedDelay() {
+    return IntStream.range(0, names.size())
+        .filter(function -> !isPartitioned(function))
+        .mapToLong(this::lookaheadOf)
+        .reduce(leastExpiry(), Math::min);
+  }
+
   public boolean hasFollowUps() {
+    return hasSharedTimers() || hasPartitionTimers();
+  }
+
+  /** Tells whether there are follow-ups that belong to no partition, and so to shard 0. */
+  public boolean hasSharedTimers() {
     return tables.contains(HiddenTables.TIMER_COUNTERS.name());
+  }
+
+  public boolean hasPartitionTimers() {
+    return IntStream.range(0, functions.size())
+        .anyMatch(function -> isPartitioned(function) && isScheduled(function));
   }
 
   private IntStream actingTables() {

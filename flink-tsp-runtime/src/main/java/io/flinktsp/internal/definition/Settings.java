@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The values of {@link TspOptions} for one operator. Where one is null, the option is not set. */
 public record Settings(
     int shards,
+    int changesParallelism,
     @Nullable Integer workers,
     TspOptions.Schedule schedule,
     Graph graph,
@@ -57,6 +58,7 @@ public record Settings(
     Source options = new Source(own, job);
     return new Settings(
         options.get(TspOptions.SHARDS, 1, MAX_SHARDS),
+        options.get(TspOptions.CHANGES_PARALLELISM, 1, MAX_SHARDS),
         options.find(TspOptions.WORKERS, 1, MAX_WORKERS).orElse(null),
         options.get(TspOptions.SCHEDULE),
         new Graph(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.store.BTree;
-import io.flinktsp.internal.store.BorrowedRows;
 import io.flinktsp.internal.store.OrderedRows;
 import io.flinktsp.internal.store.RowCursor;
 import io.flinktsp.internal.store.Spiller;
@@ -19,11 +18,8 @@ record BorrowedPartition(FetchedRows lent, OrderedRows writes) implements Ordere
   /** Stands among the writes for a row that was deleted. */
   private static final Object DELETED = new Object();
 
-  static BorrowedPartition of(
-      Excerpt first, int owner, int ticket, int fetchSize, BorrowedRows borrowed) {
-    FetchedRows lent = new FetchedRows(owner, ticket, fetchSize, borrowed);
-    lent.add(first);
-    return new BorrowedPartition(lent, BTree.onHeap());
+  BorrowedPartition(FetchedRows lent) {
+    this(lent, BTree.onHeap());
   }
 
   @Override

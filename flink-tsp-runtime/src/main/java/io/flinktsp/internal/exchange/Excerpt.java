@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Some rows of a partition, on their way between its owner and a borrower. */
 public final class Excerpt {
+  /** Stands for a key that the receiver knows. */
+  static final byte[] NO_KEY = {};
+
   private final List<KeyRange> complete = new ArrayList<>();
   private final List<Row> rows = new ArrayList<>();
   private long bytes;
@@ -20,7 +23,15 @@ public final class Excerpt {
    * holds it.
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  public record Row(byte[] key, @Nullable Object value, int bytes) {}
+  public record Row(byte[] key, @Nullable Object value, int bytes) {
+    @Nullable Object peek() {
+      return value == null ? null : Spiller.peek(value);
+    }
+
+    @Nullable Object take() {
+      return value == null ? null : Spiller.take(value);
+    }
+  }
 
   /** From the owner, the ranges of which it gives all rows. */
   public List<KeyRange> complete() {
@@ -67,13 +78,23 @@ public final class Excerpt {
                 : new Row(row.key, table.borrowed().hold(row.value), row.bytes));
   }
 
-  /** Returns the partition with these writes, which are used up. */
-  OrderedRows applyTo(OrderedRows partition) {
-    OrderedRows changed = partition;
-    for (Row row : rows) {
-      changed =
-          changed.with(row.key, row.value == null ? null : Spiller.take(row.value), row.bytes);
+  /** Commits these writes, which are used up, to the partition or the plain row in a slot. */
+  void writeTo(TableStore store, int slot) {
+    if (!store.isOrdered()) {
+      store.write(slot, rows.get(0).take());
+    } else if (!rows.isEmpty()) {
+      OrderedRows changed = store.partition(slot);
+      for (Row row : rows) {
+        changed = changed.with(row.key, row.take(), row.bytes);
+      }
+      store.writePartition(slot, changed, rows.size());
     }
-    return changed;
+  }
+
+  /** Returns the excerpt that carries a row of a plain table, which may be missing. */
+  static Excerpt of(@Nullable Object held) {
+    Excerpt excerpt = new Excerpt();
+    excerpt.add(new Row(NO_KEY, held, 0));
+    return excerpt;
   }
 }

@@ -3,6 +3,7 @@ package io.flinktsp.internal.exchange;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.key.KeyRange;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.BorrowedRows;
 import io.flinktsp.internal.store.Spiller;
 import java.util.ArrayList;
@@ -21,8 +22,12 @@ final class FetchedRows {
   /** Each fetch for a range takes twice the last, since its transaction starts over each time. */
   private static final int MOST_DOUBLINGS = 12;
 
-  final int owner;
-  final int ticket;
+  private final int owner;
+  private final int table;
+
+  /** Null if these are all the owner's rows of the table. */
+  private final @Nullable RowKey partition;
+
   private final int fetchSize;
 
   private final NavigableMap<byte[], Excerpt.Row> rows = new TreeMap<>(KeyRange::compare);
@@ -37,11 +42,13 @@ final class FetchedRows {
 
   private int excerpts;
 
-  FetchedRows(int owner, int ticket, int fetchSize, BorrowedRows borrowed) {
+  FetchedRows(
+      int owner, int table, @Nullable RowKey partition, int fetchSize, BorrowedRows borrowed) {
     this.borrowed = borrowed;
     this.fetchSize = fetchSize;
     this.owner = owner;
-    this.ticket = ticket;
+    this.table = table;
+    this.partition = partition;
   }
 
   void add(Excerpt excerpt) {
@@ -68,7 +75,7 @@ final class FetchedRows {
   @Nullable Object get(byte[] key) {
     if (completeAtStartOf(KeyRange.only(key), false) == null) {
       // The rows after a key are often needed next.
-      throw new MissingRows(this, KeyRange.ALL.startingAt(key), false, fetchSize);
+      throw missing(KeyRange.ALL.startingAt(key), false, fetchSize);
     }
     Excerpt.Row row = rows.get(key);
     return row == null ? null : row.value();
@@ -88,8 +95,13 @@ final class FetchedRows {
       }
       return first(range.beyond(known, descending), descending);
     }
-    throw new MissingRows(
-        this, range, descending, fetchSize << Math.min(MOST_DOUBLINGS, excerpts - 1));
+    throw missing(
+        range, descending, fetchSize << Math.min(MOST_DOUBLINGS, Math.max(0, excerpts - 1)));
+  }
+
+  private MissingRows missing(KeyRange range, boolean descending, int count) {
+    return new MissingRows(
+        owner, new LoopMessage.Wanted(table, partition, range, descending, count), this::add);
   }
 
   private @Nullable KeyRange completeAtStartOf(KeyRange range, boolean descending) {

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.exchange;
 
-import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.store.Spiller;
 import io.flinktsp.internal.store.TableStore;
@@ -28,6 +27,9 @@ public final class LoanBatch implements LoopMessage {
 
   private final Flat flat;
 
+  /** The length of the longest chain of batches that has led to this one, counting itself. */
+  private long hops;
+
   /** What the values that were added take on the heap. */
   private long bytes;
 
@@ -35,6 +37,7 @@ public final class LoanBatch implements LoopMessage {
     this(
         new DeclaredKeys(capacity),
         new Flat(
+            new int[capacity],
             new int[capacity],
             new int[capacity],
             new int[capacity],
@@ -60,6 +63,14 @@ public final class LoanBatch implements LoopMessage {
     return flat;
   }
 
+  public long hops() {
+    return hops;
+  }
+
+  public void setHops(long hops) {
+    this.hops = hops;
+  }
+
   boolean isFull() {
     return size() == flat.tickets.length;
   }
@@ -73,85 +84,45 @@ public final class LoanBatch implements LoopMessage {
    * this.
    */
   public void hold(TableStore[] tables) {
-    for (int row = 0; row < size(); row++) {
-      Object value = flat.objects[row];
+    for (int at = 0; at < size(); at++) {
+      Object value = flat.objects[at];
       if (value instanceof Excerpt excerpt) {
-        excerpt.hold(tables[keys.table(row)]);
+        excerpt.hold(tables[keys.table(at)]);
       } else if (value != null) {
-        flat.objects[row] = tables[keys.table(row)].borrowed().hold(value);
+        flat.objects[at] = tables[keys.table(at)].borrowed().hold(value);
       }
     }
   }
 
-  int ticket(int row) {
-    return flat.tickets[row];
+  /** Returns what the key stands for, as {@link RoundRows} names that. */
+  int variant(int at) {
+    return flat.variants[at];
+  }
+
+  int ticket(int at) {
+    return flat.tickets[at];
   }
 
   /** Returns how many transactions a row is lent for, or less than 1 if it is returned. */
-  public int uses(int row) {
-    return flat.uses[row];
+  public int uses(int at) {
+    return flat.uses[at];
   }
 
-  /** Adds a loan of an own row. */
-  void lend(
-      int table,
-      long code,
-      @Nullable Object body,
-      int ticket,
-      int uses,
-      TableStore store,
-      int slot) {
-    setValue(store, slot);
-    add(table, code, body, false, ticket, uses);
+  /** Adds a loan, which has no value until one is set. */
+  LoanBatch addLoan(RoundRows rows, int row, int ticket, int uses) {
+    flat.variants[size()] = rows.variant(row);
+    return add(rows.table(row), rows.code(row), rows.body(row), ticket, uses);
   }
 
-  /** Moves a borrowed row out of its slot, as it is held there. */
-  void carry(
-      int table,
-      long code,
-      @Nullable Object body,
-      int ticket,
-      int uses,
-      TableStore store,
-      int slot) {
-    boolean changed = store.borrowed().isChanged(slot);
-    if (store.hasNumber(slot)) {
-      setValue(store, slot);
-    } else {
-      setObject(store.borrowed().remove(slot));
-    }
-    add(table, code, body, changed, ticket, uses);
-  }
-
-  /** Adds the return of a borrowed row, with its value only if that has changed. */
-  void giveBack(int table, int ticket, TableStore store, int slot) {
-    boolean changed = store.borrowed().isChanged(slot);
-    if (changed) {
-      setValue(store, slot);
-    }
-    if (!store.isPacked()) {
-      Spiller.release(store.borrowed().remove(slot));
-    }
-    add(table, 0, null, changed, ticket, 0);
-  }
-
-  /** Adds the loan of a partition, or with no uses its return. */
-  void add(int table, RowKey key, int ticket, int uses, Excerpt rows) {
-    setObject(rows);
-    bytes += rows.bytes();
-    add(table, key.code(), key.body(), uses <= 0, ticket, uses);
-  }
-
-  /**
-   * Returns what the loan or return of a partition has of its rows, if it has come as an excerpt.
-   */
-  @Nullable Excerpt excerpt(int row) {
-    return flat.objects[row] instanceof Excerpt excerpt ? excerpt : null;
+  /** The same for a return, or a part of one. */
+  LoanBatch addReturn(int table, int ticket, boolean isLast) {
+    return add(table, 0, null, ticket, isLast ? 0 : PART);
   }
 
   /** Adds a row of another batch. */
   void add(LoanBatch from, int row) {
     int at = size();
+    flat.variants[at] = from.variant(row);
     flat.forms[at] = from.flat.forms[row];
     flat.numbers[at] = from.flat.numbers[row];
     flat.objects[at] = from.flat.objects[row];
@@ -160,43 +131,67 @@ public final class LoanBatch implements LoopMessage {
     keys.add(from.keys, row);
   }
 
-  /** Puts a row's value in a slot, unless it is a return that has not changed. */
-  void unpack(int row, TableStore store, int slot) {
-    int form = flat.forms[row];
-    if (form == NUMBER) {
-      store.writeNumber(slot, flat.numbers[row]);
-    } else if (form != UNCHANGED) {
-      Object held = flat.objects[row];
-      store.write(slot, slot < 0 || held == null ? held : Spiller.take(held));
-    }
-  }
-
-  private void setValue(TableStore store, int slot) {
-    int at = size();
+  /** Gives what was added last the value in a slot. */
+  void setValue(TableStore store, int slot) {
     if (store.hasNumber(slot)) {
-      flat.forms[at] = NUMBER;
-      flat.numbers[at] = store.number(slot);
+      flat.forms[size() - 1] = NUMBER;
+      flat.numbers[size() - 1] = store.number(slot);
     } else {
       Object value = store.value(slot);
-      setObject(value);
+      setHeld(value);
       bytes += value == null ? 0 : store.borrowed().bytesOf(value);
     }
   }
 
-  private void setObject(@Nullable Object value) {
-    flat.objects[size()] = value;
-    flat.forms[size()] = value == null ? MISSING : OBJECT;
+  void setExcerpt(Excerpt rows) {
+    setHeld(rows);
+    bytes += rows.bytes();
   }
 
-  private void add(
-      int table, long code, @Nullable Object body, boolean changed, int ticket, int uses) {
+  /** Sets a value as it is held, for a batch that stays on its shard. */
+  void setHeld(@Nullable Object value) {
+    flat.objects[size() - 1] = value;
+    flat.forms[size() - 1] = value == null ? MISSING : OBJECT;
+  }
+
+  void markChanged() {
+    keys.allowWrite(size() - 1);
+  }
+
+  boolean isChanged(int at) {
+    return keys.isWrite(at);
+  }
+
+  /** Returns what a loan or a return has of a partition's rows, if it has come as an excerpt. */
+  @Nullable Excerpt excerpt(int at) {
+    return flat.objects[at] instanceof Excerpt excerpt ? excerpt : null;
+  }
+
+  /** Puts a value in a slot, unless none was set. */
+  void unpack(int at, TableStore store, int slot) {
+    int form = flat.forms[at];
+    if (form == NUMBER) {
+      store.writeNumber(slot, flat.numbers[at]);
+    } else if (form != UNCHANGED) {
+      Object held = flat.objects[at];
+      store.write(slot, slot < 0 || held == null ? held : Spiller.take(held));
+    }
+  }
+
+  private LoanBatch add(int table, long code, @Nullable Object body, int ticket, int uses) {
     flat.tickets[size()] = ticket;
     flat.uses[size()] = uses;
-    keys.add(table, code, body, changed);
+    keys.add(table, code, body, false);
+    return this;
   }
 
   /** The columns of a batch, beside its keys. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   public record Flat(
-      int[] tickets, int[] uses, int[] forms, long[] numbers, @Nullable Object[] objects) {}
+      int[] variants,
+      int[] tickets,
+      int[] uses,
+      int[] forms,
+      long[] numbers,
+      @Nullable Object[] objects) {}
 }

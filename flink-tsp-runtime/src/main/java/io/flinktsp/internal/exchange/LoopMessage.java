@@ -1,11 +1,13 @@
 package io.flinktsp.internal.exchange;
 
 import io.flinktsp.internal.key.KeyRange;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.store.MovedRows;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What shards send each other. */
 public sealed interface LoopMessage
@@ -16,6 +18,7 @@ public sealed interface LoopMessage
         LoopMessage.Taken,
         LoopMessage.Fetch,
         LoopMessage.Fetched,
+        LoopMessage.Written,
         LoopMessage.Greeting,
         LoopMessage.Scheduled,
         LoopMessage.Cleared {
@@ -29,12 +32,21 @@ public sealed interface LoopMessage
   record Handover(int sender, MovedRows moved) implements LoopMessage {}
 
   /**
-   * Asks the owner of a borrowed partition for the first so many rows of a range.
+   * The first so many rows of a range.
+   *
+   * @param key that of a partition or of a plain row, or null for all of the owner's rows
+   */
+  record Wanted(int table, @Nullable RowKey key, KeyRange range, boolean descending, int count) {}
+
+  /**
+   * Asks a shard that has lent a partition, or its turn, for rows.
    *
    * @param request what the sender knows the waiting transaction by
    */
-  record Fetch(int sender, int request, int ticket, KeyRange range, boolean descending, int count)
-      implements LoopMessage {}
+  record Fetch(int sender, int request, Wanted wanted) implements LoopMessage {}
+
+  /** What a transaction that has the receiver's turn has written to a row or a partition. */
+  record Written(int table, RowKey key, Excerpt rows) implements LoopMessage {}
 
   /** Answers a {@link Fetch}. */
   record Fetched(int request, int table, Excerpt rows) implements LoopMessage {}

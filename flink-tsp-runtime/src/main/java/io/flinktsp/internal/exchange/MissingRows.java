@@ -1,23 +1,21 @@
 package io.flinktsp.internal.exchange;
 
-import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.store.AccessError;
+import java.util.function.Consumer;
 
-/**
- * Ends a run that needs rows of a borrowed partition. It is run again once they have been fetched.
- */
+/** Ends a run that needs rows of another shard. It is run again once they have been fetched. */
 public final class MissingRows extends AccessError {
   private static final long serialVersionUID = 1L;
 
-  final transient FetchedRows partition;
-  final transient KeyRange range;
-  final boolean descending;
-  final int count;
+  final int owner;
+  final transient LoopMessage.Wanted wanted;
 
-  MissingRows(FetchedRows partition, KeyRange range, boolean descending, int count) {
-    this.partition = partition;
-    this.range = range;
-    this.descending = descending;
-    this.count = count;
+  /** Takes the answer. */
+  final transient Consumer<Excerpt> receiver;
+
+  MissingRows(int owner, LoopMessage.Wanted wanted, Consumer<Excerpt> receiver) {
+    this.owner = owner;
+    this.wanted = wanted;
+    this.receiver = receiver;
   }
 }

@@ -12,6 +12,9 @@ final class Outbox {
   private final Post<? super LoanBatch> post;
   private final @Nullable LoanBatch[] batches;
 
+  /** The longest chain of batches that has reached this shard. */
+  private long hops;
+
   Outbox(int shards, long batchBytes, Post<? super LoanBatch> post) {
     this.batchBytes = batchBytes;
     this.post = post;
@@ -30,6 +33,14 @@ final class Outbox {
     return batch;
   }
 
+  long hops() {
+    return hops;
+  }
+
+  void hear(LoanBatch batch) {
+    hops = Math.max(hops, batch.hops());
+  }
+
   void send() {
     for (int shard = 0; shard < batches.length; shard++) {
       send(shard);
@@ -40,6 +51,7 @@ final class Outbox {
     LoanBatch batch = batches[shard];
     if (batch != null) {
       batches[shard] = null;
+      batch.setHops(hops + 1);
       post.send(shard, batch);
     }
   }

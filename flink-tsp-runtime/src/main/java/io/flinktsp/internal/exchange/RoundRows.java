@@ -1,246 +1,209 @@
 package io.flinktsp.internal.exchange;
 
-import io.flinktsp.internal.key.KeyRange;
+import static java.util.Objects.requireNonNull;
+
+import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
-import io.flinktsp.internal.order.DeclaredRows;
-import io.flinktsp.internal.store.OrderedRows;
 import io.flinktsp.internal.store.TableStore;
-import java.util.function.Supplier;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the rows of a round are, by their numbers in its {@link RoundChains}. Moves their values
- * between the tables and batches.
+ * The rows that a round's transactions and stubs declare, numbered as they are met, and where each
+ * of them is. A <i>row</i> is here anything that is lent as one.
  */
 final class RoundRows {
+  static final int NONE = -1;
+
+  /** The slot of a row that has none yet. Borrowed rows have negative slots too. */
+  static final int NO_SLOT = Integer.MIN_VALUE;
+
+  // What a key stands for. A number that is not negative is a shard, and stands for its copy of a
+  // reference row, its part of a counter, or its turn.
+
+  /** A row of a plain table, or a whole partition. */
+  static final int WHOLE = -1;
+
+  /** One row of a partition. The key has the partition's code and the row's bytes. */
+  static final int IN_PARTITION = -2;
+
+  /** What holds the borrowed rows of another shard's partition. It is never lent itself. */
+  static final int SOME_ROWS = -3;
+
   private final int self;
   private final Placement placement;
-  private final TableStore[] tables;
-  private final RoundChains chains;
-  private final int fetchSize;
-  private final long batchBytes;
+  private final TableStore[] stores;
 
-  // By row. The last two are for borrowed rows only.
+  /** Open addressing, under half full. Holds row + 1, so that 0 is free. */
+  private int[] cells = {};
+
+  private int cellBits;
+  private int size;
+
+  // By row.
+  private int[] tables = {};
+  private long[] codes = {};
+  private long[] hashes = {};
+  private @Nullable Object[] bodies = {};
+  private int[] variants = {};
   private int[] owners = {};
+  private int[] holders = {};
   private int[] slots = {};
-  private int[] tickets = {};
-  private int[] usesLeft = {};
 
-  /** The rows that this shard owns. */
-  private int[] own = {};
-
-  private int ownCount;
-
-  RoundRows(
-      int self,
-      Placement placement,
-      TableStore[] tables,
-      RoundChains chains,
-      int fetchSize,
-      long batchBytes) {
-    this.batchBytes = batchBytes;
-    this.fetchSize = fetchSize;
+  RoundRows(int self, Placement placement, TableStore[] stores) {
     this.self = self;
     this.placement = placement;
-    this.tables = tables;
-    this.chains = chains;
+    this.stores = stores;
   }
 
-  /** Finds each row's owner, and loads this shard's own. Call when the chains are built. */
-  void begin() throws Exception {
-    makeRoom(chains.rows());
-    int count = 0;
-    for (int row = 0; row < chains.rows(); row++) {
-      owners[row] = placement.ownerOf(chains.code(row));
-      usesLeft[row] = 0;
-      own[count] = row;
-      count += owners[row] == self ? 1 : 0;
+  /** Returns the table that turns are said to be in. There is no such store. */
+  int turns() {
+    return stores.length;
+  }
+
+  /** Forgets all rows, and makes room for so many. */
+  void reset(int most) {
+    Arrays.fill(bodies, 0, size, null);
+    size = 0;
+    cellBits = Integer.SIZE + 1 - Integer.numberOfLeadingZeros(most);
+    if (cells.length < 1 << cellBits) {
+      cells = new int[1 << cellBits];
+      int capacity = cells.length / 2;
+      tables = new int[capacity];
+      codes = new long[capacity];
+      hashes = new long[capacity];
+      bodies = new Object[capacity];
+      variants = new int[capacity];
+      owners = new int[capacity];
+      holders = new int[capacity];
+      slots = new int[capacity];
     }
-    ownCount = count;
-    findSlots();
+    Arrays.fill(cells, 0, 1 << cellBits, 0);
   }
 
-  /** Forgets the values of the borrowed rows. */
-  void end() {
-    for (TableStore store : tables) {
-      store.borrowed().clear();
+  /**
+   * Returns the row with a key, which is added if it is new.
+   *
+   * @param holder the row whose slot has its value for this shard, or NONE if that is its own
+   */
+  int enter(int table, long code, @Nullable Object body, int variant, int holder) {
+    long hash = hashOf(table, code, body, variant);
+    int cell = probe(hash, table, body, variant);
+    if (cells[cell] == 0) {
+      tables[size] = table;
+      codes[size] = code;
+      hashes[size] = hash;
+      if (body != null) {
+        bodies[size] = body;
+      }
+      variants[size] = variant;
+      owners[size] = variant >= 0 ? variant : placement.ownerOf(code);
+      holders[size] = holder == NONE ? size : holder;
+      cells[cell] = ++size;
+    }
+    return cells[cell] - 1;
+  }
+
+  /** Returns the row of a loan, or NONE if the round does not declare it. */
+  int find(LoanBatch batch, int at) {
+    DeclaredKeys keys = batch.keys();
+    long hash = hashOf(keys.table(at), keys.code(at), keys.body(at), batch.variant(at));
+    return cells[probe(hash, keys.table(at), keys.body(at), batch.variant(at))] - 1;
+  }
+
+  /**
+   * Loads this shard's own rows. Each step is a plain loop, which lets the cache misses overlap.
+   */
+  void findSlots() throws Exception {
+    for (int row = 0; row < size; row++) {
+      slots[row] = hasOwnSlot(row) ? store(row).slotHint(codes[row]) : NO_SLOT;
+    }
+    int[] reservations = new int[stores.length];
+    for (int row = 0; row < size; row++) {
+      if (hasOwnSlot(row)) {
+        reservations[tables[row]]++;
+        slots[row] = store(row).reserve(codes[row], bodies[row], slots[row]);
+      }
+    }
+    for (int table = 0; table < stores.length; table++) {
+      stores[table].loadReserved(reservations[table]);
     }
   }
 
-  int ownCount() {
-    return ownCount;
+  int size() {
+    return size;
   }
 
-  /** Returns the nth of the rows that this shard owns. */
-  int own(int nth) {
-    return own[nth];
+  int table(int row) {
+    return tables[row];
   }
 
-  boolean isOwn(int row) {
-    return owners[row] == self;
+  long code(int row) {
+    return codes[row];
+  }
+
+  @Nullable Object body(int row) {
+    return bodies[row];
+  }
+
+  RowKey key(int row) {
+    return new RowKey(codes[row], bodies[row]);
+  }
+
+  int variant(int row) {
+    return variants[row];
   }
 
   int owner(int row) {
     return owners[row];
   }
 
+  boolean isOwn(int row) {
+    return owners[row] == self;
+  }
+
+  /** Returns the partition of a single row, or this shard's match of another's copy or part. */
+  int holder(int row) {
+    return holders[row];
+  }
+
+  TableStore store(int row) {
+    return stores[tables[row]];
+  }
+
   int slot(int row) {
     return slots[row];
   }
 
-  /** Returns for how many more transactions a row is borrowed, or 0 if it is not. */
-  int usesLeft(int row) {
-    return usesLeft[row];
+  void setSlot(int row, int slot) {
+    slots[row] = slot;
   }
 
-  void use(int row, int uses) {
-    usesLeft[row] -= uses;
+  private boolean hasOwnSlot(int row) {
+    return owners[row] == self && holders[row] == row && tables[row] != turns();
   }
 
-  void lend(int row, int uses, LoanBatch to) {
-    int table = chains.table(row);
-    to.lend(table, chains.code(row), chains.body(row), row, uses, tables[table], slots[row]);
+  private static long hashOf(int table, long code, @Nullable Object body, int variant) {
+    byte[] row = variant == IN_PARTITION ? ((KeyBytes) requireNonNull(body)).bytes() : null;
+    return DeclaredKeys.hashOf(table, code, row) + ((long) variant << 24);
   }
 
-  boolean isPartition(int row) {
-    return tables[chains.table(row)].isOrdered();
-  }
-
-  /**
-   * Adds to the excerpt of an own partition what one of the transactions is sure, or likely, to
-   * need.
-   */
-  void addExpected(int row, @Nullable DeclaredRows declared, Excerpt excerpt) {
-    if (declared != null) {
-      declared
-          .keys()
-          .forEach(key -> excerpt.add(partition(row), KeyRange.only(key), false, 1, batchBytes));
-    }
-    if ((declared == null || declared.readsAll()) && excerpt.complete().isEmpty()) {
-      excerpt.add(partition(row), KeyRange.ALL, false, fetchSize, batchBytes);
-    }
-  }
-
-  void lendPartition(int row, int uses, Excerpt excerpt, LoanBatch to) {
-    to.add(chains.table(row), new RowKey(chains.code(row), chains.body(row)), row, uses, excerpt);
-  }
-
-  /** Answers the borrower of an own partition. */
-  LoopMessage.Fetched answer(LoopMessage.Fetch fetch) {
-    Excerpt excerpt = new Excerpt();
-    excerpt.add(
-        partition(fetch.ticket()), fetch.range(), fetch.descending(), fetch.count(), batchBytes);
-    return new LoopMessage.Fetched(fetch.request(), chains.table(fetch.ticket()), excerpt);
-  }
-
-  /** Returns what is in a row's slot, which {@link #reset} can put back. */
-  @Nullable Object value(int row) {
-    return tables[chains.table(row)].value(slots[row]);
-  }
-
-  void reset(int row, @Nullable Object value) {
-    if (value != value(row)) {
-      tables[chains.table(row)].write(slots[row], value);
-    }
-  }
-
-  /** Takes in one of this shard's rows that has come back, or a part of it, and returns it. */
-  int takeBack(LoanBatch from, int at) {
-    int row = from.ticket(at);
-    TableStore table = tables[from.keys().table(at)];
-    Excerpt written = from.excerpt(at);
-    if (written == null) {
-      from.unpack(at, table, slots[row]);
-    } else if (!written.rows().isEmpty()) {
-      table.writePartition(slots[row], written.applyTo(partition(row)), written.rows().size());
-    }
-    return row;
-  }
-
-  void borrow(int row, LoanBatch from, int at) {
-    DeclaredKeys keys = from.keys();
-    if (usesLeft[row] != 0 || isOwn(row)) {
-      throw new IllegalStateException(
-          "Shard %d was lent a row that it has: %d of table %d"
-              .formatted(self, keys.code(at), keys.table(at)));
-    }
-    TableStore store = tables[keys.table(at)];
-    slots[row] = store.borrowed().add();
-    Excerpt first = from.excerpt(at);
-    if (first == null) {
-      from.unpack(at, store, slots[row]);
-    } else {
-      store.write(
-          slots[row],
-          BorrowedPartition.of(first, owners[row], from.ticket(at), fetchSize, store.borrowed()));
-    }
-    if (!keys.isWrite(at)) {
-      store.borrowed().setUnchanged(slots[row]);
-    }
-    tickets[row] = from.ticket(at);
-    usesLeft[row] = from.uses(at);
-  }
-
-  /** Takes what gives a batch with room, each time that one is needed. */
-  void giveBack(int row, Supplier<LoanBatch> batches) {
-    int table = chains.table(row);
-    if (isPartition(row)) {
-      BorrowedPartition partition = (BorrowedPartition) partition(row);
-      RowKey noKey = new RowKey(0, null);
-      Excerpt last =
-          partition.giveBack(
-              batchBytes,
-              part -> batches.get().add(table, noKey, tickets[row], LoanBatch.PART, part));
-      batches.get().add(table, noKey, tickets[row], 0, last);
-      tables[table].borrowed().remove(slots[row]);
-    } else {
-      batches.get().giveBack(table, tickets[row], tables[table], slots[row]);
-    }
-  }
-
-  /** Packs what is left of a loan, for a later round. */
-  void carryOver(int row, LoanBatch to) {
-    int table = chains.table(row);
-    to.carry(
-        table,
-        chains.code(row),
-        chains.body(row),
-        tickets[row],
-        usesLeft[row],
-        tables[table],
-        slots[row]);
-  }
-
-  private OrderedRows partition(int row) {
-    return tables[chains.table(row)].partition(slots[row]);
-  }
-
-  /** Each step is a plain loop of its own, which lets the cache misses overlap. */
-  private void findSlots() throws Exception {
-    for (int i = 0; i < ownCount; i++) {
-      slots[own[i]] = tables[chains.table(own[i])].slotHint(chains.code(own[i]));
-    }
-    int[] reservations = new int[tables.length];
-    for (int i = 0; i < ownCount; i++) {
-      int row = own[i];
-      int table = chains.table(row);
-      reservations[table]++;
-      slots[row] = tables[table].reserve(chains.code(row), chains.body(row), slots[row]);
-    }
-    for (int table = 0; table < tables.length; table++) {
-      tables[table].loadReserved(reservations[table]);
-    }
-  }
-
-  private void makeRoom(int rows) {
-    if (owners.length < rows) {
-      owners = new int[2 * rows];
-      slots = new int[2 * rows];
-      tickets = new int[2 * rows];
-      usesLeft = new int[2 * rows];
-      own = new int[2 * rows];
+  /** Where there is no body, the hash tells the code once table and variant are known. */
+  private int probe(long hash, int table, @Nullable Object body, int variant) {
+    for (int cell = RowKey.hash(hash) >>> (Integer.SIZE - cellBits);
+        ;
+        cell = (cell + 1) & ((1 << cellBits) - 1)) {
+      int row = cells[cell] - 1;
+      if (row == NONE
+          || (hashes[row] == hash
+              && tables[row] == table
+              && variants[row] == variant
+              && Objects.equals(body, bodies[row]))) {
+        return cell;
+      }
     }
   }
 }

@@ -209,6 +209,10 @@ final class KeyedStore implements ShardStore {
    * unreleased transactions.
    */
   private void keepTimersOf(String name) throws Exception {
+    if (HiddenTables.isHidden(name)) {
+      checkHasPartitionTimers(name);
+      return;
+    }
     int input = new Flows(definition).indexOf(name);
     if (input == Flows.NONE) {
       throw new IllegalStateException(
@@ -216,12 +220,12 @@ final class KeyedStore implements ShardStore {
               .formatted(name, definition.name()));
     }
     TransactionFunction<?, ?> function = definition.functions().get(input);
-    Table<?, ?> timers = HiddenTables.timers(function);
+    Table<?, ?> timers = HiddenTables.sharedTimers(function);
     if (tableNames.contains(timers.name())) {
       return;
     }
     KeyCodec places = KeyCodec.of(timers);
-    tables.drain(HiddenTables.timerNames(function), (key, place) -> {});
+    tables.drain(HiddenTables.sharedTimerNames(function), (key, place) -> {});
     tables.drain(
         timers,
         (key, timer) -> {
@@ -237,6 +241,14 @@ final class KeyedStore implements ShardStore {
           own(input).put(nextNumber, new StoredBundle(tableNames, bundle));
           restored.add(new Found(scope.ownGroups().getStartKeyGroup(), input, nextNumber++, true));
         });
+  }
+
+  private void checkHasPartitionTimers(String table) {
+    if (!tableNames.contains(table)) {
+      throw new IllegalStateException(
+          "The restored state has pending timers of function '%s' in its partitions, which '%s' no longer has. Keep partitionedBy(), and schedules() or cancels() for it, until they have run."
+              .formatted(HiddenTables.functionOfTimers(table).orElseThrow(), definition.name()));
+    }
   }
 
   /**

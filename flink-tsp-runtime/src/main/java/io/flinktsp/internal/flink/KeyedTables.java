@@ -1,6 +1,7 @@
 package io.flinktsp.internal.flink;
 
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.key.KeyGroups;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.DirectAccess;
@@ -16,9 +17,13 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 
-/** Opens tables on keyed state: in blocks on the heap backend, and entry by entry on any other. */
+/**
+ * Opens tables on keyed state: in blocks on the heap backend, and entry by entry on any other.
+ * Reference tables and counters are in blocks on all.
+ */
 public final class KeyedTables {
   private final KeyedScope scope;
   private final Serializers serializers;
@@ -58,12 +63,16 @@ public final class KeyedTables {
       throws Exception {
     boolean staysHere = states.keepsOwners();
     TableStore store;
-    if (scope.isOnHeap()) {
+    if (scope.isOnHeap() || bound.table().isReference() || bound.table().isCounter()) {
+      // Only the owner of a reference row saves it, and any shard may keep a counter's part.
+      staysHere = bound.table().isCounter() || (staysHere && !bound.table().isReference());
       store =
           new ResidentTable(
               serializers.slotContent(table),
               blocks -> replace(states.blocks(), blocks),
-              scope.keyGroups());
+              bound.table().isCounter()
+                  ? new OwnGroups(scope.keyGroups(), scope.ownGroups())
+                  : scope.keyGroups());
     } else {
       // New pages would take the numbers of old ones that have yet to be read.
       staysHere &= states.keepEntriesIfUnchanged() || !bound.isOrdered();
@@ -109,5 +118,23 @@ public final class KeyedTables {
   private KeyedEntries entries(String prefix, ValueStateDescriptor<byte[]> real) throws Exception {
     return new KeyedEntries(
         scope, new ValueStateDescriptor<>(prefix + real.getName(), real.getSerializer()));
+  }
+
+  /** Puts every key in one of a shard's own groups. */
+  private record OwnGroups(KeyGroups all, KeyGroupRange own) implements KeyGroups {
+    @Override
+    public int count() {
+      return all.count();
+    }
+
+    @Override
+    public int groupOf(long code) {
+      return own.getStartKeyGroup() + all.groupOf(code) % own.getNumberOfKeyGroups();
+    }
+
+    @Override
+    public int shardOf(int group, int shards) {
+      return all.shardOf(group, shards);
+    }
   }
 }

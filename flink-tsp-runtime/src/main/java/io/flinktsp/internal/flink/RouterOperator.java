@@ -8,6 +8,7 @@ import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Post;
 import io.flinktsp.internal.order.ShardInput;
+import io.flinktsp.internal.order.Weigher;
 import io.flinktsp.internal.route.Anchoring;
 import io.flinktsp.internal.route.ContentionPolicy;
 import io.flinktsp.internal.route.Dispatcher;
@@ -59,14 +60,16 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
   public void open() throws Exception {
     super.open();
     edge = Edge.of(this);
+    Serializers serializers =
+        new Serializers(definition, getExecutionConfig().getSerializerConfig());
     router =
         new Router(
             definition,
-            new Serializers(definition, getExecutionConfig().getSerializerConfig()),
+            serializers,
             routing,
             task().getIndexOfThisSubtask(),
             () -> TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()),
-            dispatcher());
+            dispatcher(serializers));
     router.open();
     monitor =
         new Monitor(
@@ -140,22 +143,31 @@ abstract sealed class RouterOperator<IN> extends AbstractStreamOperator<Addresse
             });
   }
 
-  private Consumer<ShardInput> dispatcher() {
-    Post<ShardInput> post =
+  private Consumer<ShardInput> dispatcher(Serializers serializers) {
+    Post<ShardInput> stream =
         (shard, record) -> output.collect(new StreamRecord<>(new Addressed<>(shard, record)));
-    if (edge == null || edge.receivers() == 1) {
+    if (edge == null) {
+      return record -> stream.send(0, record);
+    }
+    Post<ShardInput> post =
+        Handoff.before(
+            stream, this, definition, edge.receivers(), new Weigher(serializers.eventHeapSizes()));
+    if (edge.receivers() == 1) {
       return record -> post.send(0, record);
     }
     // The functions use the same rows, so one policy has to see the contention among all of them.
     HomePolicy shared =
         new ContentionPolicy(edge.receivers(), () -> monitor().view().transactionNanos());
     Flows flows = new Flows(definition);
+    Placement placement =
+        new Placement(new FlinkKeyGroups(edge.receiverKeyGroups()), edge.receivers());
     HomePolicy[] policies = new HomePolicy[definition.functions().size()];
     for (int input : routing.inputs()) {
-      policies[input] = Anchoring.around(shared, flows, input);
+      policies[input] = Anchoring.around(shared, flows, placement, input);
     }
     return new Dispatcher(
-        new Placement(new FlinkKeyGroups(edge.receiverKeyGroups()), edge.receivers()),
+        placement,
+        flows,
         (bundle, owners) -> policies[bundle.input()].homesOf(bundle, owners),
         post);
   }

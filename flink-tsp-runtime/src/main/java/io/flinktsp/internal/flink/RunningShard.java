@@ -7,11 +7,13 @@ import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.format.StoredValues;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.order.HandedBundle;
 import io.flinktsp.internal.order.ShardInput;
 import io.flinktsp.internal.shard.RunnerThread;
 import io.flinktsp.internal.shard.ShardDriver;
 import io.flinktsp.internal.shard.ShardHost;
 import io.flinktsp.internal.shard.ShardStore;
+import io.flinktsp.internal.shard.Waits;
 import io.flinktsp.internal.store.SpillFile;
 import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
@@ -46,6 +48,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
   private final RunnerThread runner = new RunnerThread();
   private final SpillFile spill;
   private final ShardDriver driver;
+  private final Handoff handoff;
   private final Monitor monitor;
 
   /** Null with one shard. */
@@ -75,7 +78,8 @@ final class RunningShard implements ShardHost, AutoCloseable {
     spill = TaskMemory.spillFile(operator, settings);
     ShardDriver.Builder builder =
         ShardDriver.builder(definition, config, operator.getUserCodeClassloader(), store)
-            .poolId(poolId())
+            .poolId(TaskMemory.nameOfJobHere(operator))
+            .mergers(operator.mergers())
             .spillTo(spill, table -> StoredValues.of(serializers, table))
             .backlogBytes(settings.memory().unreleasedBytesHere(slots))
             .waveBytes(settings.memory().waveBytesHere(slots));
@@ -87,6 +91,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
       builder.runner(runner);
     }
     driver = builder.build(this);
+    handoff = new Handoff(Handoff.nameOf(operator, definition, task.getIndexOfThisSubtask()));
     monitor =
         new Monitor(
             definition,
@@ -97,6 +102,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
 
   void open() throws Exception {
     driver.open();
+    handoff.open();
     if (loop != null) {
       loop.introduce(driver.inbox(), task.getIndexOfThisSubtask());
     }
@@ -105,7 +111,12 @@ final class RunningShard implements ShardHost, AutoCloseable {
     metrics.showWork(driver.shard(), driver.engine());
     metrics.showTime(driver.backlog(), monitor);
     metrics.showTimers(driver.engine()::pendingTimers);
-    metrics.showLoans(driver::loans);
+    metrics.showExchange(driver::exchange);
+    metrics.showHandoffs(handoff::transactions);
+    Waits waits = driver.waits();
+    if (waits != null) {
+      metrics.showWaits(waits, new Serializers(definition, config).catalog());
+    }
     if (settings.hotKeys() > 0) {
       metrics.showHotKeys(driver.shard().hotKeys(), new Serializers(definition, config).catalog());
     }
@@ -113,7 +124,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
   }
 
   void accept(ShardInput input) throws Exception {
-    driver.accept(input);
+    driver.accept(input instanceof HandedBundle token ? handoff.take(token) : input);
     proceed();
   }
 
@@ -161,7 +172,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(monitor, runner, driver, loop, spill);
+    IOUtils.closeAll(handoff, monitor, runner, driver, loop, spill);
   }
 
   /** Does the work that is at hand, and returns when the task may read more input. */
@@ -220,12 +231,5 @@ final class RunningShard implements ShardHost, AutoCloseable {
             backlog.highestRestored(),
             driver.statistics().recentTransactionNanos()),
         horizon < Long.MAX_VALUE);
-  }
-
-  /** A MiniCluster has several TaskManagers in one JVM, and only its metrics tell them apart. */
-  private String poolId() {
-    return operator.getRuntimeContext().getJobInfo().getJobId()
-        + "/"
-        + operator.getMetricGroup().getAllVariables().get("<tm_id>");
   }
 }

@@ -2,16 +2,21 @@ package io.flinktsp.internal.flink;
 
 import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.schedule.ScheduleStatistics;
 import io.flinktsp.internal.shard.Engine;
+import io.flinktsp.internal.shard.ExchangeStatistics;
 import io.flinktsp.internal.shard.HotKeys;
 import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStatistics;
+import io.flinktsp.internal.shard.Waits;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.TableStore;
 import java.util.Locale;
+import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
@@ -89,22 +94,48 @@ final class ShardMetrics {
     group.gauge("pendingTimers", pending::getAsLong);
   }
 
-  void showLoans(LongSupplier loans) {
-    count(group, "loans", loans);
+  void showHandoffs(LongSupplier transactions) {
+    count(group, "handedOver", transactions);
+  }
+
+  void showExchange(Supplier<ExchangeStatistics> statistics) {
+    count(group, "localTransactions", () -> statistics.get().localTransactions());
+    count(group, "loans", () -> statistics.get().loans());
+    count(group, "fetches", () -> statistics.get().fetches());
+    count(group, "hops", () -> statistics.get().hops());
+  }
+
+  /** The catalog is for this alone. Keys are shown only to those who have asked for hot ones. */
+  void showWaits(Waits waits, Catalog catalog) {
+    for (int i = 0; i < definition.functions().size(); i++) {
+      int input = i;
+      count(
+          group.addGroup("input", definition.functions().get(input).name()),
+          "waitNanos",
+          () -> waits.nanosOfInput(input));
+    }
+    for (int i = 0; i < definition.tables().size(); i++) {
+      int table = i;
+      count(
+          group.addGroup("table", definition.tables().get(table).name()),
+          "waitNanos",
+          () -> waits.nanosOfTable(table));
+    }
+    if (definition.settings().hotKeys() > 0) {
+      group.gauge(
+          "awaitedKeys", () -> waits.describe(definition.settings().hotKeys(), namesIn(catalog)));
+    }
   }
 
   /** The catalog is for this alone. */
   void showHotKeys(HotKeys hotKeys, Catalog catalog) {
     group.gauge(
-        "hotKeys",
-        () ->
-            hotKeys.describe(
-                definition.settings().hotKeys(),
-                (table, key) ->
-                    catalog.get(table).table().name()
-                        + "["
-                        + catalog.get(table).textOfSlot(key)
-                        + "]"));
+        "hotKeys", () -> hotKeys.describe(definition.settings().hotKeys(), namesIn(catalog)));
+  }
+
+  private static BiFunction<Integer, RowKey, String> namesIn(Catalog catalog) {
+    return (table, key) ->
+        catalog.get(table).table().name() + "[" + catalog.get(table).textOfSlot(key) + "]";
   }
 
   /** Before the first watermark the lag has no value, which shows as -1. */

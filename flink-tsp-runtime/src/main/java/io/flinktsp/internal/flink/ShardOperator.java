@@ -132,8 +132,10 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
 
   @SuppressWarnings("unchecked") // Each tag has its function's output type.
   void emit(int input, Object record, long timestamp) {
-    if (input == Emitter.MERGER) {
-      output.collect(toMerger, new StreamRecord<>(new Addressed<>(0, (MergerInput) record)));
+    if (input <= Emitter.MERGER) {
+      output.collect(
+          toMerger,
+          new StreamRecord<>(new Addressed<>(Emitter.MERGER - input, (MergerInput) record)));
     } else {
       if (combined != null) {
         combined.emit(input, record, timestamp, output);
@@ -145,6 +147,13 @@ final class ShardOperator extends AbstractStreamOperator<Addressed<LoopMessage>>
   void emitWatermark(long watermark) throws Exception {
     super.processWatermark(new Watermark(watermark));
     flushToMerger();
+  }
+
+  /** Returns how many mergers take changes. An override of their parallelism never adds any. */
+  int mergers() {
+    return mergerEdge == null
+        ? 1
+        : Math.min(mergerEdge.receivers(), definition.settings().changesParallelism());
   }
 
   /** Spares changes and readings a second buffer timeout, which may also be endless. */

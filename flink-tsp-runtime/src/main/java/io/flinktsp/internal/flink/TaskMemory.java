@@ -24,4 +24,11 @@ final class TaskMemory {
         settings.memory().spillBytesHere(slots(operator)),
         Path.of(operator.getRuntimeContext().getTaskManagerRuntimeInfo().getTmpDirectories()[0]));
   }
+
+  /** A MiniCluster has several TaskManagers in one JVM, and only its metrics tell them apart. */
+  static String nameOfJobHere(AbstractStreamOperator<?> operator) {
+    return operator.getRuntimeContext().getJobInfo().getJobId()
+        + "/"
+        + operator.getMetricGroup().getAllVariables().get("<tm_id>");
+  }
 }

@@ -202,7 +202,7 @@ public final class Topology {
             .transform(
                 definition.name() + ": merger", Types.VOID, new MergerOperator(definition, tags))
             .uid(uid("merger"))
-            .setParallelism(1)
+            .setParallelism(Math.min(keyGroups, definition.settings().changesParallelism()))
             .setMaxParallelism(keyGroups);
     return tags.stream().<DataStream<?>>map(merger::getSideOutput).toList();
   }

@@ -76,10 +76,10 @@ final class BundleFormat {
 
   static void writeRows(DeclaredRows rows, DataOutputView out) throws IOException {
     out.writeBoolean(rows.readsAll());
-    VarInts.write(rows.keys().size(), out);
-    for (byte[] key : rows.keys()) {
-      VarInts.writeBytes(key, out);
-      out.writeBoolean(rows.mayWrite(key));
+    VarInts.write(rows.size(), out);
+    for (int row = 0; row < rows.size(); row++) {
+      VarInts.writeBytes(rows.key(row), out);
+      out.writeBoolean(rows.isWrite(row));
     }
   }
 

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *     state of an input that is gone without a word.
  * @param pendingReads the consistent reads that the frontier has not reached. All shards have the
  *     same.
- * @param waitingTimers the functions that have pending timers, for the same reason as the inputs
+ * @param waitingTimers the functions that have pending timers, for the same reason as the inputs.
+ *     One that is partitioned goes by the name of its table of timers.
  */
 public record Header(
     long frontier,

@@ -2,7 +2,6 @@ package io.flinktsp.internal.format;
 
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
-import io.flinktsp.internal.exchange.Excerpt;
 import io.flinktsp.internal.exchange.LoanBatch;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.exchange.LoopMessage.Greeting;
@@ -37,10 +36,11 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private static final int HANDOVER = 7;
   private static final int FETCH = 8;
   private static final int FETCHED = 9;
+  private static final int WRITTEN = 10;
 
-  // By table: for what is held of one row, and for what is lent.
+  // By table: for what is held of one row, and for some rows.
   private final List<TypeSerializer<Object>> values;
-  private final List<TypeSerializer<Object>> loans;
+  private final List<ExcerptSerializer> excerpts;
   private final boolean[] ordered;
 
   private final List<TypeSerializer<Object>> events;
@@ -49,12 +49,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       List<TypeSerializer<Object>> values, boolean[] ordered, List<TypeSerializer<Object>> events) {
     this.values = values;
     this.ordered = ordered;
-    loans =
-        IntStream.range(0, ordered.length)
-            .mapToObj(
-                table ->
-                    ordered[table] ? new ExcerptSerializer(values.get(table)) : values.get(table))
-            .toList();
+    excerpts = values.stream().map(ExcerptSerializer::new).toList();
     this.events = events;
   }
 
@@ -99,7 +94,12 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       out.writeByte(FETCHED);
       out.writeInt(fetched.request());
       out.writeInt(fetched.table());
-      loans.get(fetched.table()).serialize(fetched.rows(), out);
+      excerpts.get(fetched.table()).serialize(fetched.rows(), out);
+    } else if (message instanceof LoopMessage.Written written) {
+      out.writeByte(WRITTEN);
+      out.writeInt(written.table());
+      RowKeySerializer.write(written.key(), out);
+      excerpts.get(written.table()).serialize(written.rows(), out);
     } else if (message instanceof LoopMessage.Taken) {
       out.writeByte(TAKEN);
     } else if (message instanceof Greeting greeting) {
@@ -121,14 +121,8 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       case SCHEDULED -> new LoopMessage.Scheduled(readBundle(in));
       case CLEARED -> new LoopMessage.Cleared(in.readLong(), in.readBoolean());
       case HANDOVER -> new LoopMessage.Handover(in.readInt(), readMoved(in));
-      case FETCH ->
-          new LoopMessage.Fetch(
-              in.readInt(),
-              in.readInt(),
-              in.readInt(),
-              ExcerptSerializer.readRange(in),
-              in.readBoolean(),
-              in.readInt());
+      case FETCH -> new LoopMessage.Fetch(in.readInt(), in.readInt(), readWanted(in));
+      case WRITTEN -> readWritten(in);
       case FETCHED -> readFetched(in);
       case TAKEN -> new LoopMessage.Taken();
       case GREETING -> new Greeting(in.readLong(), ReadPoints.readAll(in));
@@ -163,16 +157,41 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private static void writeFetch(LoopMessage.Fetch fetch, DataOutputView out) throws IOException {
     out.writeInt(fetch.sender());
     out.writeInt(fetch.request());
-    out.writeInt(fetch.ticket());
-    ExcerptSerializer.writeRange(fetch.range(), out);
-    out.writeBoolean(fetch.descending());
-    out.writeInt(fetch.count());
+    LoopMessage.Wanted wanted = fetch.wanted();
+    out.writeInt(wanted.table());
+    RowKey key = wanted.key();
+    out.writeBoolean(key != null);
+    if (key != null) {
+      RowKeySerializer.write(key, out);
+    }
+    ExcerptSerializer.writeRange(wanted.range(), out);
+    out.writeBoolean(wanted.descending());
+    out.writeInt(wanted.count());
+  }
+
+  private static LoopMessage.Wanted readWanted(DataInputView in) throws IOException {
+    return new LoopMessage.Wanted(
+        in.readInt(),
+        in.readBoolean() ? RowKeySerializer.read(in) : null,
+        ExcerptSerializer.readRange(in),
+        in.readBoolean(),
+        in.readInt());
+  }
+
+  private LoopMessage readWritten(DataInputView in) throws IOException {
+    int table = in.readInt();
+    return new LoopMessage.Written(
+        table, RowKeySerializer.read(in), excerpts.get(table).deserialize(in));
+  }
+
+  private TypeSerializer<Object> loansOf(int table) {
+    return ordered[table] ? excerpts.get(table) : values.get(table);
   }
 
   private LoopMessage readFetched(DataInputView in) throws IOException {
     int request = in.readInt();
     int table = in.readInt();
-    return new LoopMessage.Fetched(request, table, (Excerpt) loans.get(table).deserialize(in));
+    return new LoopMessage.Fetched(request, table, excerpts.get(table).deserialize(in));
   }
 
   private void writeMoved(MovedRows moved, DataOutputView out) throws IOException {
@@ -197,19 +216,22 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private void writeBatch(LoanBatch batch, DataOutputView out) throws IOException {
     int size = batch.size();
     LoanBatch.Flat flat = batch.flat();
+    VarInts.write(batch.hops(), out);
     WireBundles.writeKeys(batch.keys(), out);
+    Columns.write(flat.variants(), size, out);
     Columns.write(flat.tickets(), size, out);
     Columns.write(flat.uses(), size, out);
     Columns.write(flat.forms(), size, out);
     Columns.write(flat.numbers(), size, out);
     for (int row = 0; row < size; row++) {
       if (flat.forms()[row] == LoanBatch.OBJECT) {
-        loans.get(batch.keys().table(row)).serialize(flat.objects()[row], out);
+        loansOf(batch.keys().table(row)).serialize(flat.objects()[row], out);
       }
     }
   }
 
   private LoanBatch readBatch(DataInputView in) throws IOException {
+    long hops = VarInts.read(in);
     DeclaredKeys keys = WireBundles.readKeys(in);
     int size = keys.size();
     LoanBatch.Flat flat =
@@ -217,13 +239,16 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
             Columns.readInts(size, in),
             Columns.readInts(size, in),
             Columns.readInts(size, in),
+            Columns.readInts(size, in),
             Columns.readLongs(size, in),
             new Object[size]);
     for (int row = 0; row < size; row++) {
       if (flat.forms()[row] == LoanBatch.OBJECT) {
-        flat.objects()[row] = loans.get(keys.table(row)).deserialize(in);
+        flat.objects()[row] = loansOf(keys.table(row)).deserialize(in);
       }
     }
-    return new LoanBatch(keys, flat);
+    LoanBatch batch = new LoanBatch(keys, flat);
+    batch.setHops(hops);
+    return batch;
   }
 }

@@ -61,6 +61,7 @@ public final class MergerInputSerializer extends WireSerializer<MergerInput> {
       out.writeLong(share.rows());
       VarInts.writeBytes(share.folded(), out);
       StringValue.writeString(share.failure(), out);
+      writeChanges(share.parts(), out);
     } else if (message instanceof MergerInput.Refused refused) {
       out.writeByte(REFUSED);
       ReadPoints.write(refused.point(), out);
@@ -83,7 +84,8 @@ public final class MergerInputSerializer extends WireSerializer<MergerInput> {
               ReadPoints.read(in),
               in.readLong(),
               VarInts.readBytes(in),
-              StringValue.readString(in));
+              StringValue.readString(in),
+              readChanges(in));
       case REFUSED -> new MergerInput.Refused(ReadPoints.read(in), StringValue.readString(in));
       default -> throw new IOException("A message to the merger has the unknown tag " + tag);
     };
@@ -105,13 +107,7 @@ public final class MergerInputSerializer extends WireSerializer<MergerInput> {
     BundleFormat.writeArrival(commit.arrival(), out);
     VarInts.write(commit.ordinal(), out);
     VarInts.write(commit.step(), out);
-    VarInts.write(commit.changes().size(), out);
-    for (RowChange change : commit.changes()) {
-      VarInts.write(change.table(), out);
-      RowKeySerializer.write(change.key(), out);
-      Nullables.write(values.get(change.table()), change.before(), out);
-      Nullables.write(values.get(change.table()), change.after(), out);
-    }
+    writeChanges(commit.changes(), out);
     Command command = commit.command();
     out.writeBoolean(command != null);
     if (command != null) {
@@ -128,6 +124,16 @@ public final class MergerInputSerializer extends WireSerializer<MergerInput> {
         VarInts.readInt(in),
         readChanges(in),
         in.readBoolean() ? Command.read(in) : null);
+  }
+
+  private void writeChanges(List<RowChange> changes, DataOutputView out) throws IOException {
+    VarInts.write(changes.size(), out);
+    for (RowChange change : changes) {
+      VarInts.write(change.table(), out);
+      RowKeySerializer.write(change.key(), out);
+      Nullables.write(values.get(change.table()), change.before(), out);
+      Nullables.write(values.get(change.table()), change.after(), out);
+    }
   }
 
   private List<RowChange> readChanges(DataInputView in) throws IOException {

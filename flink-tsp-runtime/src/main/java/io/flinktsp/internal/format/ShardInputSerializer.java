@@ -4,6 +4,7 @@ import io.flinktsp.api.Outcome;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.order.Bundle;
+import io.flinktsp.internal.order.HandedBundle;
 import io.flinktsp.internal.order.ReadRequest;
 import io.flinktsp.internal.order.Refusal;
 import io.flinktsp.internal.order.ShardInput;
@@ -24,6 +25,8 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
   private static final int BUNDLE = 0;
   private static final int REFUSAL = 1;
   private static final int READ = 2;
+  private static final int HANDED = 3;
+  private static final byte[] PADDING = new byte[4096];
 
   private final List<TypeSerializer<Object>> events;
   private final List<TypeSerializer<Outcome<Object, Object>>> refusals;
@@ -55,6 +58,13 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
       out.writeByte(READ);
       ReadPoints.write(request.point(), out);
       StringValue.writeString(request.refusal(), out);
+    } else if (record instanceof HandedBundle handed) {
+      out.writeByte(HANDED);
+      out.writeLong(handed.ticket());
+      out.writeInt(handed.padding());
+      for (int left = handed.padding(); left > 0; left -= PADDING.length) {
+        out.write(PADDING, 0, Math.min(left, PADDING.length));
+      }
     } else {
       out.writeByte(BUNDLE);
       WireBundles.write((Bundle) record, events.get(record.input()), out);
@@ -67,6 +77,11 @@ public final class ShardInputSerializer extends WireSerializer<ShardInput> {
     int tag = in.readByte();
     return switch (tag) {
       case BUNDLE -> WireBundles.read(input, events.get(input), in);
+      case HANDED -> {
+        HandedBundle handed = new HandedBundle(input, in.readLong(), in.readInt());
+        in.skipBytesToRead(handed.padding());
+        yield handed;
+      }
       case REFUSAL -> new Refusal(input, refusals.get(input).deserialize(in));
       case READ -> new ReadRequest(input, ReadPoints.read(in), StringValue.readString(in));
       default -> throw new IOException("A message to a shard has the unknown tag " + tag);

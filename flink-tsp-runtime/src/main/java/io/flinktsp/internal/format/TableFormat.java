@@ -3,6 +3,7 @@ package io.flinktsp.internal.format;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.key.DerivedKeyType;
 import io.flinktsp.internal.key.KeyCodec;
+import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.key.KeyFormat;
 import io.flinktsp.internal.type.StoredType;
 import io.flinktsp.internal.type.Structure;
@@ -21,11 +22,20 @@ import org.apache.flink.core.memory.DataOutputView;
  * How a table's rows are stored.
  *
  * @param partitionSize how many of a key's components name its partition
+ * @param dealt whether rows or partitions go by an int that is {@linkplain Dealing dealt} to the
+ *     key groups
+ * @param counters whether a key may be stored several times, with the parts of a sum
  * @param values the type of the user's values, without the deadline that a row may have
  * @param derived the hidden tables that were kept up to date with the rows
  */
 public record TableFormat(
-    KeyFormat keys, boolean expires, int partitionSize, StoredType values, Derived derived) {
+    KeyFormat keys,
+    boolean expires,
+    int partitionSize,
+    boolean dealt,
+    boolean counters,
+    StoredType values,
+    Derived derived) {
   /** The partition size of a table whose rows each stand alone. */
   public static final int PLAIN = -1;
 
@@ -65,6 +75,8 @@ public record TableFormat(
         new KeyFormat.Encoded(KeyCodec.of(table).structure()),
         table.expiry().isPresent(),
         partitionSizeOf(table),
+        isDealt(table),
+        table.isCounter(),
         StoredType.of(values.snapshotConfiguration()),
         derived);
   }
@@ -81,6 +93,8 @@ public record TableFormat(
         new KeyFormat.Encoded(Structure.read(in)),
         in.readBoolean(),
         in.readInt(),
+        in.readBoolean(),
+        in.readBoolean(),
         StoredType.read(in),
         Derived.read(in));
   }
@@ -91,14 +105,27 @@ public record TableFormat(
         keys,
         stored instanceof ExpiringSerializer.Snapshot,
         stored instanceof SortedRowsSerializer.Snapshot ? 0 : PLAIN,
+        false,
+        false,
         StoredType.of(stored instanceof FormatOneSnapshot wrapper ? wrapper.inner() : stored),
         Derived.NONE);
   }
 
-  public static int partitionSizeOf(Table<?, ?> table) {
+  private static int partitionSizeOf(Table<?, ?> table) {
     return DerivedKeyType.isPartitionedByRow(table)
         ? BY_ROW
         : table.partition().map(List::size).orElse(PLAIN);
+  }
+
+  /**
+   * Tells whether a table's rows have the partitions and the key groups that the stored ones had.
+   */
+  public boolean isPlacedLike(Table<?, ?> table) {
+    return partitionSize == partitionSizeOf(table) && dealt == isDealt(table);
+  }
+
+  private static boolean isDealt(Table<?, ?> table) {
+    return new KeyComponents(table, KeyCodec.of(table)).isDealt();
   }
 
   public boolean isOrdered() {
@@ -113,6 +140,8 @@ public record TableFormat(
     ((KeyFormat.Encoded) keys).structure().write(out);
     out.writeBoolean(expires);
     out.writeInt(partitionSize);
+    out.writeBoolean(dealt);
+    out.writeBoolean(counters);
     values.write(out);
     derived.write(out);
   }

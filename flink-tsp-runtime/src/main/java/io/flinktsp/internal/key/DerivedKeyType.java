@@ -57,6 +57,12 @@ public final class DerivedKeyType extends OpaqueType<DerivedKey> {
   }
 
   /** Tells whether a table has a partition for each row of another. */
+  /** Returns the type of keys that have a partition for each value of the first type. */
+  public static DerivedKeyType inPartitionsOf(
+      TypeInformation<?> rowType, TypeInformation<?> partType) {
+    return new DerivedKeyType(rowType, partType, LAST, true);
+  }
+
   public static boolean isPartitionedByRow(Table<?, ?> table) {
     return table.keyType() instanceof DerivedKeyType derived && derived.partitionedByRow;
   }

@@ -60,6 +60,10 @@ record KeyComponent(
     }
   }
 
+  boolean isInt() {
+    return encoding.structure().kind().equals("Integer");
+  }
+
   private static KeyComponent of(String name, Class<?> type, Encoding encoding) {
     String kind = encoding.structure().kind();
     return new KeyComponent(name, type, encoding, INTEGERS.contains(kind), kind.equals("String"));

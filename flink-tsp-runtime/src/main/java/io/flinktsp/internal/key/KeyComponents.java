@@ -22,6 +22,7 @@ public final class KeyComponents implements KeyRanges {
   private final KeyCodec codec;
   private final List<KeyComponent> components;
   private final int partitionSize;
+  private final boolean startsWithInt;
   private final String subject;
 
   /** Null unless each partition goes with one row of another table, whose keys this encodes. */
@@ -42,6 +43,7 @@ public final class KeyComponents implements KeyRanges {
     rows = DerivedKeyType.isPartitionedByRow(table) ? leadingCodec : null;
     List<String> partition = table.partition().orElse(List.of());
     partitionSize = partition.size();
+    startsWithInt = !components.isEmpty() && components.get(0).isInt();
     if (partitionSize > 0 && !(codec.encoding() instanceof CompositeEncoding)) {
       throw new IllegalArgumentException(
           "Table '%s' cannot be partitioned by %s, because its key type %s is no record, POJO, tuple or row"
@@ -62,6 +64,16 @@ public final class KeyComponents implements KeyRanges {
   /** Returns how many components name a partition. */
   public int partitionSize() {
     return partitionSize;
+  }
+
+  /** Tells whether the rows or the partitions go by one int. */
+  public boolean isDealt() {
+    if (rows != null || !table.isOrdered()) {
+      TypeInformation<?> type =
+          table.keyType() instanceof DerivedKeyType derived ? derived.rowType : table.keyType();
+      return type.getTypeClass() == Integer.class;
+    }
+    return partitionSize == 1 && startsWithInt;
   }
 
   /** Returns the partition of an encoded key. */
@@ -106,19 +118,23 @@ public final class KeyComponents implements KeyRanges {
       return String.valueOf(
           partition.body() instanceof KeyBytes key
               ? rows.decode(key.bytes())
-              : partition.body() == null ? partition.code() : partition.body());
+              : partition.body() == null ? numberOf(partition) : partition.body());
     }
     if (partitionSize == 0) {
       return "*";
     }
     if (!(partition.body() instanceof KeyBytes prefix)) {
-      return String.valueOf(partition.body() == null ? partition.code() : partition.body());
+      return String.valueOf(partition.body() == null ? numberOf(partition) : partition.body());
     }
     KeyReader in = KeyReader.withoutScales(prefix.bytes());
     return components.stream()
         .limit(partitionSize)
         .map(component -> String.valueOf(component.encoding().readNullable(in)))
         .collect(Collectors.joining(", "));
+  }
+
+  private long numberOf(RowKey partition) {
+    return isDealt() ? Dealing.numberOf(partition.code()) : partition.code();
   }
 
   private RowKey partitionIn(byte[] bytes, boolean isWholeKey) {
@@ -128,7 +144,9 @@ public final class KeyComponents implements KeyRanges {
     KeyReader in = new KeyReader(bytes, 0, bytes.length);
     if (partitionSize == 1 && bytes[0] != KeyWriter.NULL) {
       if (components.get(0).isInteger()) {
-        return new RowKey(in.readNumber(), null);
+        long number = in.readNumber();
+        return new RowKey(
+            startsWithInt && number == (int) number ? Dealing.codeOf((int) number) : number, null);
       }
       if (components.get(0).isText()) {
         return RowKey.withBody(in.readText());

@@ -6,14 +6,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What identifies a row within its table, in the same way in every JVM.
  *
- * <p>A {@code Long} or {@code Integer} key is its own code and has no body. Any other key has a
- * body, which is the {@code String} itself or the key's {@link KeyBytes serialized bytes}, and its
- * code is a hash of that. Hot code passes the two parts around and makes no object.
+ * <p>A {@code Long} key is its own code, and an {@code Integer} has one by {@link Dealing}. Neither
+ * has a body. Any other key has a body, which is the {@code String} itself or the key's {@link
+ * KeyBytes serialized bytes}, and its code is a hash of that. Hot code passes the two parts around
+ * and makes no object.
  *
  * <p>Both hash functions decide where a row is stored, so they are part of the stored format.
  */
 public record RowKey(long code, @Nullable Object body) {
-  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+  static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
   private static final long FNV_OFFSET = 0xCBF29CE484222325L;
   private static final long FNV_PRIME = 0x100000001B3L;
   private static final long BODY_BYTES = 40;
@@ -28,7 +29,7 @@ public record RowKey(long code, @Nullable Object body) {
     if (body != null) {
       return codeOf(body);
     }
-    return key instanceof Long number ? number.longValue() : ((Integer) key).longValue();
+    return key instanceof Long number ? number.longValue() : Dealing.codeOf((Integer) key);
   }
 
   /** Returns about what a key's body takes on the heap. */

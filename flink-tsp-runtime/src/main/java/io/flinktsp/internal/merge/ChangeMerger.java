@@ -25,6 +25,9 @@ final class ChangeMerger {
   private final @Nullable BlockWriter log;
   private final CommitQueue waiting;
 
+  /** Whether a shard reports in the serial order. Follow-ups of different partitions may not. */
+  private final boolean shardsKeepOrder;
+
   // By table: its stream, and the position of its last change in the commit at hand.
   private final int[] streams;
   private final int[] lastChange;
@@ -40,7 +43,9 @@ final class ChangeMerger {
       Catalog catalog,
       Merger.Output output,
       @Nullable BlockWriter log,
-      CommitQueue waiting) {
+      CommitQueue waiting,
+      boolean shardsKeepOrder) {
+    this.shardsKeepOrder = shardsKeepOrder;
     this.waiting = waiting;
     this.log = log;
     this.catalog = catalog;
@@ -55,7 +60,7 @@ final class ChangeMerger {
    * does.
    */
   void add(MergerInput.Commit commit) throws IOException {
-    if (progress.length == 1) {
+    if (progress.length == 1 && shardsKeepOrder) {
       emit(commit);
     } else {
       waiting.add(commit);

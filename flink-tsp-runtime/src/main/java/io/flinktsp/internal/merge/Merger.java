@@ -2,6 +2,7 @@ package io.flinktsp.internal.merge;
 
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.log.BlockWriter;
@@ -40,7 +41,8 @@ public final class Merger {
             serializers.catalog(),
             output,
             log,
-            new CommitQueue(spill, serializer, serializers.valueHeapSizes()));
+            new CommitQueue(spill, serializer, serializers.valueHeapSizes()),
+            !new Flows(definition).hasPartitionTimers());
     reads = new ReadMerger(definition, serializers, output);
   }
 

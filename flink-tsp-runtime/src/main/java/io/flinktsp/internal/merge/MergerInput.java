@@ -56,9 +56,16 @@ public sealed interface MergerInput {
    * Ends one shard's share of a read. All shards end the same reads in the same order.
    *
    * @param folded the serialized fold of the shard's rows. Empty if there is none.
+   * @param parts the shard's parts of the read's counters, each as a change from nothing
    */
   record Share(
-      int shard, int shards, ReadPoint point, long rows, byte[] folded, @Nullable String failure)
+      int shard,
+      int shards,
+      ReadPoint point,
+      long rows,
+      byte[] folded,
+      @Nullable String failure,
+      List<RowChange> parts)
       implements MergerInput {}
 
   /** A request that did not run. One shard reports it for all. */

@@ -1,19 +1,29 @@
 package io.flinktsp.internal.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.api.Reading;
 import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.ReadPoint;
+import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.RowChange;
+import io.flinktsp.internal.store.Sums;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 
@@ -22,6 +32,7 @@ final class ReadMerger {
   private final Observers observers;
   private final Merger.Output output;
   private final Places places;
+  private final Catalog catalog;
   final Activity activity = new Activity();
   private final List<TypeSerializer<Object>> results;
 
@@ -32,6 +43,7 @@ final class ReadMerger {
     observers = definition.observers();
     places = new Places(definition, serializers);
     this.output = output;
+    catalog = serializers.catalog();
     results = IntStream.range(0, observers.reads().size()).mapToObj(serializers::results).toList();
   }
 
@@ -45,7 +57,7 @@ final class ReadMerger {
     }
   }
 
-  void add(MergerInput.Share share) throws InterruptedException {
+  void add(MergerInput.Share share) throws Exception {
     while (shares.size() < share.shards()) {
       shares.add(new ArrayDeque<>());
     }
@@ -56,7 +68,7 @@ final class ReadMerger {
         throw new IllegalStateException("The shards disagree on which read is next");
       }
       int read = observers.indexOf(share.point().read());
-      emit(read, answer(read, share.point(), all));
+      emit(read, answer(read, share.point(), withCounters(read, all)));
     }
   }
 
@@ -68,6 +80,44 @@ final class ReadMerger {
     if (!shares.stream().allMatch(Queue::isEmpty)) {
       throw new IllegalStateException("Some shards have answered a read that others have not");
     }
+  }
+
+  /** Sums the shards' parts of the counters, and reads the totals as one more share. */
+  private List<MergerInput.Share> withCounters(int read, List<MergerInput.Share> all)
+      throws Exception {
+    Map<Integer, Map<RowKey, Object>> totals = new HashMap<>();
+    for (MergerInput.Share share : all) {
+      for (RowChange part : share.parts()) {
+        totals
+            .computeIfAbsent(part.table(), table -> new LinkedHashMap<>())
+            .merge(part.key(), requireNonNull(part.after()), Sums::of);
+      }
+    }
+    if (totals.isEmpty()) {
+      return all;
+    }
+    Scan.Source counters =
+        (table, visitor) -> {
+          for (Map.Entry<RowKey, Object> total : totals.getOrDefault(table, Map.of()).entrySet()) {
+            if (!visitor.visit(total.getKey(), total.getValue())) {
+              return;
+            }
+          }
+        };
+    List<MergerInput.Scanned> batches = new ArrayList<>();
+    MergerInput.Share own =
+        new Scan(
+                observers.read(read),
+                all.get(0).point(),
+                results.get(read),
+                batches::add,
+                places,
+                activity)
+            .run(catalog, counters, 0, 1, List.of());
+    for (MergerInput.Scanned batch : batches) {
+      pass(batch);
+    }
+    return Stream.concat(all.stream(), Stream.of(own)).toList();
   }
 
   private Reading<Object> answer(int read, ReadPoint point, List<MergerInput.Share> all)

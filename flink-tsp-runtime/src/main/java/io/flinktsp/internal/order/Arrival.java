@@ -10,6 +10,7 @@ package io.flinktsp.internal.order;
  */
 public record Arrival(int restores, long micros, int router) implements Comparable<Arrival> {
   private static final int NO_ROUTER = -1;
+  private static final int IN_PARTITION = -2;
 
   /**
    * Returns the arrival of follow-ups, which are numbered as they are scheduled. They also have the
@@ -19,8 +20,20 @@ public record Arrival(int restores, long micros, int router) implements Comparab
     return new Arrival(0, number, NO_ROUTER);
   }
 
+  /**
+   * Returns the arrival of a partition's follow-ups, which come after all others. Those of
+   * different partitions share no row, and go by their codes so that a change stream has one order.
+   */
+  public static Arrival ofFollowUpsIn(long partitionCode) {
+    return new Arrival(0, partitionCode, IN_PARTITION);
+  }
+
   public boolean isFollowUp() {
-    return router == NO_ROUTER;
+    return router < 0;
+  }
+
+  public boolean isInPartition() {
+    return router == IN_PARTITION;
   }
 
   public Arrival afterRestore() {
@@ -29,8 +42,8 @@ public record Arrival(int restores, long micros, int router) implements Comparab
 
   @Override
   public int compareTo(Arrival other) {
-    if (isFollowUp() != other.isFollowUp()) {
-      return isFollowUp() ? 1 : -1;
+    if ((isFollowUp() || other.isFollowUp()) && router != other.router) {
+      return Integer.compare(other.router, router);
     }
     if (restores != other.restores) {
       return Integer.compare(other.restores, restores);

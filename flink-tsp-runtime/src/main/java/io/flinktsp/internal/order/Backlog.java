@@ -8,7 +8,6 @@ import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.window.grouping.KpaGrouping;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +49,7 @@ public final class Backlog {
   /** By input, how soon a transaction's follow-up can be. Null if this shard schedules none. */
   private long @Nullable [] lookaheads;
 
-  private boolean hasTimer;
-  private long nextTimer = Long.MAX_VALUE;
+  private final NextTimers timers = new NextTimers();
   private long latest = Long.MIN_VALUE;
   private long highestRestored = Long.MIN_VALUE;
   private long size;
@@ -112,20 +110,16 @@ public final class Backlog {
     latest = Math.max(latest, timestamp);
   }
 
-  /**
-   * Releases nothing after the timestamp of the next timer that is yet to be added, if there is
-   * one.
-   */
-  public void holdAt(OptionalLong timer) {
-    hasTimer = timer.isPresent();
-    nextTimer = timer.orElse(Long.MAX_VALUE);
+  /** Returns the timers that are yet to be added. Nothing is released after the earliest. */
+  public NextTimers timers() {
+    return timers;
   }
 
   /**
    * Tells whether all that precedes the next timer has been released, and that timer would be too.
    */
   public boolean isTimerNext() {
-    return isTimerDue() && !hasReleased();
+    return isTimerDue() && !hasReleased() && !timers.isWaiting();
   }
 
   /** Tells whether nothing is left up to the frontier or the next read, not even a timer. */
@@ -134,7 +128,7 @@ public final class Backlog {
   }
 
   private boolean isTimerDue() {
-    return hasTimer && nextTimer <= releasedUpTo();
+    return timers.isAnyUpTo(releasedUpTo());
   }
 
   public void sortBy(KpaGrouping chosen) {
@@ -251,6 +245,7 @@ public final class Backlog {
         reads.add(point);
         if (!point.isPeriodic()) { // Nothing came at the end of a period for time to catch up with.
           highestRestored = Math.max(highestRestored, point.timestamp());
+          noteTime(point.timestamp());
         }
       }
     }
@@ -299,7 +294,7 @@ public final class Backlog {
   }
 
   private long limit() {
-    return Math.min(Math.min(cleared, nextTimer), releasedUpTo());
+    return Math.min(Math.min(cleared, timers.earliest()), releasedUpTo());
   }
 
   public boolean hasUpTo(long timestamp) {

@@ -156,7 +156,8 @@ public final class Bundle implements ShardInput {
     return moved.sorted();
   }
 
-  private Bundle sorted() {
+  /** Returns this bundle or, if it is out of order, a sorted copy. */
+  public Bundle sorted() {
     for (int index = 1; index < size; index++) {
       if (compare(index - 1, this, index) > 0) {
         return sortedCopy();

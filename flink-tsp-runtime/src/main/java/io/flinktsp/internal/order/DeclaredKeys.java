@@ -3,6 +3,9 @@ package io.flinktsp.internal.order;
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.value.Columnar;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * a row of a plain table, or a partition of an ordered one.
  */
 public final class DeclaredKeys {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final Object[] NO_BODIES = {};
   private static final DeclaredRows[] NO_ROWS = {};
 
@@ -109,6 +114,23 @@ public final class DeclaredKeys {
   public boolean opensAll(int key) {
     DeclaredRows some = rows(key);
     return some == null || some.readsAll();
+  }
+
+  /** Returns a hash of a key, or of one of the single rows that are declared with it. */
+  public static long hashOf(int table, long code, byte @Nullable [] row) {
+    long hash = code + ((long) table << 40);
+    if (row == null) {
+      return hash;
+    }
+    int at = 0;
+    for (; at + Long.BYTES <= row.length; at += Long.BYTES) {
+      hash = mix(hash, (long) WORDS.get(row, at));
+    }
+    long rest = 1;
+    for (; at < row.length; at++) {
+      rest = rest << Byte.SIZE | (row[at] & 0xFF);
+    }
+    return mix(hash, rest);
   }
 
   public void setRows(int key, @Nullable DeclaredRows some) {
@@ -230,6 +252,10 @@ public final class DeclaredKeys {
 
   boolean matches(int key, int table, long code, @Nullable Object body) {
     return codes[key] == code && table(key) == table && (body == null || body.equals(bodies[key]));
+  }
+
+  private static long mix(long hash, long word) {
+    return Long.rotateLeft((hash ^ word) * 0xD1342543DE82EF95L, Integer.SIZE);
   }
 
   private void grow() {

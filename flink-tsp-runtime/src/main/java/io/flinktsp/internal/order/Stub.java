@@ -4,7 +4,8 @@ import java.util.stream.IntStream;
 
 /**
  * Stands in a bundle in place of the event of a transaction that another shard runs. The keys
- * beside it are those that the receiving shard owns.
+ * beside it are those that the receiving shard owns. That of a transaction which declares nothing
+ * has none, and asks for all.
  */
 public record Stub(int home) {
   private static final Stub[] COMMON =

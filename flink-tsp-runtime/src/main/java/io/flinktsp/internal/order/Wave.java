@@ -3,6 +3,7 @@ package io.flinktsp.internal.order;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Outcome;
+import io.flinktsp.internal.store.RowFinder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class Wave {
   private int limit;
   private boolean anyLate;
   private boolean tentative;
+  private @Nullable RowFinder finder;
   private HeldBytes held = UNBOUNDED;
   private boolean paused;
   private int emitted;
@@ -48,6 +50,7 @@ public final class Wave {
   /** Empties the wave and makes room for up to {@code room} transactions. */
   public void reset(long room) {
     tentative = false;
+    finder = null;
     size = 0;
     paused = false;
     emitted = 0;
@@ -187,9 +190,16 @@ public final class Wave {
 
   /**
    * Says that the wave is one transaction, which may find that rows it needs are on another shard.
+   *
+   * @param finder null unless it declares nothing
    */
-  public void markTentative() {
+  public void markTentative(@Nullable RowFinder finder) {
     tentative = true;
+    this.finder = finder;
+  }
+
+  public @Nullable RowFinder finder() {
+    return finder;
   }
 
   public boolean isTentative() {

@@ -5,7 +5,7 @@ import io.flinktsp.internal.store.HeapSizes;
 import java.util.List;
 
 /** Reckons what bundles take on the heap. Any thread may call this. */
-final class Weigher {
+public final class Weigher {
   private static final int BUNDLE_BYTES = 320;
   private static final int TRANSACTION_BYTES = 32;
   private static final int KEY_BYTES = 16;
@@ -14,11 +14,11 @@ final class Weigher {
   /** By input. */
   private final List<HeapSizes> events;
 
-  Weigher(List<HeapSizes> events) {
+  public Weigher(List<HeapSizes> events) {
     this.events = events;
   }
 
-  long bytesOf(Bundle bundle) {
+  public long bytesOf(Bundle bundle) {
     if (bundle.eventBytes() == Bundle.UNWEIGHED) {
       long bytes = 0;
       for (int index = 0; index < bundle.size(); index++) {
@@ -56,8 +56,8 @@ final class Weigher {
       bytes += RowKey.bytesOf(keys.body(key));
       DeclaredRows rows = keys.rows(key);
       if (rows != null) {
-        for (byte[] row : rows.keys()) {
-          bytes += DECLARED_ROW_BYTES + row.length;
+        for (int row = 0; row < rows.size(); row++) {
+          bytes += DECLARED_ROW_BYTES + rows.key(row).length;
         }
       }
     }

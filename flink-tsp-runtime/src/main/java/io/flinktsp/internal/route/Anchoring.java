@@ -1,44 +1,56 @@
 package io.flinktsp.internal.route;
 
 import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
 
 /**
  * Fixes the home of the transactions that belong on one shard, and leaves the rest to another
- * policy. A transaction that can schedule, or write a row whose expiry acts, has to run on shard 0,
- * which keeps all timers. One that opens a partition should run at its owner, or each range would
- * have to be fetched from there.
+ * policy. That of a partitioned function runs at its partition's owner. Any other that can
+ * schedule, or write a row whose expiry acts, has to run on shard 0, which keeps their timers. So
+ * does one that declares nothing, as the others can then lend their turns for many at once. One
+ * that opens a partition should run at its owner, or each range would have to be fetched from
+ * there.
  */
 public final class Anchoring implements HomePolicy {
   private static final int NONE = -1;
 
   private final HomePolicy others;
   private final Flows flows;
-  private final boolean schedules;
+  private final boolean onFirst;
 
-  /**
-   * Whether shard 0 has to see each bundle's latest event, to know where timers that could go on
-   * for ever stop.
-   */
-  private final boolean tellsTime;
-
-  private Anchoring(HomePolicy others, Flows flows, boolean schedules) {
+  private Anchoring(HomePolicy others, Flows flows, boolean onFirst) {
     this.others = others;
     this.flows = flows;
-    this.schedules = schedules;
-    tellsTime = flows.hasCycles();
+    this.onFirst = onFirst;
   }
 
   /** Returns the policy for the transactions of an input. */
-  public static HomePolicy around(HomePolicy others, Flows flows, int input) {
-    boolean schedules = flows.lookaheadOf(input) != Flows.ENDLESS;
-    return schedules || flows.hasOrderedTables() ? new Anchoring(others, flows, schedules) : others;
+  public static HomePolicy around(HomePolicy others, Flows flows, Placement placement, int input) {
+    if (flows.isPartitioned(input)) {
+      return (bundle, owners) ->
+          ownersOfPartitions(bundle, flows.partitionTableOf(input), placement);
+    }
+    boolean onFirst = flows.lookaheadOf(input) != Flows.ENDLESS || flows.declaresNothing(input);
+    return onFirst || flows.hasOrderedTables() ? new Anchoring(others, flows, onFirst) : others;
+  }
+
+  private static int[] ownersOfPartitions(Bundle bundle, int table, Placement placement) {
+    int[] homes = new int[bundle.size()];
+    for (int index = 0; index < homes.length; index++) {
+      int key = bundle.endKey(index) - 1;
+      while (bundle.keys().table(key) != table) {
+        key--;
+      }
+      homes[index] = placement.ownerOf(bundle.keys().code(key));
+    }
+    return homes;
   }
 
   @Override
   public int[] homesOf(Bundle bundle, int[] owners) {
-    if (schedules) {
+    if (onFirst) {
       return new int[bundle.size()];
     }
     int[] homes = others.homesOf(bundle, owners);
@@ -47,9 +59,7 @@ public final class Anchoring implements HomePolicy {
       homes[index] =
           setsDeadlines(bundle, index) ? 0 : anchor == NONE ? homes[index] : owners[anchor];
     }
-    if (tellsTime && homes.length > 0) {
-      homes[homes.length - 1] = 0;
-    }
+
     return homes;
   }
 

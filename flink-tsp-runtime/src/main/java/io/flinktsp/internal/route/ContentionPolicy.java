@@ -1,5 +1,7 @@
 package io.flinktsp.internal.route;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
 import java.util.function.LongSupplier;
@@ -65,20 +67,23 @@ public final class ContentionPolicy implements HomePolicy {
   private int[] spread(Bundle bundle, int[] owners) {
     DeclaredKeys keys = bundle.keys();
     int[] homes = new int[bundle.size()];
+    long[] rows = new long[keys.size()];
     for (int index = 0; index < homes.length; index++) {
       int home = sampled++ % shards; // For a transaction with no keys.
       int best = Integer.MIN_VALUE;
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
+        if (owners[key] < 0) {
+          continue;
+        }
+        rows[key] = rowOf(keys, key);
         int score =
-            2 * sketch.heatOf(keys.code(key))
-                + (keys.isWrite(key) ? 1 : 0)
-                - loads.priceOf(owners[key]);
+            2 * sketch.heatOf(rows[key]) + (keys.isWrite(key) ? 1 : 0) - loads.priceOf(owners[key]);
         if (score > best) {
           best = score;
           home = owners[key];
         }
       }
-      sketch.record(keys, bundle.firstKey(index), bundle.endKey(index), owners, home);
+      sketch.record(rows, bundle.firstKey(index), bundle.endKey(index), owners, home);
       loads.add(home, Math.max(1, bundle.endKey(index) - bundle.firstKey(index)));
       homes[index] = home;
     }
@@ -88,5 +93,12 @@ public final class ContentionPolicy implements HomePolicy {
       sampled = 0;
     }
     return homes;
+  }
+
+  /** Single rows of a partition are lent one by one, so the first stands for them. */
+  private static long rowOf(DeclaredKeys keys, int key) {
+    return keys.opensAll(key)
+        ? keys.code(key)
+        : DeclaredKeys.hashOf(0, keys.code(key), requireNonNull(keys.rows(key)).key(0));
   }
 }

@@ -1,7 +1,6 @@
 package io.flinktsp.internal.route;
 
 import io.flinktsp.internal.key.RowKey;
-import io.flinktsp.internal.order.DeclaredKeys;
 
 /**
  * Remembers, for the rows that were used lately, how hot each is and where it was last used. From
@@ -32,17 +31,19 @@ final class ContentionSketch {
   }
 
   /** Records a transaction, whose keys are those from {@code from} up to {@code to}. */
-  void record(DeclaredKeys keys, int from, int to, int[] owners, int home) {
+  void record(long[] rows, int from, int to, int[] owners, int home) {
     long path = 0;
     for (int key = from; key < to; key++) {
-      int cell = cellOf(keys.code(key));
-      if (codes[cell] == keys.code(key) && heat[cell] > 0) {
+      int cell = cellOf(rows[key]);
+      if (owners[key] >= 0 && codes[cell] == rows[key] && heat[cell] > 0) {
         path = Math.max(path, hopsBefore[cell] + hops(lastHome[cell], owners[key], home));
       }
     }
     longestPath = Math.max(longestPath, path);
     for (int key = from; key < to; key++) {
-      touch(keys.code(key), home, path);
+      if (owners[key] >= 0) {
+        touch(rows[key], home, path);
+      }
     }
     accesses += to - from;
     if (accesses >= ACCESSES_PER_HALVING) {

@@ -59,7 +59,17 @@ final class Declaration implements Keys {
 
   @Override
   public <K> Keys read(Table<K, ?> table, K key) {
-    return declare(table, key, false);
+    // To read a counter is to take the parts of all shards.
+    return declare(table, key, table.isCounter());
+  }
+
+  @Override
+  public <K> Keys add(Table<K, ?> counters, K key) {
+    if (!counters.isCounter()) {
+      throw new IllegalArgumentException(
+          "Table '%s' was declared for adding, but lacks asCounter()".formatted(counters.name()));
+    }
+    return declare(counters, key, false);
   }
 
   @Override
@@ -146,9 +156,18 @@ final class Declaration implements Keys {
     }
   }
 
-  /** Adds a hidden table, which does not count toward the limit. */
-  void addWhole(int table) {
-    keys.add(table, KeyComponents.SINGLE_PARTITION.code(), null, true);
+  /** Adds a partition of a hidden table, which does not count toward the limit. */
+  void addPartition(int table, RowKey partition, boolean write) {
+    keys.add(table, partition.code(), partition.body(), write);
+  }
+
+  DeclaredKeys keys() {
+    return keys;
+  }
+
+  /** Returns where the event's keys begin among those of its bundle. */
+  int firstKey() {
+    return firstKey;
   }
 
   long orderKey() {

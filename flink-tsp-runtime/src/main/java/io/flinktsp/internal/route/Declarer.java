@@ -1,6 +1,7 @@
 package io.flinktsp.internal.route;
 
 import io.flinktsp.api.Outcome;
+import io.flinktsp.api.Partitioning;
 import io.flinktsp.api.PreProcess;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Activity;
@@ -12,6 +13,8 @@ import io.flinktsp.internal.definition.OpenSteps;
 import io.flinktsp.internal.definition.Place;
 import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Receipts;
+import io.flinktsp.internal.key.KeyComponents;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.store.Catalog;
 import java.util.List;
@@ -35,6 +38,10 @@ public final class Declarer implements AutoCloseable {
   /** The table whose expired rows are the events, or NONE. */
   private final int expiringTable;
 
+  /** Null unless the function is partitioned. */
+  private final @Nullable PartitionRule partitionRule;
+
+  private final int partitionTable;
   private final Declaration declaration;
   private final Activity activity;
   private final OpenSteps steps = new OpenSteps();
@@ -45,6 +52,7 @@ public final class Declarer implements AutoCloseable {
   // What is being declared.
   private Object current = this;
   private long currentTimestamp;
+  private RowKey partition = KeyComponents.SINGLE_PARTITION;
 
   /** Takes a copy of the definition that no other thread uses. */
   @SuppressWarnings("unchecked") // The input's events are of the function's type.
@@ -68,6 +76,13 @@ public final class Declarer implements AutoCloseable {
     preProcess = (PreProcess<Object>) definition.functions().get(users).preProcess();
     receipts = Receipts.of(definition, users);
     hiddenTables = flows.hiddenTablesOf(input);
+    Partitioning<?, ?> partitioning = definition.functions().get(input).links().partitioning();
+    partitionRule =
+        partitioning == null
+            ? null
+            : new PartitionRule(
+                definition.functions().get(users).name(), partitioning, flows, catalog, input);
+    partitionTable = flows.partitionTableOf(input);
     declaration = new Declaration(catalog, definition.settings().maxKeys());
   }
 
@@ -114,6 +129,19 @@ public final class Declarer implements AutoCloseable {
     steps.close();
   }
 
+  /**
+   * Returns the partition of the event that was declared last. Withdraws its keys and throws if
+   * that is not the given one, which may be on this shard alone.
+   */
+  public RowKey checkPartition(RowKey expected) {
+    if (!expected.equals(partition)) {
+      declaration.withdraw();
+      throw new IllegalArgumentException(
+          "A follow-up has another partition than it had when it was scheduled");
+    }
+    return partition;
+  }
+
   long orderKey() {
     return declaration.orderKey();
   }
@@ -147,7 +175,7 @@ public final class Declarer implements AutoCloseable {
   }
 
   /** An event that throws still joins its batch, where it throws again and so fails all of it. */
-  private boolean declareMember(Object event) throws InterruptedException {
+  private boolean declareMember(Object event) throws Exception {
     boolean joins;
     try {
       preProcess.declare(event, declaration);
@@ -158,7 +186,9 @@ public final class Declarer implements AutoCloseable {
       joins = true;
     }
     declaration.withdraw();
-    addHiddenTables();
+    if (joins) {
+      addHiddenTables();
+    }
     return joins;
   }
 
@@ -181,12 +211,18 @@ public final class Declarer implements AutoCloseable {
     return true;
   }
 
-  private void addHiddenTables() {
+  private void addHiddenTables() throws Exception {
     if (hasDerivedTables) {
       declaration.addDerived();
     }
+
+    if (partitionRule != null) {
+      partition = partitionRule.partitionOf(current);
+      partitionRule.check(partition, declaration.keys(), declaration.firstKey());
+      declaration.addPartition(partitionTable, partition, false);
+    }
     for (int table : hiddenTables) {
-      declaration.addWhole(table);
+      declaration.addPartition(table, partition, true);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.flinktsp.internal.route;
 
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Post;
@@ -15,8 +16,8 @@ public final class Dispatcher implements Consumer<ShardInput> {
   private final HomePolicy policy;
   private final Post<ShardInput> post;
 
-  public Dispatcher(Placement placement, HomePolicy policy, Post<ShardInput> post) {
-    this.splitter = new Splitter(placement);
+  public Dispatcher(Placement placement, Flows flows, HomePolicy policy, Post<ShardInput> post) {
+    this.splitter = new Splitter(placement, flows);
     this.shards = placement.shards();
     this.policy = policy;
     this.post = post;

@@ -38,6 +38,12 @@ public final class Router implements AutoCloseable {
   private static final int MAX_BUNDLE_KEYS = 16 * 1024;
   private static final long MAX_BUNDLE_BYTES = 1 << 20;
 
+  /** With more shards than this their parts shrink, so that a router's memory does not grow. */
+  private static final int MOST_PARTS = 16;
+
+  /** How many shards' parts a bundle has room for. */
+  private final int parts;
+
   private final Definition definition;
   private final Routing routing;
   private final int id;
@@ -88,6 +94,7 @@ public final class Router implements AutoCloseable {
       Consumer<ShardInput> out) {
     this.definition = definition;
     this.routing = routing;
+    parts = Math.min(MOST_PARTS, definition.settings().shards());
     this.id = subtask * definition.functions().size() + routing.first();
 
     this.time = definition.settings().time();
@@ -213,9 +220,9 @@ public final class Router implements AutoCloseable {
         timestamp, ignoresOrderKeys ? givenOrderKey : target.declarer.orderKey(), unsent++, event);
     target.eventBytes +=
         target.sizes.applyAsLong(event instanceof LateEvent late ? late.event() : event);
-    if (bundle.size() == MAX_BUNDLE_SIZE
+    if (bundle.size() == parts * MAX_BUNDLE_SIZE
         || target.eventBytes >= MAX_BUNDLE_BYTES
-        || bundle.keys().size() >= MAX_BUNDLE_KEYS) {
+        || bundle.keys().size() >= parts * MAX_BUNDLE_KEYS) {
       flush();
     }
   }

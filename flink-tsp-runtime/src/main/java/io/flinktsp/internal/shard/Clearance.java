@@ -12,9 +12,10 @@ import java.util.Queue;
 /**
  * Keeps several shards from running past a follow-up that they have not heard of.
  *
- * <p>Only shard 0 schedules, so it alone knows how far that is safe. It sends the stubs of its
- * follow-ups, and says how far it has got with each round and whenever it has caught up. The others
- * release no further. That takes one message and no answer, however far the frontier jumps.
+ * <p>Only shard 0 schedules follow-ups that can need rows of others, so it alone knows how far that
+ * is safe. It sends the stubs of its follow-ups, and says how far it has got with each round and
+ * whenever it has caught up. The others release no further. That takes one message and no answer,
+ * however far the frontier jumps.
  */
 public final class Clearance {
   private final Backlog backlog;
@@ -44,7 +45,7 @@ public final class Clearance {
     cleared = Long.MIN_VALUE;
     complete = Long.MIN_VALUE;
     if (!leads) {
-      backlog.clearUpTo(cleared);
+      tellBacklog();
     }
   }
 
@@ -85,7 +86,7 @@ public final class Clearance {
         backlog.add(scheduled.stubs(), 0);
       } else {
         note((LoopMessage.Cleared) message);
-        backlog.clearUpTo(cleared);
+        tellBacklog();
       }
     }
     return due;
@@ -96,6 +97,11 @@ public final class Clearance {
     if (leads && (stubsSent || backlog.lastReleased() > cleared)) {
       announce(new LoopMessage.Cleared(backlog.lastReleased(), false));
     }
+  }
+
+  private void tellBacklog() {
+    backlog.clearUpTo(cleared);
+    backlog.timers().completeUpTo(complete);
   }
 
   private void announce(LoopMessage.Cleared news) {

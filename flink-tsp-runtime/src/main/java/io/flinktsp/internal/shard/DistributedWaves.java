@@ -3,30 +3,26 @@ package io.flinktsp.internal.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.internal.definition.Flows;
-import io.flinktsp.internal.exchange.Lending;
-import io.flinktsp.internal.exchange.LoanBatch;
 import io.flinktsp.internal.exchange.LoopMessage;
 import io.flinktsp.internal.exchange.LoopMessage.Greeting;
 import io.flinktsp.internal.exchange.LoopMessage.Stubs;
+import io.flinktsp.internal.exchange.Neighbours;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Post;
 import io.flinktsp.internal.order.Splitter;
-import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.order.WaveRunner;
 import io.flinktsp.internal.route.Anchoring;
 import io.flinktsp.internal.store.MovedRows;
-import io.flinktsp.internal.store.TableStore;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waves of one shard among several, which {@link Lending} cuts from round after round.
+ * The waves of one shard among several, which are cut from one {@link Round} after another.
  *
  * <p>A restore drops all stubs, so a snapshot does not depend on the number of shards. Whoever
  * restores a transaction becomes its home, and sends new stubs, unless it belongs on another shard.
@@ -35,15 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DistributedWaves implements WaveSource {
   /** Large enough that most watermarks release one round, which then ends alike on all shards. */
-  public static final int ROUND_SIZE = 16 * 1024;
-
-  private static final int MAX_ROUND_ACCESSES = 256 * 1024;
-
-  /** How long a wave may keep a row from another shard, for each worker that it has to feed. */
-  private static final long HURRIED_NANOS_PER_WORKER = 250_000;
-
-  /** While much is ready here, much is ready elsewhere too, and each message costs all shards. */
-  private static final int WAVES_PER_READY_SET = 8;
+  public static final int ROUND_SIZE = 64 * 1024;
 
   /** Keeps what a large restore sends from piling up in another shard's inbox. */
   private static final int MAX_UNANSWERED = 32;
@@ -51,22 +39,17 @@ public final class DistributedWaves implements WaveSource {
   private final int self;
   private final Placement placement;
   private final Post<LoopMessage> post;
-  private final LongSupplier clockNanos;
-  private final TableStore[] tables;
-  private final long hurriedNanos;
+
   private final Backlog backlog;
   private final Restorer restorer;
   private final Splitter splitter;
-  private final Lending lending;
-  private final List<UnaryOperator<Object>> eventCopiers;
+
   private final Flows flows;
-  private final Wave round;
-  private final Wave wave;
+  private final Round round;
 
   /** Null if no function schedules. */
   private final @Nullable Clearance clearance;
 
-  private int hurriedSize = 1;
   private int greetings;
   private int unanswered;
   private boolean restoring = true;
@@ -74,33 +57,22 @@ public final class DistributedWaves implements WaveSource {
   public DistributedWaves(
       Engine engine,
       Backlog backlog,
-      int self,
-      Placement placement,
+      Neighbours neighbours,
       int roundSize,
-      LongSupplier clockNanos,
-      Post<LoopMessage> post) {
+      LongSupplier clockNanos) {
     this.backlog = backlog;
-    this.self = self;
-    splitter = new Splitter(placement);
-    this.placement = placement;
-    this.post = post;
-    this.clockNanos = clockNanos;
-    tables = engine.tables();
-    restorer = engine.restorer();
-    hurriedNanos = HURRIED_NANOS_PER_WORKER * engine.workers();
-    lending = new Lending(self, placement, tables, engine.fetchSize(), engine.batchBytes(), post);
-    eventCopiers = engine.eventCopiers();
+    self = neighbours.self();
+    placement = neighbours.placement();
+    post = neighbours.post();
     flows = engine.flows();
-    round = new Wave(roundSize);
-
+    splitter = new Splitter(placement, flows);
+    restorer = engine.restorer();
+    round = new Round(engine, neighbours, roundSize, clockNanos);
     clearance =
-        engine.flows().hasFollowUps()
-            ? new Clearance(backlog, self, placement.shards(), post)
-            : null;
-    if (clearance != null && self == 0) {
-      backlog.cutBy(flows.lookaheads());
+        flows.hasSharedTimers() ? new Clearance(backlog, self, placement.shards(), post) : null;
+    if ((clearance != null && self == 0) || flows.hasPartitionTimers()) {
+      backlog.cutBy(flows.lookaheads(self == 0));
     }
-    wave = new Wave(Math.min(roundSize, LocalWaves.MAX_WAVE_SIZE));
   }
 
   @Override
@@ -110,13 +82,7 @@ public final class DistributedWaves implements WaveSource {
 
   /** Takes a message from a shard, between steps. */
   public void receive(LoopMessage message) throws Exception {
-    if (message instanceof LoanBatch batch) {
-      lending.receive(batch);
-    } else if (message instanceof LoopMessage.Fetch fetch) {
-      lending.receive(fetch);
-    } else if (message instanceof LoopMessage.Fetched fetched) {
-      lending.receive(fetched);
-    } else if (message instanceof Stubs stubs) {
+    if (message instanceof Stubs stubs) {
       backlog.add(stubs.bundle(), 0);
       post.send(stubs.sender(), new LoopMessage.Taken());
     } else if (message instanceof LoopMessage.Handover handover) {
@@ -128,14 +94,19 @@ public final class DistributedWaves implements WaveSource {
       backlog.advance(greeting.frontier());
       backlog.restoreReads(greeting.reads());
       greetings++;
-    } else {
+    } else if (message instanceof LoopMessage.Scheduled || message instanceof LoopMessage.Cleared) {
       requireNonNull(clearance).receive(message);
+    } else {
+      round.receive(message);
     }
   }
 
-  /** Returns how many times this shard has lent a row. */
-  public long loans() {
-    return lending.loans();
+  ExchangeStatistics statistics() {
+    return round.statistics();
+  }
+
+  Waits waits() {
+    return round.waits();
   }
 
   @Override
@@ -146,7 +117,7 @@ public final class DistributedWaves implements WaveSource {
   @Override
   public boolean isSettled() {
     return isGreeted()
-        && !lending.isOpen()
+        && !round.isOpen()
         && backlog.isDrained()
         && (clearance == null || clearance.isSettled());
   }
@@ -163,7 +134,11 @@ public final class DistributedWaves implements WaveSource {
 
   @Override
   public void admit(Bundle followUps) throws Exception {
-    share(followUps, requireNonNull(clearance)::send);
+    if (flows.isPartitioned(followUps.input())) {
+      backlog.add(followUps, 0);
+    } else {
+      share(followUps, requireNonNull(clearance)::send);
+    }
   }
 
   @Override
@@ -176,7 +151,7 @@ public final class DistributedWaves implements WaveSource {
 
   @Override
   public boolean hasRunAllTaken() {
-    return !lending.isOpen();
+    return !round.isOpen();
   }
 
   @Override
@@ -187,33 +162,17 @@ public final class DistributedWaves implements WaveSource {
     if (!isGreeted()) {
       return false;
     }
-    if (!lending.isOpen()) {
+    if (!round.isOpen()) {
       boolean exchanged = clearance != null && clearance.exchange();
       if (!backlog.hasReleased()) {
         return exchanged;
       }
-      backlog.release(round, MAX_ROUND_ACCESSES);
+      round.begin(backlog);
       if (clearance != null) {
         clearance.clearRound();
       }
-      lending.begin(round);
     }
-    lending.send(); // Before running anything, or the shards would take turns.
-    boolean ran = lending.hasReady();
-    if (ran) {
-      runWave(runner);
-    } else {
-      ran = lending.runTentative(wave, eventCopiers, runner);
-    }
-    lending.send();
-    if (!lending.tryEnd()) {
-      return ran;
-    }
-    round.reset(0);
-    for (TableStore store : tables) {
-      store.trim();
-    }
-    return true;
+    return round.step(runner);
   }
 
   private boolean restoreNext() throws Exception {
@@ -251,7 +210,8 @@ public final class DistributedWaves implements WaveSource {
     int[] here = new int[bundle.size()];
     Arrays.fill(here, self);
     int[] homes =
-        Anchoring.around((all, unused) -> here, flows, bundle.input()).homesOf(bundle, owners);
+        Anchoring.around((all, unused) -> here, flows, placement, bundle.input())
+            .homesOf(bundle, owners);
     List<Bundle> own = new ArrayList<>();
     splitter.split(
         bundle,
@@ -284,17 +244,6 @@ public final class DistributedWaves implements WaveSource {
   private void sendStubs(int shard, Bundle part) {
     unanswered++;
     post.send(shard, new Stubs(self, part));
-  }
-
-  private void runWave(WaveRunner runner) throws Exception {
-    lending.takeWave(wave, Math.max(hurriedSize, lending.readyCount() / WAVES_PER_READY_SET));
-    long start = clockNanos.getAsLong();
-    do {
-      runner.run(wave);
-    } while (wave.isPaused());
-    long nanos = Math.max(1, clockNanos.getAsLong() - start);
-    hurriedSize = (int) Math.min(LocalWaves.MAX_WAVE_SIZE, 1 + hurriedNanos * wave.size() / nanos);
-    wave.reset(0);
   }
 
   private boolean isGreeted() {

@@ -11,6 +11,11 @@ public interface Emitter {
   void emit(int input, Object record, long timestamp);
 
   default void tellMerger(MergerInput message) {
-    emit(MERGER, message, Long.MIN_VALUE);
+    tellMerger(0, message);
+  }
+
+  /** The same for one of several mergers, whose index is counted down from {@link #MERGER}. */
+  default void tellMerger(int merger, MergerInput message) {
+    emit(MERGER - merger, message, Long.MIN_VALUE);
   }
 }

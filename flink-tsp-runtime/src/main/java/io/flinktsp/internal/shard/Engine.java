@@ -6,6 +6,7 @@ import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.exchange.Limits;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.order.Refusal;
@@ -121,9 +122,8 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /** See {@link SpillFile#batchBytes}. */
-  long batchBytes() {
-    return batchBytes;
+  Limits limits() {
+    return new Limits(fetchSize, batchBytes);
   }
 
   void open() throws Exception {
@@ -163,10 +163,6 @@ public final class Engine implements AutoCloseable {
 
   Declarers declarers() {
     return declarers;
-  }
-
-  int fetchSize() {
-    return fetchSize;
   }
 
   List<UnaryOperator<Object>> eventCopiers() {

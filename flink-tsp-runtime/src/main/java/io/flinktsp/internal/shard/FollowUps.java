@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Timestamps;
+import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Arrival;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.route.Declarer;
 import io.flinktsp.internal.store.HeapSizes;
 import io.flinktsp.internal.store.SpillFile;
 import io.flinktsp.internal.store.Spiller;
@@ -33,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * batch of timers joins the backlog, where nothing can cancel them any more. So the batch ends
  * before a timer with a name, unless nothing that could cancel it has yet to run. A deadline need
  * not wait like that, since its row shows whether it still holds.
+ *
+ * <p>A batch has either shared timers or those of partitions. The latter come after the former at
+ * each timestamp, so their batch ends where a shared one could yet appear.
  */
 final class FollowUps {
   private static final int MAX_BATCH = 1024;
@@ -41,12 +46,18 @@ final class FollowUps {
   private final Declarers declarers;
   private final Timers timers;
   private final long leastExpiry;
+  private final Flows flows;
+  private final long leastSharedDelay;
 
   /** By function. */
   private final boolean[] schedules;
 
   private final List<Parent> parents = new ArrayList<>();
   private long batches;
+
+  // Follow-ups of one partition and timestamp may be in several batches, and go by this number.
+  private int partitionOrdinal;
+  private long lastInPartition = Long.MIN_VALUE;
 
   /** By function. Empty if the events may take any amount of heap. */
   private List<Spiller> spillers = List.of();
@@ -63,6 +74,8 @@ final class FollowUps {
     this.worker = worker;
     this.timers = timers;
     leastExpiry = flows.leastExpiry();
+    this.flows = flows;
+    leastSharedDelay = flows.leastSharedDelay();
     schedules = new boolean[functions];
     for (int function = 0; function < functions; function++) {
       schedules[function] = flows.lookaheadOf(function) != Flows.ENDLESS;
@@ -110,7 +123,9 @@ final class FollowUps {
     }
     parents.sort((a, b) -> a.bundle.compare(a.index, b.bundle, b.index));
     Batch batch = new Batch(failures);
-    long earliest = nextTimestamp(backlog).orElse(Long.MAX_VALUE);
+    // Without shared timers, those of partitions need no storing either.
+    long earliest =
+        nextTimestamp(backlog, leastSharedDelay == Flows.ENDLESS).orElse(Long.MAX_VALUE);
     for (Parent parent : parents) {
       long now = parent.bundle.timestamp(parent.index);
       for (TimerChange held : parent.changes) {
@@ -119,9 +134,14 @@ final class FollowUps {
             && followUp.name() == null
             && followUp.timestamp() == now
             && now < earliest
+            && (followUp.partition() == null || leastSharedDelay == Flows.ENDLESS)
             && !batch.isFull()
             && timers.queueOf(followUp.function()).fires(now, backlog)) {
-          batch.addOrFail(followUp.function(), followUp.event(), now);
+          batch.addOrFail(
+              followUp.function(),
+              timers.queueOf(followUp.function()).slotKeyOf(followUp.partition()),
+              followUp.event(),
+              now);
         } else {
           earliest = Math.min(earliest, timers.apply(change));
         }
@@ -144,7 +164,7 @@ final class FollowUps {
 
   /** Has the backlog wait at the first pending timer. */
   void hold(Backlog backlog) throws Exception {
-    backlog.holdAt(nextTimestamp(backlog));
+    backlog.timers().set(nextTimestamp(backlog, false), nextTimestamp(backlog, true));
   }
 
   /**
@@ -153,26 +173,22 @@ final class FollowUps {
    */
   List<Bundle> takeDue(Backlog backlog, FailureSink failures) throws Exception {
     Batch batch = new Batch(failures);
-    TimerQueue.Timer timer = requireNonNull(next(backlog));
-    // What runs from now on may set deadlines, which come before the timers of their timestamp.
+    boolean inPartitions = backlog.timers().isInPartition();
+    TimerQueue.Timer timer = requireNonNull(next(backlog, inPartitions));
     long upTo =
-        Math.min(
-            backlog.releasedUpTo(),
-            leastExpiry == Flows.ENDLESS
-                ? Long.MAX_VALUE
-                : Timestamps.plus(timer.timestamp(), leastExpiry - 1));
+        Math.min(backlog.releasedUpTo(), endOfBatch(timer.timestamp(), inPartitions, backlog));
     boolean mayBeCancelled = false;
     for (int taken = 0;
         timer != null && timer.timestamp() <= upTo && taken < MAX_BATCH && !batch.isFull();
-        taken++, timer = next(backlog)) {
+        taken++, timer = next(backlog, inPartitions)) {
       int function = timer.queue().function;
       if (timer.name() != null && (mayBeCancelled || backlog.hasUpTo(timer.timestamp()))) {
         break;
       }
       Object event = declarers.keep(function, timer.event());
       if (taken == 0 || !timer.isDeadline()) {
-        batch.addOrFail(function, event, timer.timestamp());
-      } else if (batch.add(function, event, timer.timestamp()) != null) {
+        batch.addOrFail(function, timer.partition(), event, timer.timestamp());
+      } else if (batch.add(function, timer.partition(), event, timer.timestamp()) != null) {
         break; // Its failure counts only if the deadline still holds when it is the first.
       }
       timers.remove(timer);
@@ -188,6 +204,7 @@ final class FollowUps {
     Batch batch = new Batch((output, timestamp) -> {});
     batch.addOrFail(
         timer.queue().function,
+        timer.partition(),
         declarers.keep(timer.queue().function, timer.event()),
         timer.timestamp());
     timers.remove(timer);
@@ -204,18 +221,40 @@ final class FollowUps {
       Object event = replacement.apply(timer.function(), timer.event());
       if (event != timer.event()) {
         return new TimerChange.Schedule(
-            timer.function(), timer.name(), event, timer.bytes(), timer.timestamp());
+            timer.function(),
+            timer.partition(),
+            timer.name(),
+            event,
+            timer.bytes(),
+            timer.timestamp());
       }
     }
     return change;
   }
 
-  private TimerQueue.@Nullable Timer next(Backlog backlog) throws Exception {
-    return timers.first(timer -> timer.queue().fires(timer.timestamp(), backlog));
+  /**
+   * What runs from now on may set deadlines, which come before all timers of their timestamp, and
+   * shared timers.
+   */
+  private long endOfBatch(long first, boolean inPartitions, Backlog backlog) {
+    if (inPartitions) {
+      return Math.min(
+          backlog.timers().clearForPartitions(),
+          Timestamps.plus(
+              first, leastSharedDelay == Flows.ENDLESS ? Long.MAX_VALUE : leastSharedDelay));
+    }
+    return leastExpiry == Flows.ENDLESS ? Long.MAX_VALUE : Timestamps.plus(first, leastExpiry - 1);
   }
 
-  private OptionalLong nextTimestamp(Backlog backlog) throws Exception {
-    TimerQueue.Timer next = next(backlog);
+  private TimerQueue.@Nullable Timer next(Backlog backlog, boolean inPartitions) throws Exception {
+    return timers.first(
+        timer ->
+            timer.queue().isPartitioned == inPartitions
+                && timer.queue().fires(timer.timestamp(), backlog));
+  }
+
+  private OptionalLong nextTimestamp(Backlog backlog, boolean inPartitions) throws Exception {
+    TimerQueue.Timer next = next(backlog, inPartitions);
     return next == null ? OptionalLong.empty() : OptionalLong.of(next.timestamp());
   }
 
@@ -238,13 +277,29 @@ final class FollowUps {
       return bytes > batchBytes;
     }
 
-    /** Returns what pre-process has thrown, if anything. */
-    @Nullable Exception add(int function, Object event, long timestamp)
+    /**
+     * Returns what pre-process has thrown, if anything.
+     *
+     * @param stored the partition that the follow-up was scheduled in
+     */
+    @Nullable Exception add(int function, RowKey stored, Object event, long timestamp)
         throws InterruptedException {
       bytes += spillers.isEmpty() ? 0 : spillers.get(function).bytesOf(event);
       Bundle bundle = bundles.computeIfAbsent(function, input -> new Bundle(input, 1, 2));
       try {
-        if (declarers.of(function).declare(event, timestamp, bundle.keys())) {
+        Declarer declarer = declarers.of(function);
+        if (!declarer.declare(event, timestamp, bundle.keys())) {
+          return null;
+        }
+        if (flows.isPartitioned(function)) {
+          Arrival own = Arrival.ofFollowUpsIn(declarer.checkPartition(stored).code());
+          bundle.add(
+              timestamp,
+              Long.MAX_VALUE,
+              own,
+              nextInPartition(timestamp),
+              declarers.keep(function, event));
+        } else {
           bundle.add(
               timestamp, Long.MAX_VALUE, arrival, ordinal++, declarers.keep(function, event));
         }
@@ -256,8 +311,8 @@ final class FollowUps {
       }
     }
 
-    void addOrFail(int function, Object event, long timestamp) throws Exception {
-      Exception thrown = add(function, event, timestamp);
+    void addOrFail(int function, RowKey stored, Object event, long timestamp) throws Exception {
+      Exception thrown = add(function, stored, event, timestamp);
       if (thrown != null) {
         worker
             .outputsOf(function, event, timestamp, thrown)
@@ -265,8 +320,17 @@ final class FollowUps {
       }
     }
 
+    /** The count starts afresh with a batch that no earlier one shares a timestamp with. */
+    private int nextInPartition(long timestamp) {
+      if (ordinal++ == 0 && timestamp > lastInPartition) {
+        partitionOrdinal = 0;
+      }
+      lastInPartition = Math.max(lastInPartition, timestamp);
+      return partitionOrdinal++;
+    }
+
     List<Bundle> seal() {
-      return bundles.values().stream().map(bundle -> bundle.seal(arrival)).toList();
+      return bundles.values().stream().map(Bundle::sorted).toList();
     }
   }
 }

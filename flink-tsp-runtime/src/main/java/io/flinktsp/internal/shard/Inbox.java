@@ -28,6 +28,8 @@ public final class Inbox {
       batch.hold(tables);
     } else if (message instanceof LoopMessage.Fetched fetched) {
       fetched.rows().hold(tables[fetched.table()]);
+    } else if (message instanceof LoopMessage.Written written) {
+      written.rows().hold(tables[written.table()]);
     }
     messages.add(message);
     if (wanted.getAndSet(false)) {

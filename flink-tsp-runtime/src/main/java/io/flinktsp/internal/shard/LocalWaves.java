@@ -29,9 +29,13 @@ public final class LocalWaves implements WaveSource {
     tables = engine.tables();
     restorer = engine.restorer();
     if (engine.flows().hasFollowUps()) {
-      backlog.cutBy(engine.flows().lookaheads());
+      backlog.cutBy(engine.flows().lookaheads(true));
     }
-    wave = new Wave(Math.min(MAX_WAVE_SIZE, WAVE_SIZE_PER_WORKER * engine.workers()));
+    wave = new Wave(waveSizeOf(engine));
+  }
+
+  static int waveSizeOf(Engine engine) {
+    return Math.min(MAX_WAVE_SIZE, WAVE_SIZE_PER_WORKER * engine.workers());
   }
 
   @Override

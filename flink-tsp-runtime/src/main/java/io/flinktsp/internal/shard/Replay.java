@@ -72,7 +72,7 @@ public final class Replay implements AutoCloseable {
     }
     store.finishRestore(frontier);
     if (scheduled != null) {
-      scheduled.timers().open(followUps);
+      scheduled.timers().open(followUps, true);
     }
     followUps.advance(Long.MAX_VALUE);
   }

@@ -8,8 +8,10 @@ import io.flinktsp.internal.definition.Observers;
 import io.flinktsp.internal.definition.Periods;
 import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.definition.Serializers;
+import io.flinktsp.internal.exchange.Neighbours;
 import io.flinktsp.internal.log.Command;
 import io.flinktsp.internal.merge.MergerInput;
+import io.flinktsp.internal.merge.Scan;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ReadPoint;
@@ -20,8 +22,10 @@ import io.flinktsp.internal.store.RowChange;
 import io.flinktsp.internal.store.TableStore;
 import io.flinktsp.internal.txn.Effects;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,16 +45,27 @@ public final class Reporter {
   private final Activity activity;
   private final int self;
   private final int shards;
+  private final int mergers;
+
+  /** Tells whether a key's code is this shard's. */
+  private final LongPredicate isOwn;
+
   private MergerInput.@Nullable Moment reported;
 
   /** No other thread may use the definition's mappers. */
   public Reporter(
-      Definition definition, Serializers serializers, int self, int shards, Activity activity) {
+      Definition definition,
+      Serializers serializers,
+      @Nullable Neighbours neighbours,
+      int mergers,
+      Activity activity) {
     this.activity = activity;
     this.definition = definition;
     this.serializers = serializers;
-    this.self = self;
-    this.shards = shards;
+    this.mergers = mergers;
+    self = neighbours == null ? 0 : neighbours.self();
+    shards = neighbours == null ? 1 : neighbours.placement().shards();
+    isOwn = code -> neighbours == null || neighbours.placement().ownerOf(code) == neighbours.self();
     observers = definition.observers();
     catalog = serializers.catalog();
 
@@ -84,14 +99,33 @@ public final class Reporter {
   /** Runs a read on rows that are those as of its timestamp. */
   void read(ReadPoint point, TableStore[] tables, Emitter out) throws Exception {
     int read = observers.indexOf(point.read());
-    new Scan(
-            observers.read(read),
-            point,
-            serializers.results(read),
-            out::tellMerger,
-            new Places(definition, serializers),
-            activity)
-        .run(catalog, tables, self, shards);
+    List<RowChange> parts = new ArrayList<>();
+    for (int table :
+        observers.read(read).parts().stream()
+            .mapToInt(part -> Catalog.indexIn(catalog.tables(), part.table()))
+            .distinct()
+            .toArray()) {
+      if (catalog.get(table).table().isCounter()) {
+        tables[table].scan((key, part) -> parts.add(new RowChange(table, key, null, part)));
+      }
+    }
+    Scan.Source own =
+        (table, visitor) -> {
+          if (catalog.get(table).table().isReference()) {
+            tables[table].scan((key, held) -> !isOwn.test(key.code()) || visitor.visit(key, held));
+          } else if (!catalog.get(table).table().isCounter()) {
+            tables[table].scan(visitor);
+          }
+        };
+    out.tellMerger(
+        new Scan(
+                observers.read(read),
+                point,
+                serializers.results(read),
+                out::tellMerger,
+                new Places(definition, serializers),
+                activity)
+            .run(catalog, own, self, shards, parts));
   }
 
   /** Call before a wave runs. */
@@ -121,7 +155,7 @@ public final class Reporter {
     }
   }
 
-  private static void report(
+  private void report(
       Wave wave,
       int position,
       boolean catchingUp,
@@ -129,19 +163,37 @@ public final class Reporter {
       List<RowChange> changes,
       @Nullable Command command,
       Emitter out) {
-    if (!changes.isEmpty() || command != null) {
-      Bundle bundle = wave.bundle(position);
-      int index = wave.index(position);
-      out.tellMerger(
-          new MergerInput.Commit(
-              new MergerInput.Moment(catchingUp, bundle.timestamp(index)),
-              bundle.orderKey(index),
-              bundle.arrival(index),
-              bundle.ordinal(index),
-              step,
-              changes,
-              command));
+    if (changes.isEmpty() && command == null) {
+      return;
     }
+    Bundle bundle = wave.bundle(position);
+    int index = wave.index(position);
+    MergerInput.Moment moment = new MergerInput.Moment(catchingUp, bundle.timestamp(index));
+    for (int merger = 0; merger < mergers; merger++) {
+      List<RowChange> own = mergers == 1 ? changes : changesFor(merger, changes);
+      Command logged = merger == 0 ? command : null;
+      if (!own.isEmpty() || logged != null) {
+        out.tellMerger(
+            merger,
+            new MergerInput.Commit(
+                moment,
+                bundle.orderKey(index),
+                bundle.arrival(index),
+                bundle.ordinal(index),
+                step,
+                own,
+                logged));
+      }
+    }
+  }
+
+  private List<RowChange> changesFor(int merger, List<RowChange> changes) {
+    return changes.stream()
+        .filter(
+            change ->
+                (Integer.toUnsignedLong(change.key().hashCode()) * mergers) >>> Integer.SIZE
+                    == merger)
+        .toList();
   }
 
   /** Says that all transactions before the timestamp whose home is this shard have run. */
@@ -149,7 +201,9 @@ public final class Reporter {
     MergerInput.Moment moment = new MergerInput.Moment(catchingUp, timestamp);
     if (ordering && (reported == null || moment.compareTo(reported) > 0)) {
       reported = moment;
-      out.tellMerger(new MergerInput.Progress(self, shards, moment));
+      for (int merger = 0; merger < mergers; merger++) {
+        out.tellMerger(merger, new MergerInput.Progress(self, shards, moment));
+      }
     }
   }
 }

@@ -76,7 +76,8 @@ public final class Shard implements AutoCloseable {
     outcomes = new OutcomeEmitter(statistics);
     sorting = new KpaGrouping(definition.settings());
 
-    followUps = waves.keepsTimers() ? engine.followUps() : null;
+    followUps =
+        waves.keepsTimers() || engine.flows().hasPartitionTimers() ? engine.followUps() : null;
     backlog.sortBy(sorting);
   }
 
@@ -267,7 +268,7 @@ public final class Shard implements AutoCloseable {
     restored = true;
     store.finishRestore(backlog.frontier());
     if (followUps != null) {
-      followUps.timers().open(backlog);
+      followUps.timers().open(backlog, waves.keepsTimers());
       followUps.hold(backlog);
     }
   }

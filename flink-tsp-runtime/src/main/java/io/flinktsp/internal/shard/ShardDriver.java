@@ -3,6 +3,7 @@ package io.flinktsp.internal.shard;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.exchange.LoopMessage;
+import io.flinktsp.internal.exchange.Neighbours;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.order.Backlog;
 import io.flinktsp.internal.order.Post;
@@ -47,7 +48,7 @@ public final class ShardDriver implements AutoCloseable {
 
   private ShardDriver(Builder parts, ShardHost host) throws Exception {
     Definition definition = parts.definition;
-    Peers peers = parts.peers;
+    Neighbours peers = parts.peers;
     backlog =
         new Backlog(new Serializers(definition, parts.config), parts.store, parts.backlogBytes);
     engine =
@@ -64,14 +65,7 @@ public final class ShardDriver implements AutoCloseable {
     distributed =
         peers == null
             ? null
-            : new DistributedWaves(
-                engine,
-                backlog,
-                peers.self,
-                peers.placement,
-                parts.roundSize,
-                parts.clockNanos,
-                peers.post);
+            : new DistributedWaves(engine, backlog, peers, parts.roundSize, parts.clockNanos);
     WaveSource waves = distributed != null ? distributed : new LocalWaves(engine, backlog);
     shard = new Shard(definition, engine, waves, parts.store, host);
     shard.timeBy(parts.clockNanos);
@@ -82,8 +76,8 @@ public final class ShardDriver implements AutoCloseable {
           new Reporter(
               own,
               new Serializers(own, parts.config),
-              peers == null ? 0 : peers.self,
-              peers == null ? 1 : peers.placement.shards(),
+              peers,
+              parts.mergers,
               engine.declarers().activity()));
     }
     inbox = new Inbox(engine.tables(), host::wake);
@@ -158,9 +152,14 @@ public final class ShardDriver implements AutoCloseable {
     return queue.stride().transactions();
   }
 
-  /** Returns how many times this shard has lent a row. */
-  public long loans() {
-    return distributed == null ? 0 : distributed.loans();
+  /** Returns what this shard has had to do with the others. */
+  public ExchangeStatistics exchange() {
+    return distributed == null ? ExchangeStatistics.NONE : distributed.statistics();
+  }
+
+  /** Returns null with one shard. */
+  public @Nullable Waits waits() {
+    return distributed == null ? null : distributed.waits();
   }
 
   public ShardStatistics statistics() {
@@ -206,8 +205,6 @@ public final class ShardDriver implements AutoCloseable {
     return message != null;
   }
 
-  private record Peers(int self, Placement placement, Post<LoopMessage> post) {}
-
   private record Spilling(SpillFile file, IntFunction<TypeSerializer<Object>> rows) {}
 
   /** What differs from host to host. */
@@ -221,8 +218,9 @@ public final class ShardDriver implements AutoCloseable {
     private LongSupplier clockNanos = System::nanoTime;
     private long backlogBytes = Long.MAX_VALUE;
     private long waveBytes = Long.MAX_VALUE;
+    private int mergers = 1;
     private int roundSize = DistributedWaves.ROUND_SIZE;
-    private @Nullable Peers peers;
+    private @Nullable Neighbours peers;
     private @Nullable Executor runner;
     private @Nullable Spilling spilling;
 
@@ -273,7 +271,13 @@ public final class ShardDriver implements AutoCloseable {
 
     /** Makes this one shard among several, which sends to the others through the post. */
     public Builder peers(int self, Placement placement, Post<LoopMessage> post) {
-      peers = new Peers(self, placement, post);
+      peers = new Neighbours(self, placement, post);
+      return this;
+    }
+
+    /** Spreads the changes over so many mergers, by their keys. The first gets all else. */
+    public Builder mergers(int count) {
+      mergers = count;
       return this;
     }
 

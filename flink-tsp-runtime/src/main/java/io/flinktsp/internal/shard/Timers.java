@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Backlog;
+import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.DirectAccess;
 import io.flinktsp.internal.store.HiddenTables;
@@ -23,9 +25,9 @@ import org.apache.flink.api.java.tuple.Tuple2;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All pending timers, as rows of hidden tables on shard 0. No transaction declares those tables:
- * what each has done to them is applied between waves, in the serial order, so timers add no
- * conflict.
+ * All pending timers, as rows of hidden tables. Those of a partitioned function are in their
+ * partitions, and the <i>shared</i> ones on shard 0. No transaction declares those tables: what
+ * each has done to them is applied between waves, in the serial order, so timers add no conflict.
  */
 final class Timers {
   // The names of the counters.
@@ -34,20 +36,30 @@ final class Timers {
   private static final String PENDING = "pending/";
 
   private final Definition definition;
-  private final DirectAccess counters;
+
+  /** Null unless there are shared timers. */
+  private final @Nullable DirectAccess counters;
+
   private final List<TimerQueue> queues = new ArrayList<>();
   private final Map<Integer, OfFunction> byFunction = new TreeMap<>();
   private final Map<Integer, TimerQueue> byExpiringTable = new HashMap<>();
   private long nextNumber;
+  private boolean keepsShared;
 
   private static final class OfFunction {
     final TimerQueue queue;
     final DirectAccess names;
+    final BoundTable nameTable;
     long pending;
 
-    OfFunction(TimerQueue queue, DirectAccess names) {
+    OfFunction(TimerQueue queue, BoundTable nameTable, DirectAccess names) {
       this.queue = queue;
+      this.nameTable = nameTable;
       this.names = names;
+    }
+
+    RowKey keyOf(@Nullable Object partition, String name) {
+      return nameTable.rowKeyOf(HiddenTables.keyIn(partition, name));
     }
   }
 
@@ -55,7 +67,10 @@ final class Timers {
     this.definition = definition;
     List<String> names = definition.tableNames();
     IntFunction<DirectAccess> access = table -> new DirectAccess(catalog.get(table), tables[table]);
-    counters = access.apply(names.indexOf(HiddenTables.TIMER_COUNTERS.name()));
+    counters =
+        flows.hasSharedTimers()
+            ? access.apply(names.indexOf(HiddenTables.TIMER_COUNTERS.name()))
+            : null;
     for (int index = 0; index < definition.functions().size(); index++) {
       TransactionFunction<?, ?> function = definition.functions().get(index);
       int expiring = flows.expiringTableOf(index);
@@ -76,34 +91,59 @@ final class Timers {
       if (expiring != Flows.NONE) {
         byExpiringTable.put(expiring, queue);
       } else {
+        int nameTable = names.indexOf(HiddenTables.timerNames(function).name());
         byFunction.put(
-            index,
-            new OfFunction(
-                queue, access.apply(names.indexOf(HiddenTables.timerNames(function).name()))));
+            index, new OfFunction(queue, catalog.get(nameTable), access.apply(nameTable)));
       }
     }
   }
 
-  /** Reads the counters, once the tables are restored. */
-  void open(Backlog backlog) throws Exception {
-    nextNumber = counter(NEXT_NUMBER, 0);
-    backlog.noteTime(counter(LATEST, Long.MIN_VALUE));
+  /**
+   * Finds the timers, once the tables are restored.
+   *
+   * @param isFirst whether this is shard 0
+   */
+  void open(Backlog backlog, boolean isFirst) throws Exception {
+    keepsShared = isFirst && counters != null;
+    if (keepsShared) {
+      forget();
+      nextNumber = counter(NEXT_NUMBER, 0);
+      backlog.noteTime(counter(LATEST, Long.MIN_VALUE));
+    }
     for (OfFunction timers : byFunction.values()) {
-      timers.pending = timers.queue.first() == null ? 0 : counter(PENDING + nameOf(timers), 0);
+      if (timers.queue.isPartitioned) {
+        TimerQueue.Survey found = timers.queue.open();
+        timers.pending = found.timers();
+        nextNumber = Math.max(nextNumber, found.nextNumber());
+      } else if (timers.queue.first() != null) {
+        timers.pending = counter(PENDING + nameOf(timers), 0);
+      }
     }
   }
 
-  /** Writes the counters, and returns the functions that have pending timers. */
+  /**
+   * Writes the counters, and returns the functions that have pending timers, as a header names
+   * them.
+   */
   List<String> save(Backlog backlog) throws Exception {
-    counters.put(RowKey.withBody(NEXT_NUMBER), nextNumber);
-    counters.put(RowKey.withBody(LATEST), backlog.latest());
-    for (OfFunction timers : byFunction.values()) {
-      counters.put(RowKey.withBody(PENDING + nameOf(timers)), timers.pending);
+    List<String> waiting = new ArrayList<>();
+    if (keepsShared) {
+      setCounter(NEXT_NUMBER, nextNumber);
+      setCounter(LATEST, backlog.latest());
     }
-    return byFunction.values().stream()
-        .filter(timers -> timers.pending > 0)
-        .map(this::nameOf)
-        .toList();
+    for (OfFunction timers : byFunction.values()) {
+      boolean isPartitioned = timers.queue.isPartitioned;
+      if (keepsShared && !isPartitioned) {
+        setCounter(PENDING + nameOf(timers), timers.pending);
+      }
+      if (timers.pending > 0) {
+        waiting.add(
+            isPartitioned
+                ? HiddenTables.timers(definition.functions().get(timers.queue.function)).name()
+                : nameOf(timers));
+      }
+    }
+    return waiting;
   }
 
   /**
@@ -132,7 +172,7 @@ final class Timers {
 
   void remove(TimerQueue.Timer timer) throws Exception {
     if (timer.name() != null) {
-      cancel(of(timer.queue().function), timer.name());
+      cancel(of(timer.queue().function), timer.queue().partitionOf(timer), timer.name());
       return;
     }
     timer.queue().set(timer.key(), null, 0);
@@ -151,7 +191,7 @@ final class Timers {
       return timer.timestamp();
     }
     if (change instanceof TimerChange.Cancel timer) {
-      cancel(of(timer.function()), timer.name());
+      cancel(of(timer.function()), timer.partition(), timer.name());
       return Long.MAX_VALUE;
     }
     TimerChange.MoveDeadline move = (TimerChange.MoveDeadline) change;
@@ -167,7 +207,9 @@ final class Timers {
 
   /** Call when deadlines have been written outside any transaction. */
   void forget() {
-    queues.forEach(TimerQueue::forget);
+    queues.stream()
+        .filter(queue -> !queue.isPartitioned)
+        .forEach(queue -> queue.forget(KeyComponents.SINGLE_PARTITION));
   }
 
   /** Bounds the memory of timers that are removed while no wave runs. */
@@ -185,21 +227,23 @@ final class Timers {
     Tuple2<Long, Long> place = Tuple2.of(timer.timestamp(), nextNumber++);
     String name = timer.name();
     if (name != null) {
-      cancel(timers, name);
-      timers.names.put(RowKey.withBody(name), place);
+      cancel(timers, timer.partition(), name);
+      timers.names.put(timers.keyOf(timer.partition(), name), place);
     }
     timers.queue.set(
-        timers.queue.keyOf(place),
+        timers.queue.keyOf(timer.partition(), place),
         Tuple2.of(name, timer.event()),
         timer.bytes() + (name == null ? 0 : name.length()));
     timers.pending++;
   }
 
-  private static void cancel(OfFunction timers, String name) throws Exception {
-    Object place = timers.names.get(RowKey.withBody(name));
+  private static void cancel(OfFunction timers, @Nullable Object partition, String name)
+      throws Exception {
+    RowKey key = timers.keyOf(partition, name);
+    Object place = timers.names.get(key);
     if (place != null) {
-      timers.names.remove(RowKey.withBody(name));
-      timers.queue.set(timers.queue.keyOf(place), null, 0);
+      timers.names.remove(key);
+      timers.queue.set(timers.queue.keyOf(partition, place), null, 0);
       timers.pending--;
     }
   }
@@ -213,6 +257,12 @@ final class Timers {
   }
 
   private long counter(String name, long otherwise) throws Exception {
-    return counters.get(RowKey.withBody(name)) instanceof Long stored ? stored : otherwise;
+    return requireNonNull(counters).get(RowKey.withBody(name)) instanceof Long stored
+        ? stored
+        : otherwise;
+  }
+
+  private void setCounter(String name, long value) throws Exception {
+    requireNonNull(counters).put(RowKey.withBody(name), value);
   }
 }

@@ -17,7 +17,7 @@ public sealed interface WaveSource permits LocalWaves, DistributedWaves {
    */
   boolean isRestored();
 
-  /** Tells whether this is the shard that has all timers. */
+  /** Tells whether this is the shard that has the timers which belong to no partition. */
   boolean keepsTimers();
 
   /** Tells whether everything released has run, and nothing is owed to or by another shard. */

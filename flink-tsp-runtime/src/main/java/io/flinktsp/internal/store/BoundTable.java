@@ -1,6 +1,7 @@
 package io.flinktsp.internal.store;
 
 import io.flinktsp.api.Table;
+import io.flinktsp.internal.key.Dealing;
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyComponents;
@@ -96,7 +97,7 @@ public final class BoundTable {
       return body instanceof KeyBytes bytes ? decode(bytes.bytes()) : body;
     }
     if (keyClass == Integer.class) {
-      return (int) row.code();
+      return Dealing.numberOf(row.code());
     }
     return row.code();
   }

@@ -109,7 +109,7 @@ public final class Catalog {
         }
         throw new IllegalArgumentException(
             ("Table %s has the name of the operator's table %s but other types, default, expiry,"
-                    + " partitioning, indexes, history, triggers or invariants")
+                    + " partitioning, indexes, history, triggers, invariants or kind")
                 .formatted(table, known));
       }
     }

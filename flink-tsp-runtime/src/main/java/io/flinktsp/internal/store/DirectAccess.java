@@ -65,10 +65,12 @@ public final class DirectAccess {
 
   /**
    * Adds a restored row. Throws if it is there already: only the user knows what two balances come
-   * to.
+   * to. The parts of a counter are summed.
    */
   public void restore(RowKey key, Object held) throws Exception {
-    if (!add(key, held)) {
+    if (table.table().isCounter()) {
+      store.add(slotOf(key), held);
+    } else if (!add(key, held)) {
       throw new IllegalStateException(
           ("The restored state has two rows with the %s, which were stored as different keys. Read both with"
                   + " Savepoint.read, and rewrite the savepoint with one row in their place.")

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.store;
 
 import io.flinktsp.api.Index;
+import io.flinktsp.api.Partitioning;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.key.DerivedKey;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes the tables that hold indexes, history and timers. Their names are part of the stored
@@ -31,6 +33,9 @@ public final class HiddenTables {
   private static final String EXPIRY = PREFIX + "expiry/";
   private static final String TIMERS = PREFIX + "timers/";
   private static final String TIMER_NAMES = PREFIX + "timer-names/";
+  private static final String PARTITIONS = PREFIX + "partitions/";
+  private static final String PARTITION_TIMERS = PREFIX + "partition-timers/";
+  private static final String PARTITION_TIMER_NAMES = PREFIX + "partition-timer-names/";
   private static final TypeInformation<Tuple2<Long, Long>> PLACE =
       Types.TUPLE(Types.LONG, Types.LONG);
 
@@ -39,7 +44,16 @@ public final class HiddenTables {
   /** Tells whether the name is that of one of these tables. */
   public static boolean isHidden(String table) {
     return table.equals(TIMER_COUNTERS.name())
-        || Stream.of(INDEX, HISTORY, EXPIRY, TIMERS, TIMER_NAMES).anyMatch(table::startsWith);
+        || Stream.of(
+                INDEX,
+                HISTORY,
+                EXPIRY,
+                TIMERS,
+                TIMER_NAMES,
+                PARTITIONS,
+                PARTITION_TIMERS,
+                PARTITION_TIMER_NAMES)
+            .anyMatch(table::startsWith);
   }
 
   /**
@@ -71,21 +85,82 @@ public final class HiddenTables {
    * the timer's name and event.
    */
   public static Table<?, ?> timers(TransactionFunction<?, ?> function) {
-    return Table.hidden(
-            TIMERS + function.name(), PLACE, Types.TUPLE(Types.STRING, function.eventType()))
-        .unpartitioned();
+    TypeInformation<?> partitions = partitionTypeOf(function);
+    return partitions == null
+        ? sharedTimers(function)
+        : ordered(
+            PARTITION_TIMERS + function.name(),
+            partitions,
+            PLACE,
+            Types.TUPLE(Types.STRING, function.eventType()));
   }
 
   /** Returns the keys of a function's pending timers, by their names. */
   public static Table<?, ?> timerNames(TransactionFunction<?, ?> function) {
-    return Table.hidden(TIMER_NAMES + function.name(), Types.STRING, PLACE).unpartitioned();
+    TypeInformation<?> partitions = partitionTypeOf(function);
+    return partitions == null
+        ? sharedTimerNames(function)
+        : ordered(PARTITION_TIMER_NAMES + function.name(), partitions, Types.STRING, PLACE);
+  }
+
+  /**
+   * Returns a table that never has rows. Each transaction of a partitioned function declares its
+   * partition as a key of this, and so carries it to its home at no cost in order.
+   */
+  public static Table<?, ?> partitions(String function, TypeInformation<?> type) {
+    return Table.hidden(partitionsName(function), type, Types.BOOLEAN).asReference();
+  }
+
+  public static String partitionsName(String function) {
+    return PARTITIONS + function;
+  }
+
+  /** Returns the type of a function's partitions, or null if it has none of its own. */
+  public static @Nullable TypeInformation<?> partitionTypeOf(TransactionFunction<?, ?> function) {
+    Partitioning<?, ?> partitioning = function.links().partitioning();
+    return partitioning == null ? null : partitioning.type();
+  }
+
+  /**
+   * Returns a table that is all one partition, or else has one for each value of a type. Its keys
+   * are those that {@link #keyIn} makes.
+   */
+  @SuppressWarnings("unchecked") // Its keys are only ever passed on.
+  public static <V> Table<Object, V> ordered(
+      String name,
+      @Nullable TypeInformation<?> partitions,
+      TypeInformation<?> keys,
+      TypeInformation<V> values) {
+    TypeInformation<?> type =
+        partitions == null ? keys : DerivedKeyType.inPartitionsOf(partitions, keys);
+    return Table.hidden(name, (TypeInformation<Object>) type, values).unpartitioned();
+  }
+
+  public static Object keyIn(@Nullable Object partition, Object key) {
+    return partition == null ? key : new DerivedKey(partition, key);
+  }
+
+  /** Undoes {@link #keyIn}. */
+  public static Object withoutPartition(Object key) {
+    return key instanceof DerivedKey derived ? derived.part() : key;
   }
 
   /** Returns the function whose pending timers a table holds, if it holds any. */
   public static Optional<String> functionOfTimers(String table) {
-    return table.startsWith(TIMERS)
-        ? Optional.of(table.substring(TIMERS.length()))
-        : Optional.empty();
+    return Stream.of(TIMERS, PARTITION_TIMERS)
+        .filter(table::startsWith)
+        .findAny()
+        .map(prefix -> table.substring(prefix.length()));
+  }
+
+  /** Returns the table in which a function's timers wait if it is not partitioned. */
+  public static Table<?, ?> sharedTimers(TransactionFunction<?, ?> function) {
+    return ordered(
+        TIMERS + function.name(), null, PLACE, Types.TUPLE(Types.STRING, function.eventType()));
+  }
+
+  public static Table<?, ?> sharedTimerNames(TransactionFunction<?, ?> function) {
+    return ordered(TIMER_NAMES + function.name(), null, Types.STRING, PLACE);
   }
 
   /**

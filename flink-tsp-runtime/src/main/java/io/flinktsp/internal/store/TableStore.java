@@ -136,6 +136,11 @@ public abstract sealed class TableStore implements AutoCloseable
     }
   }
 
+  /** Adds to a counter. The schedule does not order adds, so workers take turns here. */
+  public final synchronized void add(int slot, Object amount) {
+    write(slot, Sums.of(value(slot), amount));
+  }
+
   /** Tells whether the slots hold partitions. */
   public final boolean isOrdered() {
     return content == SlotContent.PARTITIONS;

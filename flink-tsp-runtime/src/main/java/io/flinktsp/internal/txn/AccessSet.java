@@ -2,6 +2,7 @@ package io.flinktsp.internal.txn;
 
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Settings;
+import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
@@ -11,6 +12,7 @@ import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.store.AccessError;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.RowFinder;
 import io.flinktsp.internal.store.TableStore;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +48,13 @@ final class AccessSet {
   private @Nullable KeyIndex index;
   private long timestamp;
 
+  /** The table in which the transaction has declared its function's partition, or NONE. */
+  private int partitionTable = NONE;
+
   // Where the transaction is, if it declares nothing.
   private Bundle source = new Bundle(0, 0, 0);
   private int sourceIndex;
+  private @Nullable RowFinder finder;
 
   private long unforeseen;
 
@@ -77,8 +83,9 @@ final class AccessSet {
     firstSlot = wave.firstAccess(position);
     size = bundle.endKey(transaction) - firstKey;
     timestamp = bundle.timestamp(transaction);
-    if (growing && source != bundle) {
+    if (growing && (source != bundle || finder != wave.finder())) {
       source = bundle;
+      finder = wave.finder();
     }
     sourceIndex = transaction;
     mayGrow = growing;
@@ -96,8 +103,31 @@ final class AccessSet {
     return timestamp;
   }
 
+  /** Call before the transactions of each place. */
+  void setPartitionTable(int table) {
+    partitionTable = table;
+  }
+
+  /** Returns the partition of the running function, or null if that is not partitioned. */
+  @Nullable Object partition() {
+    return partitionTable == NONE ? null : catalog.get(partitionTable).keyOf(partitionKey());
+  }
+
+  RowKey partitionKey() {
+    int member = partitionTable == NONE ? NONE : size - 1;
+    while (member != NONE && tableIndex(member) != partitionTable) {
+      member--;
+    }
+    return member == NONE ? KeyComponents.SINGLE_PARTITION : key(member);
+  }
+
   boolean mayGrow() {
     return mayGrow;
+  }
+
+  /** Returns null if all rows are on this shard. Only for a set that may grow. */
+  @Nullable RowFinder finder() {
+    return finder;
   }
 
   /** Returns a table's index, or fails the transaction if the operator does not have it. */
@@ -249,7 +279,12 @@ final class AccessSet {
     }
     makeRoom();
     try {
-      slots[size] = stores[table].slot(code, body, hint);
+      slots[size] =
+          finder == null
+              ? stores[table].slot(code, body, hint)
+              : finder.slotOf(table, new RowKey(code, body));
+    } catch (AccessError missing) {
+      throw decision.interrupt(missing);
     } catch (Exception e) {
       throw decision.interrupt(new AccessError(e));
     }

@@ -12,6 +12,7 @@ import io.flinktsp.api.Version;
 import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.RowChange;
+import io.flinktsp.internal.store.Sums;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +104,7 @@ final class ActiveTransaction implements Transaction, RowView {
   @Override
   public <K, V> Optional<V> find(Table<K, V> table, K key) {
     checkOpen();
+    checkTotalIsKnown(table, key);
     return Optional.ofNullable(
         (V)
             (table.isOrdered()
@@ -123,6 +125,16 @@ final class ActiveTransaction implements Transaction, RowView {
   public <K> void delete(Table<K, ?> table, K key) {
     checkOpen();
     write(table, key, null);
+  }
+
+  @Override
+  public <K, V> void add(Table<K, V> counters, K key, V amount) {
+    checkOpen();
+    if (!counters.isCounter()) {
+      throw set.decision.misuse(
+          "table '" + counters.name() + "'", "was added to, but lacks asCounter()");
+    }
+    rows.add(rows.locate(counters, key), checkAmount(counters, key, amount));
   }
 
   @Override
@@ -287,15 +299,39 @@ final class ActiveTransaction implements Transaction, RowView {
 
   private Object getByNumber(long key, Table<?, ?> table) {
     checkOpen();
-    return table.isOrdered() ? getInPartition(table, key) : rows.get(rows.locateNumber(key, table));
+    return table.isOrdered() || table.isCounter()
+        ? getOther(table, key)
+        : rows.get(rows.locateNumber(key, table));
   }
 
   private Object getByObject(Table<?, ?> table, Object key) {
     checkOpen();
-    return table.isOrdered() ? getInPartition(table, key) : rows.get(rows.locate(table, key));
+    return table.isOrdered() || table.isCounter()
+        ? getOther(table, key)
+        : rows.get(rows.locate(table, key));
   }
 
-  private Object getInPartition(Table<?, ?> table, Object key) {
+  private void checkTotalIsKnown(Table<?, ?> table, @Nullable Object key) {
+    if (table.isCounter() && !set.mayWrite(rows.locate(table, key))) {
+      throw set.decision.misuse(
+          set.catalog.get(set.indexOf(table)).describeKey(key),
+          "was read or written, but pre-process declared it for adding");
+    }
+  }
+
+  private Object checkAmount(Table<?, ?> counters, Object key, @Nullable Object amount) {
+    String fault = amount == null ? "was given null" : Sums.faultOf(amount);
+    if (fault != null) {
+      throw set.decision.misuse(set.catalog.get(set.indexOf(counters)).describeKey(key), fault);
+    }
+    return requireNonNull(amount);
+  }
+
+  private Object getOther(Table<?, ?> table, Object key) {
+    if (table.isCounter()) {
+      checkTotalIsKnown(table, key);
+      return rows.get(rows.locate(table, key));
+    }
     int index = set.indexOf(table);
     BoundTable bound = set.catalog.get(index);
     Object value = partitions().find(index, key);
@@ -363,6 +399,10 @@ final class ActiveTransaction implements Transaction, RowView {
   }
 
   private void store(Table<?, ?> table, Object key, @Nullable Object value) {
+    checkTotalIsKnown(table, key);
+    if (table.isCounter() && value != null) {
+      checkAmount(table, key, value);
+    }
     int member =
         table.isOrdered()
             ? partitions().write(set.indexOf(table), key, value)

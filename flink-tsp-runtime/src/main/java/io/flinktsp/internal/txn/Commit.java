@@ -38,7 +38,9 @@ final class Commit {
         changes = changes == null ? new ArrayList<>() : changes;
         addChange(set, member, changes);
       }
-      if (writes.isNumber(member) && store.isPacked()) {
+      if (!set.mayWrite(member)) {
+        store.add(slot, requireNonNull(writes.value(member)));
+      } else if (writes.isNumber(member) && store.isPacked()) {
         store.writeNumber(slot, writes.number(member));
       } else {
         store.write(slot, table.toStore(writes.value(member), set.timestamp()));

@@ -46,6 +46,7 @@ final class Interpreter {
   /** Runs a place, whose operations may have been listed already, and sets its output. */
   void run(Wave wave, int position, Call first, @Nullable OperationList listed) throws Exception {
     boolean declaresNothing = first.routine.declaresNothing;
+    set.setPartitionTable(first.routine.partitionTable);
     set.open(wave, position, declaresNothing);
     if (first.routine.expiringTable != Flows.NONE && !expiresNow(first)) {
       wave.setOutput(position, Outcome.Status.COMMITTED, new Effects());

@@ -167,7 +167,7 @@ final class RangeRead<K, V> implements Range<K, V> {
             partitions.count(table);
           }
           Object key = table.decode(cursor.key());
-          return element.apply(key instanceof DerivedKey entry ? entry.row() : key, value);
+          return element.apply(source.indexed != null ? ((DerivedKey) key).row() : key, value);
         },
         limit);
   }
@@ -178,6 +178,10 @@ final class RangeRead<K, V> implements Range<K, V> {
     if (partition == null) {
       if (!set.mayGrow()) {
         throw notInOnePartition();
+      }
+      if (source.bound().table().isCounter()) {
+        throw set.decision.misuse(
+            subject(), "was scanned, but has counters. Use a consistent read.");
       }
       return new TableScan(set, partitions, source.table, keys, descending, limit).run();
     }

@@ -31,6 +31,9 @@ final class Routine {
   /** The table whose expired rows are this one's events, or {@link Flows#NONE}. */
   final int expiringTable;
 
+  /** See {@link Flows#partitionTableOf}. */
+  final int partitionTable;
+
   private final boolean hidden;
   private final Map<String, Edge> edges = new HashMap<>();
   private final Map<String, WindowAccess> windows = new HashMap<>();
@@ -45,6 +48,7 @@ final class Routine {
     this.function = function;
     expiringTable = flows.expiringTableOf(steps.input);
     this.steps = steps;
+    partitionTable = flows.partitionTableOf(steps.input);
     rank = flows.rankOf(steps.input);
     hidden = flows.isHidden(steps.input);
     declaresNothing = flows.declaresNothing(steps.input);

@@ -3,6 +3,7 @@ package io.flinktsp.internal.txn;
 import io.flinktsp.api.Table;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.Sums;
 import io.flinktsp.internal.store.TableStore;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,12 @@ final class RowAccess {
 
   void putNumber(int row, long value) {
     writes.setNumber(writable(row), value);
+  }
+
+  /** Where a counter is declared only for adding, what is written is the sum of the amounts. */
+  void add(int row, Object amount) {
+    boolean hasStart = set.mayWrite(row) || writes.isWritten(row);
+    writes.set(row, Sums.of(hasStart ? current(row) : null, amount));
   }
 
   /** Sets a row to a copy of the value, or with null deletes it. Returns its member. */

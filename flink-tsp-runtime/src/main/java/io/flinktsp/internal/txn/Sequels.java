@@ -1,5 +1,6 @@
 package io.flinktsp.internal.txn;
 
+import io.flinktsp.api.Partitioning;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.store.BoundTable;
@@ -47,6 +48,7 @@ final class Sequels {
     }
     Steps target = edge.target().steps;
     Object copy = copyOf(event, edge, followUp);
+    checkPartition(edge.target(), copy);
     int bytes;
     try {
       bytes = target.eventSizes.of(copy);
@@ -59,13 +61,18 @@ final class Sequels {
     }
     timers.add(
         new TimerChange.Schedule(
-            target.input, name, copy, bytes, Timestamps.plus(set.timestamp(), delay)));
+            target.input,
+            set.partition(),
+            name,
+            copy,
+            bytes,
+            Timestamps.plus(set.timestamp(), delay)));
   }
 
   void cancel(Routine sender, TransactionFunction<?, ?> followUp, String name) {
     timers.add(
         new TimerChange.Cancel(
-            scheduling(sender, followUp, "cancelled").target().steps.input, name));
+            scheduling(sender, followUp, "cancelled").target().steps.input, set.partition(), name));
   }
 
   /** Returns the name of a timer, or fails the transaction if no timer can have it. */
@@ -78,6 +85,29 @@ final class Sequels {
               + " characters");
     }
     return name;
+  }
+
+  private void checkPartition(Routine target, Object event) {
+    Partitioning<?, ?> partitioning = target.function.links().partitioning();
+    if (partitioning == null) {
+      return;
+    }
+    Object partition;
+    try {
+      partition = partitioning.of(event);
+    } catch (Exception e) {
+      throw set.decision.fail(
+          new IllegalArgumentException(
+              "The function '%s' was scheduled with an event that has no partition: %s"
+                  .formatted(target.function, e),
+              e));
+    }
+    if (!set.catalog.get(target.partitionTable).rowKeyOf(partition).equals(set.partitionKey())) {
+      throw misuse(
+          target.function,
+          "was scheduled in the partition %s by a transaction in %s"
+              .formatted(partition, set.partition()));
+    }
   }
 
   private Routine.Edge scheduling(Routine sender, TransactionFunction<?, ?> followUp, String deed) {

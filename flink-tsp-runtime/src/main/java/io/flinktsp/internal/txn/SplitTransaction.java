@@ -127,6 +127,7 @@ public final class SplitTransaction {
     for (OperationNode<?> node = list.first(); node != null; node = node.next) {
       if (node.table != null
           && (node.table.isOrdered()
+              || node.table.isCounter()
               || !node.table.triggers().isEmpty()
               || (node.kind.writes && set.catalog.derivedFrom(set.indexOf(node.table)) != null))) {
         return false;

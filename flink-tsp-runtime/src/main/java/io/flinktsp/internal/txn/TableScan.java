@@ -7,6 +7,7 @@ import io.flinktsp.internal.store.BTree;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.OrderedRows;
 import io.flinktsp.internal.store.RowCursor;
+import io.flinktsp.internal.store.RowFinder;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers a range that lies in no one partition, by a look at every row of a plain table or every
- * partition of an ordered one. Only a transaction that runs alone, on the only shard, can do that.
+ * partition of an ordered one. Only a transaction that runs alone can do that.
  */
 final class TableScan {
   private final AccessSet set;
@@ -61,6 +62,10 @@ final class TableScan {
     } catch (Exception e) {
       throw set.decision.interrupt(new AccessError(e));
     }
+    RowFinder finder = set.finder();
+    if (finder != null) {
+      takeFromOtherShards(finder);
+    }
     OrderedRows rows = BTree.onHeap();
     for (Map.Entry<byte[], Object> row : found.entrySet()) {
       set.allowance.takeRow(bound);
@@ -69,7 +74,21 @@ final class TableScan {
     return rows;
   }
 
-  private boolean visit(RowKey key, Object held) {
+  private void takeFromOtherShards(RowFinder finder) {
+    Map<RowKey, @Nullable Object> fetched = finder.fetched(table);
+    fetched.forEach(this::visit);
+    for (OrderedRows shard : finder.elsewhere(table)) {
+      RowCursor rows = shard.cursor(range, descending);
+      Object value = partitions.nextValue(rows, bound);
+      while (value != null
+          && (fetched.containsKey(bound.slotKeyOf(bound.rowKeyOfBytes(rows.key())))
+              || offer(rows.key(), value))) {
+        value = partitions.nextValue(rows, bound);
+      }
+    }
+  }
+
+  private boolean visit(RowKey key, @Nullable Object held) {
     int member = set.find(table, key.code(), key.body());
     if (member == AccessSet.NONE || !set.writes.isWritten(member)) {
       take(key, held);

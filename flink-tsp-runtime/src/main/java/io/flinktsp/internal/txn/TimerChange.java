@@ -9,11 +9,17 @@ public sealed interface TimerChange {
    * Adds a follow-up. If it has a name, it replaces any other with that. Takes the size of its
    * event.
    */
-  record Schedule(int function, @Nullable String name, Object event, int bytes, long timestamp)
+  record Schedule(
+      int function,
+      @Nullable Object partition,
+      @Nullable String name,
+      Object event,
+      int bytes,
+      long timestamp)
       implements TimerChange {}
 
   /** Removes the timer with a name. */
-  record Cancel(int function, String name) implements TimerChange {}
+  record Cancel(int function, @Nullable Object partition, String name) implements TimerChange {}
 
   /** Moves a row's entry among the deadlines. Either is null where the row is missing. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.

@@ -6,9 +6,9 @@ import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Timestamps;
 import io.flinktsp.internal.definition.WindowRow;
-import io.flinktsp.internal.key.KeyComponents;
 import io.flinktsp.internal.key.KeyRange;
 import io.flinktsp.internal.store.BoundTable;
+import io.flinktsp.internal.store.HiddenTables;
 import io.flinktsp.internal.store.RowCursor;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,8 +16,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sliding window on two hidden, unpartitioned tables: the tuples that are staged and those that
- * show. Each is a {@link WindowRow} under a number that rises by one. Immutable.
+ * A sliding window on two hidden tables, which are partitioned as its owner is: the tuples that are
+ * staged and those that show. Each is a {@link WindowRow} under a number that rises by one.
+ * Immutable.
  */
 final class WindowAccess {
   private final SlidingWindow<Object> window;
@@ -37,7 +38,11 @@ final class WindowAccess {
     Row latest = waiting.last();
     latest = latest != null ? latest : showing.last();
     long number = latest == null ? 0 : latest.number + 1;
-    tx.partitions().write(staged, number, new WindowRow(tx.timestamp(), tuple));
+    tx.partitions()
+        .write(
+            staged,
+            HiddenTables.keyIn(tx.set().partition(), number),
+            new WindowRow(tx.timestamp(), tuple));
     slideIfDue(waiting, showing, tx);
   }
 
@@ -81,7 +86,7 @@ final class WindowAccess {
     Tuples(ActiveTransaction tx, int index) {
       partitions = tx.partitions();
       table = tx.set().catalog.get(index);
-      member = partitions.open(index, KeyComponents.SINGLE_PARTITION);
+      member = partitions.open(index, tx.set().partitionKey());
     }
 
     @Nullable Row last() {
@@ -134,7 +139,11 @@ final class WindowAccess {
       Object value = partitions.nextValue(rows, table);
       return value == null
           ? null
-          : new Row((Long) table.decode(rows.key()), rows.key(), (WindowRow) value, rows.bytes());
+          : new Row(
+              (Long) HiddenTables.withoutPartition(table.decode(rows.key())),
+              rows.key(),
+              (WindowRow) value,
+              rows.bytes());
     }
   }
 }

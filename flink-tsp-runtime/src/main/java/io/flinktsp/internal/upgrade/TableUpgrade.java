@@ -7,6 +7,7 @@ import io.flinktsp.internal.format.BlockSerializer;
 import io.flinktsp.internal.format.RowKeySerializer;
 import io.flinktsp.internal.format.StoredBytes;
 import io.flinktsp.internal.format.TableFormat;
+import io.flinktsp.internal.key.Dealing;
 import io.flinktsp.internal.key.KeyBytes;
 import io.flinktsp.internal.key.KeyCodec;
 import io.flinktsp.internal.key.KeyFormat;
@@ -58,6 +59,7 @@ public final class TableUpgrade {
     keys = findKeys();
     rewritesKeys = needsBytes() && !stored.keys().isWrittenLike(KeyCodec.of(table.table()));
     checkExpiry();
+    checkCounters();
     values = findValues();
   }
 
@@ -65,7 +67,7 @@ public final class TableUpgrade {
   public static boolean isUnchanged(
       TableFormat stored, Table<?, ?> table, SerializerConfig config) {
     return stored.keys().isWrittenLike(KeyCodec.of(table))
-        && stored.partitionSize() == TableFormat.partitionSizeOf(table)
+        && stored.isPlacedLike(table)
         && stored.expires() == table.expiry().isPresent()
         && ValueUpgrade.ifUnchanged(stored.values(), table.valueType(), config) != null;
   }
@@ -141,6 +143,10 @@ public final class TableUpgrade {
   }
 
   private RowKey presentKeyOf(RowKey key) {
+    if (key.body() == null && (stored.dealt() || keyClass() == Integer.class)) {
+      long number = stored.dealt() ? Dealing.numberOf(key.code()) : key.code();
+      return new RowKey(keyClass() == Integer.class ? Dealing.codeOf((int) number) : number, null);
+    }
     // In a partition, numbers and strings are encoded too.
     if (!(key.body() instanceof KeyBytes bytes) || (needsBytes() && !rewritesKeys)) {
       return key;
@@ -172,7 +178,11 @@ public final class TableUpgrade {
   }
 
   private boolean needsBytes() {
-    return KeyCodec.needsBytes(table.table().keyType().getTypeClass());
+    return KeyCodec.needsBytes(keyClass());
+  }
+
+  private Class<?> keyClass() {
+    return table.table().keyType().getTypeClass();
   }
 
   private KeyFormat.Decoder findKeys() {
@@ -189,7 +199,15 @@ public final class TableUpgrade {
   }
 
   private boolean keepsPartitions() {
-    return stored.partitionSize() == TableFormat.partitionSizeOf(table.table());
+    return stored.isPlacedLike(table.table());
+  }
+
+  private void checkCounters() {
+    if (stored.counters() && !table.table().isCounter()) {
+      throw new IllegalStateException(
+          "Table '%s' was stored as counters. Declare it with asCounter(), or read it so and rewrite the savepoint."
+              .formatted(name()));
+    }
   }
 
   private void checkExpiry() {

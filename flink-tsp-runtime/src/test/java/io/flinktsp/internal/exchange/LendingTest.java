@@ -3,11 +3,14 @@ package io.flinktsp.internal.exchange;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.ByLastDigit;
 import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.OneTable;
 import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.order.Wave;
+import io.flinktsp.internal.store.Catalog;
 import io.flinktsp.internal.store.ResidentTable;
 import io.flinktsp.internal.store.SlotContent;
 import io.flinktsp.internal.store.TableStore;
@@ -27,12 +30,13 @@ class LendingTest {
   private final Map<Integer, LoanBatch> sent = new TreeMap<>();
   private final Lending lending =
       new Lending(
-          0,
-          ByLastDigit.placement(),
+          new Neighbours(
+              0, ByLastDigit.placement(), (shard, message) -> sent.put(shard, (LoanBatch) message)),
+          new Flows(OneTable.DEFINITION),
+          new Catalog(List.of()),
           new TableStore[] {cache},
-          1,
-          Long.MAX_VALUE,
-          (shard, message) -> sent.put(shard, (LoanBatch) message));
+          new Limits(1, Long.MAX_VALUE),
+          List.of());
 
   @Test
   void lendsARowOnceForARunOfStubsAndMovesOnWhenItIsBack() throws Exception {
@@ -57,9 +61,9 @@ class LendingTest {
 
   @Test
   void aTransactionThatWaitsForARowHoldsUpOnlyThoseThatShareOneWithIt() throws Exception {
-    begin(on("a", 10, 11), on("b", 10), on("c", 20), on("d"));
+    begin(on("a", 10, 11), on("b", 10), on("c", 20));
 
-    assertThat(run(100)).containsExactly("c", "d");
+    assertThat(run(100)).containsExactly("c");
     lend(11, 1);
     assertThat(run(100)).containsExactly("a", "b");
     assertThat(sentTo(1)).containsExactly(new Row(7, 0, "<a"));
@@ -100,7 +104,7 @@ class LendingTest {
   }
 
   @Test
-  void aClearWayRunsTheRestInOrderAndKeepsALoanThatGoesFurther() throws Exception {
+  void loansThatCoverTheRestLetItRunInOrderAndOneThatGoesFurtherIsKept() throws Exception {
     begin(on("a", 11), on("b", 10), on("c", 11, 12), on("d", 12));
     assertThat(run(100)).containsExactly("b");
     lend(11, 3);
@@ -117,7 +121,7 @@ class LendingTest {
   }
 
   @Test
-  void aLoanThatCoversPartOfAChainDoesNotClearTheWay() throws Exception {
+  void aLoanServesOnlyThePartOfAChainThatItCovers() throws Exception {
     begin(on("a", 11), on("b", 11));
     lend(11, 1);
 
@@ -172,15 +176,15 @@ class LendingTest {
     return names;
   }
 
-  private void lend(long key, int uses) {
+  private void lend(long key, int uses) throws Exception {
     receive(key, new Row(7, uses, "<"));
   }
 
-  private void giveBack(Row loan, String value) {
+  private void giveBack(Row loan, String value) throws Exception {
     receive(0, new Row(loan.ticket, 0, value));
   }
 
-  private void receive(long key, Row row) {
+  private void receive(long key, Row row) throws Exception {
     DeclaredKeys keys = new DeclaredKeys(1);
     keys.add(0, key, null, row.uses == 0 && row.value != null);
     int form = row.value == null ? LoanBatch.UNCHANGED : LoanBatch.OBJECT;
@@ -188,6 +192,7 @@ class LendingTest {
         new LoanBatch(
             keys,
             new LoanBatch.Flat(
+                new int[] {RoundRows.WHOLE},
                 new int[] {row.ticket},
                 new int[] {row.uses},
                 new int[] {form},

@@ -63,7 +63,7 @@ class MergerTest {
 
   @Test
   void oneShardsFailureFailsTheAnswerOnceAllHaveEnded() throws Exception {
-    merger.accept(new MergerInput.Share(1, 2, POINT, 0, new byte[0], "broken"));
+    merger.accept(new MergerInput.Share(1, 2, POINT, 0, new byte[0], "broken", List.of()));
     assertThat(emitted).isEmpty();
     merger.accept(share(0, 1));
 
@@ -88,7 +88,7 @@ class MergerTest {
 
   private static MergerInput share(int shard, long sum) {
     return new MergerInput.Share(
-        shard, 2, POINT, 1, Wire.write(LongSerializer.INSTANCE, sum), null);
+        shard, 2, POINT, 1, Wire.write(LongSerializer.INSTANCE, sum), null, List.of());
   }
 
   private Merger newMerger() {

@@ -2,6 +2,7 @@ package io.flinktsp.internal.order;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinktsp.internal.definition.Flows;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -9,7 +10,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SplitterTest {
-  private final Splitter splitter = new Splitter(ByLastDigit.placement());
+  private final Splitter splitter =
+      new Splitter(ByLastDigit.placement(), new Flows(OneTable.DEFINITION));
   private final Bundle bundle = new Bundle(1, 0, 0);
 
   @Test

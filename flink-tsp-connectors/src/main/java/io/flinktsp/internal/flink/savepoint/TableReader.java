@@ -60,20 +60,31 @@ public final class TableReader<K, V, R> {
             .map(header -> Header.fromBytes(header).frontier(), Types.LONG)
             .broadcast();
     return frontiers
-        .connect(rows())
+        .connect(rows(factory, rowType))
         .transform("Unexpired rows", rowType, new UnexpiredOperator<>(table.name()));
   }
 
   public DataStream<R> readAt(long timestamp) throws IOException {
-    return rows().filter(row -> timestamp <= row.f1).map(row -> row.f0, rowType).name("Rows");
+    if (table.isCounter()) {
+      TypeInformation<Tuple2<K, V>> partType = Types.TUPLE(table.keyType(), table.valueType());
+      return rows((key, value, deadline) -> Tuple2.of(key, value), partType)
+          .map(part -> part.f0, partType)
+          .transform("Totals", rowType, new TotalsOperator<>(table, factory))
+          .setParallelism(1);
+    }
+    return rows(factory, rowType)
+        .filter(row -> timestamp <= row.f1)
+        .map(row -> row.f0, rowType)
+        .name("Rows");
   }
 
   /** Returns each row with its deadline, which is the end of time if it has none. */
-  private DataStream<Tuple2<R, Long>> rows() throws IOException {
+  private <T> DataStream<Tuple2<T, Long>> rows(
+      RowFactory<K, V, T> factory, TypeInformation<T> rowType) throws IOException {
     var reader =
         new RowReader<>(
             table, TableCodec.settingsOf(env), env.getConfig().getSerializerConfig(), factory);
-    TypeInformation<Tuple2<R, Long>> type = Types.TUPLE(rowType, Types.LONG);
+    TypeInformation<Tuple2<T, Long>> type = Types.TUPLE(rowType, Types.LONG);
     return scan(reader, Types.EITHER(type, HEADER), "Read table " + table.name())
         .flatMap(
             (found, out) -> {

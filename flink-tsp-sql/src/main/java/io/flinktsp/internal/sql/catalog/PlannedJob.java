@@ -211,11 +211,11 @@ final class PlannedJob {
           deciding.declares(),
           transaction.accesses());
       if (deciding.declares() == Access.Declares.NOTHING && shards > 1) {
-        throw deciding
-            .position()
-            .error(
-                "Nothing can be declared, since %s. That needs a catalog with one shard.",
-                deciding.why());
+        LOG.warn(
+            "Transaction '{}' is slow on several shards. Nothing can be declared at {}, since {}.",
+            name,
+            deciding.position(),
+            deciding.why());
       }
     }
   }

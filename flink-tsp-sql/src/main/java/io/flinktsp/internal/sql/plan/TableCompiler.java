@@ -69,6 +69,7 @@ final class TableCompiler {
               ? table.unpartitioned()
               : table.partitionedBy(partition.get().toArray(String[]::new));
     }
+    table = options.isOn(TableOptions.REFERENCE) ? table.asReference() : table;
     table = options.duration(TableOptions.EXPIRY).map(table::withExpiry).orElse(table);
     table = options.duration(TableOptions.HISTORY).map(table::withHistory).orElse(table);
     for (var check : options.parseAll(TableOptions.CHECK, ExpressionParser::parse).entrySet()) {

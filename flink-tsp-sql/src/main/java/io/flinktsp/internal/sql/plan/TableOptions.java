@@ -27,6 +27,7 @@ public final class TableOptions {
   static final String RETENTION = "idempotent.retention";
   static final String PARTITION = "partition-by";
   static final String UNPARTITIONED = "unpartitioned";
+  static final String REFERENCE = "reference";
   static final String EXPIRY = "expiry";
   static final String HISTORY = "history";
 
@@ -46,6 +47,7 @@ public final class TableOptions {
           UNIQUE,
           PARTITION,
           UNPARTITIONED,
+          REFERENCE,
           EXPIRY,
           HISTORY,
           SNAPSHOT_PERIOD);

@@ -1,4 +1,4 @@
-package io.flinktsp.internal.shard;
+package io.flinktsp.internal.merge;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,28 +7,31 @@ import io.flinktsp.internal.definition.Activity;
 import io.flinktsp.internal.definition.FailedByOptionException;
 import io.flinktsp.internal.definition.Places;
 import io.flinktsp.internal.key.RowKey;
-import io.flinktsp.internal.merge.Fold;
-import io.flinktsp.internal.merge.MergerInput;
 import io.flinktsp.internal.order.ReadPoint;
 import io.flinktsp.internal.store.BoundTable;
 import io.flinktsp.internal.store.Catalog;
+import io.flinktsp.internal.store.RowChange;
 import io.flinktsp.internal.store.TableStore;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** One shard's share of one read. What the user's code throws fails the answer, not the job. */
-final class Scan {
+/**
+ * One shard's share of one read, or the merger's, which is the counters. What the user's code
+ * throws fails the answer, not the job.
+ */
+public final class Scan {
   private static final int BATCH_BYTES = 32 * 1024;
 
   private final ConsistentRead<Object> read;
   private final ReadPoint point;
   private final TypeSerializer<Object> results;
   private final Fold fold;
-  private final Consumer<MergerInput> merger;
+  private final Consumer<MergerInput.Scanned> merger;
   private final DataOutputSerializer batch = new DataOutputSerializer(256);
   private final Places places;
   private final Activity activity;
@@ -42,11 +45,11 @@ final class Scan {
   private long rows;
   private @Nullable String failure;
 
-  Scan(
+  public Scan(
       ConsistentRead<Object> read,
       ReadPoint point,
       TypeSerializer<Object> results,
-      Consumer<MergerInput> merger,
+      Consumer<MergerInput.Scanned> merger,
       Places places,
       Activity activity) {
     this.places = places;
@@ -64,14 +67,25 @@ final class Scan {
             .orElse(null);
   }
 
-  /** Reads all tables, whose rows are those as of the read, and sends everything to the merger. */
-  void run(Catalog catalog, TableStore[] tables, int shard, int shards) throws Exception {
+  /** Shows a visitor the rows or partitions of a table that are in a share. */
+  public interface Source {
+    void scan(int table, TableStore.Visitor visitor) throws Exception;
+  }
+
+  /**
+   * Reads all tables, whose rows are those as of the read, and returns the end of the share.
+   *
+   * @param parts what the shard has of the read's counters
+   */
+  public MergerInput.Share run(
+      Catalog catalog, Source tables, int shard, int shards, List<RowChange> parts)
+      throws Exception {
     for (ConsistentRead.Part<?, ?, Object> part : read.parts()) {
       int table = Catalog.indexIn(catalog.tables(), part.table());
       if (failure == null) {
         BoundTable bound = catalog.get(table);
         TableStore.Visitor rowVisitor = (key, stored) -> visit(part, bound, key, stored);
-        tables[table].scan((key, stored) -> bound.visit(key, stored, rowVisitor));
+        tables.scan(table, (key, stored) -> bound.visit(key, stored, rowVisitor));
       }
     }
     byte[] folded = {};
@@ -83,7 +97,7 @@ final class Scan {
         failure = Fold.failureOf(e);
       }
     }
-    merger.accept(new MergerInput.Share(shard, shards, point, rows, folded, failure));
+    return new MergerInput.Share(shard, shards, point, rows, folded, failure, parts);
   }
 
   private boolean visit(
