@@ -221,7 +221,7 @@ public final class TestDriver implements AutoCloseable {
           runsTwice
               ? draft.withWatched(
                   draft.tables().stream()
-                      .filter(table -> !draft.watched().contains(table))
+                      .filter(table -> !draft.watched().contains(table) && !table.isCounter())
                       .toList())
               : draft;
       return new TestDriver(whole.check(job, whole.reads()), config, runsTwice);

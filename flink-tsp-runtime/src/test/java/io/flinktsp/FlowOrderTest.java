@@ -1,5 +1,7 @@
 package io.flinktsp;
 
+import io.flinktsp.oracle.SharedTables;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TransactionFunction;
@@ -72,6 +74,14 @@ class FlowOrderTest {
     Flow flow =
         Flow.draw(random, false).withKinds(kinds).withTimers(TimerFlow.draw(random, tables));
     check(seed, flow, tables, random);
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void soDoPartitionsWithTimersOfTheirOwn(long seed) {
+    SplittableRandom random = new SplittableRandom(seed << 8);
+    List<Integer> tables = List.of(seed % 2 == 0 ? MoreTables.ENTRIES : IndexedTables.INVOICES, SharedTables.RATES, SharedTables.TOTALS);
+    check(seed, Flow.draw(random, false).withTimers(TimerFlow.draw(random, tables)).withPartitions(), tables, random);
   }
 
   private static void check(long seed, Flow flow, List<Integer> tables, SplittableRandom random) {

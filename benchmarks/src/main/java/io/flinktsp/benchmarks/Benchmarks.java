@@ -1,5 +1,8 @@
 package io.flinktsp.benchmarks;
 
+import io.flinktsp.benchmarks.scale.ScaleCase;
+import io.flinktsp.benchmarks.scale.ScaleCommand;
+
 import io.flinktsp.benchmarks.answers.AnswersCommand;
 import io.flinktsp.benchmarks.answers.Responder;
 import io.flinktsp.benchmarks.backfill.BackfillCommand;
@@ -31,7 +34,7 @@ import picocli.CommandLine.TypeConversionException;
       LedgerCommand.OnTpcc.class,
       LatencyCommand.class,
       AnswersCommand.class,
-      EngineCommand.class,
+      ScaleCommand.class, EngineCommand.class,
       SchedulesCommand.class,
       BackfillCommand.class,
       GrowthCommand.class,
@@ -53,7 +56,7 @@ public final class Benchmarks extends MainCommand {
     return new Benchmarks()
         .parser()
         .registerConverter(Responder.class, name -> named(name, Responder.values()))
-        .registerConverter(Axis.class, name -> named(name, Axis.values()))
+        .registerConverter(ScaleCase.class, name -> named(name, ScaleCase.values())).registerConverter(Axis.class, name -> named(name, Axis.values()))
         .registerConverter(Case.class, name -> named(name, Case.values()))
         .registerConverter(Contender.class, name -> named(name, Contender.values()));
   }

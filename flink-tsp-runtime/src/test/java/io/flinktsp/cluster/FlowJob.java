@@ -1,5 +1,7 @@
 package io.flinktsp.cluster;
 
+import io.flinktsp.api.Table;
+
 import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Outcome;
@@ -20,13 +22,17 @@ public final class FlowJob {
   private FlowJob() {}
 
   /** The log's scope is null for none. */
-  @SuppressWarnings("unchecked") // union takes generic varargs.
   public static TransactionalOperator addTo(
       StreamExecutionEnvironment env, Stage stage, Flow flow, LogScope log) {
+    return addTo(env, stage, flow, FlowInterpreter.tables(), log);
+  }
+
+  @SuppressWarnings("unchecked") // union takes generic varargs.
+  public static TransactionalOperator addTo(StreamExecutionEnvironment env, Stage stage, Flow flow, Table<?, ?>[] tables, LogScope log) {
     FlowInterpreter functions =
         new FlowInterpreter(
             flow, INPUTS, (phase, program) -> stage.pass(Stage.Place.valueOf(phase.name())));
-    var builder = TransactionalOperator.builder(NAME).tables(FlowInterpreter.tables());
+    var builder = TransactionalOperator.builder(NAME).tables(tables);
     for (int input = 0; input < INPUTS; input++) {
       builder =
           builder.input(

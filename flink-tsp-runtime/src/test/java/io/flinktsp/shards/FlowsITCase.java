@@ -1,5 +1,10 @@
 package io.flinktsp.shards;
 
+import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.SharedTables;
+import io.flinktsp.oracle.MoreTables;
+
+import io.flinktsp.oracle.Input;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.TransactionalOperator;
@@ -61,6 +66,33 @@ class FlowsITCase {
   }
 
   /** Shard 1 has stored transactions that, from the upgrade on, only shard 0 may run. */
+  /** The second input declares nothing, and the first has partitions. */
+  @ParameterizedTest(name = "{0} shards on {1} to {2} on {3}")
+  @CsvSource({"3, ROCKSDB, 2, HEAP", "2, HEAP, 3, ROCKSDB"})
+  void soDoReferenceTablesCountersAndTheTimersOfPartitions(int before, Backend first, int after, Backend second) throws Exception {
+    List<Integer> indexes = List.of(MoreTables.ENTRIES, 5, SharedTables.RATES, SharedTables.FEES, SharedTables.TOTALS);
+    Flow flow =
+        new Flow(1, false, 5, 2, before == 3 ? 0 : 2, Integer.MAX_VALUE, 4)
+            .withKinds(new Flow.Kinds(Input.PROCEDURE, Input.PROCEDURE.undeclared(), Input.PROCEDURE, Input.PROCEDURE))
+            .withPartitions();
+    List<Cue> script = flow.adapt(new Generator(before).inputs(flow.inputs(2)).tables(indexes).programs(600).abortPercent(4).watermarkSpacing(20).script());
+    try (Stage stage = new Stage()) {
+      StreamExecutionEnvironment env = CLUSTER.environment(Setup.on(first).parallelism(2).restarts(1).set(TspOptions.SHARDS, before));
+      FlowJob.addTo(env, stage, flow, ModelTable.tables(indexes), null);
+      try (Job job = CLUSTER.submit(env)) {
+        env = CLUSTER.environment(Setup.on(second).set(TspOptions.SHARDS, after).from(FlowJob.playAndStop(job, stage, script.subList(0, 400))));
+      }
+      stage.play(script.subList(400, script.size()));
+      stage.end();
+      FlowJob.addTo(env, stage, flow, ModelTable.tables(indexes), null);
+      try (Job job = CLUSTER.submit(env)) {
+        job.awaitSuccess();
+      }
+
+      Verdict.assertSame(stage.values(FlowJob.NAME), SerialExecutor.verdictsOf(script, flow));
+    }
+  }
+
   @Test
   void aFunctionMayBeginToScheduleAtARestore() throws Exception {
     Table<Long, Long> counts = Table.of("counts", Long.class, Long.class).withDefault(0L);

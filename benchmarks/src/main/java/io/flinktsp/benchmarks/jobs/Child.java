@@ -10,14 +10,14 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** A process that ends when it is closed, or when this JVM is told to stop. */
-final class Child implements AutoCloseable {
+public final class Child implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(20);
   private static final int MAX_POLLS = 1_500;
 
   private final Process process;
   private final Thread hook = new Thread(this::kill);
 
-  Child(ProcessBuilder builder) throws IOException {
+  public Child(ProcessBuilder builder) throws IOException {
     process = builder.start();
     Runtime.getRuntime().addShutdownHook(hook);
   }
@@ -44,7 +44,7 @@ final class Child implements AutoCloseable {
   }
 
   /** Asks the process to end, and closes this once it has or the time is up. */
-  void terminate(Duration limit) {
+  public void terminate(Duration limit) {
     process.destroy();
     process.onExit().completeOnTimeout(process, limit.toMillis(), MILLISECONDS).join();
     close();
@@ -58,5 +58,9 @@ final class Child implements AutoCloseable {
   public void close() {
     kill();
     Runtime.getRuntime().removeShutdownHook(hook);
+  }
+
+public long pid() {
+    return process.pid();
   }
 }

@@ -42,13 +42,8 @@ public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
   public <T> T run(Class<?> main, List<String> arguments, Duration limit, Class<T> answer)
       throws IOException, InterruptedException {
     Path output = folder.resolve("measurement");
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-Djava.io.tmpdir=" + folder));
-    command.addAll(FLAGS);
-    command.addAll(extraFlags);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-    command.add(output.toString());
+    List<String> command = command(main);
+ command.add(output.toString());
     command.addAll(arguments);
 
     ProcessBuilder builder =
@@ -69,5 +64,16 @@ public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
     } catch (ClassNotFoundException e) {
       throw new IOException("the benchmarks were rebuilt while they ran", e);
     }
+  }
+
+/** Returns the command that starts such a JVM, to which arguments can be added. */
+  public List<String> command(Class<?> main) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-Djava.io.tmpdir=" + folder));
+    command.addAll(FLAGS);
+    command.addAll(extraFlags);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    return command;
   }
 }

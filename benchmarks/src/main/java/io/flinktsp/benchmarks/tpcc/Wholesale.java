@@ -60,40 +60,21 @@ public final class Wholesale implements Serializable {
   }
 
   /** Returns the outcomes of each function. */
-  public List<DataStream<Outcome<Call, Long>>> runOn(DataStream<Call> calls) {
-    var load = Load.function(population);
-    TransactionalOperator.Builder builder =
-        TransactionalOperator.builder("tpcc")
-            .tables(Tables.all().toArray(Table<?, ?>[]::new))
-            .input(
-                calls
-                    .filter(call -> call.request() == null)
-                    .map(call -> parts.get((int) call.index()), load.eventType()),
-                load);
-    for (TransactionFunction<? extends Request, ?> function : TpccJob.FUNCTIONS) {
-      builder = withInput(builder, calls, function);
-    }
-    TransactionalOperator operator = builder.build();
-    return Stream.concat(Stream.of(load), TpccJob.FUNCTIONS.stream())
-        .<DataStream<Outcome<Call, Long>>>map(
-            function ->
-                operator
-                    .outcomes(function)
-                    .map(Wholesale::numbered, Outcome.type(CALLS, Types.LONG)))
-        .toList();
+@SuppressWarnings("unchecked") // The functions' own types are in their list.
+  public DataStream<Outcome<Call, Long>> runOn(DataStream<Call> calls) {
+    TransactionFunction<Object, Outcome<?, ?>>[] functions =
+        (TransactionFunction<Object, Outcome<?, ?>>[])
+            Stream.concat(Stream.of(Load.function(population)), TpccJob.FUNCTIONS.stream()).toArray(TransactionFunction<?, ?>[]::new);
+    DataStream<Object> steps =
+        calls.map(call -> call.request() == null ? parts.get((int) call.index()) : call.request(), Types.GENERIC(Object.class));
+    return TransactionalOperator.builder("tpcc")
+        .tables(Tables.all().toArray(Table<?, ?>[]::new))
+        .inputs(steps, functions)
+        .build()
+        .<Outcome<?, ?>>allOutcomes(functions)
+        .map(Wholesale::numbered, Outcome.type(CALLS, Types.LONG));
   }
 
-  private static <R extends Request> TransactionalOperator.Builder withInput(
-      TransactionalOperator.Builder builder,
-      DataStream<Call> calls,
-      TransactionFunction<R, ?> function) {
-    Class<R> kind = function.eventType().getTypeClass();
-    return builder.input(
-        calls
-            .filter(call -> kind.isInstance(call.request()))
-            .map(call -> kind.cast(call.request()), function.eventType()),
-        function);
-  }
 
   private static Outcome<Call, Long> numbered(Outcome<?, ?> outcome) {
     long index = outcome.timestamp();
@@ -105,5 +86,10 @@ public final class Wholesale implements Serializable {
       case REJECTED -> Outcome.rejected(call, index, requireNonNull(outcome.reason()));
       default -> throw new IllegalStateException("A transaction went wrong: " + outcome);
     };
+  }
+
+/** Returns a step whose request, if it has one, comes from the given warehouse. */
+  public Call call(long index, int warehouse) {
+    return new Call(index, index < parts.size() ? null : terminals.request(index, warehouse));
   }
 }

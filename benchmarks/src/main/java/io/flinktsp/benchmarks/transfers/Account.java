@@ -1,5 +1,7 @@
 package io.flinktsp.benchmarks.transfers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.flinktsp.examples.workloads.Results;
 import java.math.BigDecimal;
 
@@ -9,7 +11,20 @@ public record Account(BigDecimal balance, long count, String counterparty) {
   public static final Account OPENED = new Account(new BigDecimal("1000.00"), 0, "");
 
   /** The key of a row. */
-  public record Key(String bank, String number) {}
+  public record Key(String bank, String number) {
+    /** Returns a key whose texts are new, as a decoder's would be. */
+    public static Key of(int bank, int number) {
+      return new Key(withDigits("BANKDE00000", bank), withDigits("DE8937040000000000", number));
+    }
+
+    private static String withDigits(String zeros, int number) {
+      byte[] text = zeros.getBytes(UTF_8);
+      for (int at = text.length - 1, left = number; left > 0; at--, left /= 10) {
+        text[at] += (byte) (left % 10);
+      }
+      return new String(text, UTF_8);
+    }
+  }
 
   /** Returns the account after a transfer, whose amount is negative for the payer. */
   public Account book(BigDecimal amount, Key other) {

@@ -65,7 +65,7 @@ public record Transfers(double skew, boolean hasIds, Cost cost) implements Seria
         hasIds ? "payment-" + first : null,
         keyOf(from),
         keyOf(to == from ? (to + 1) % ACCOUNT_COUNT : to),
-        BigDecimal.valueOf(draws.between(1, MOST_CENTS), 2));
+        amountBy(draws));
   }
 
   /** Returns the function, with or without a pre-process that declares its keys. */
@@ -122,14 +122,18 @@ public record Transfers(double skew, boolean hasIds, Cost cost) implements Seria
 
   private @Nullable Long run(Transfer transfer, Transaction tx) {
     pay();
-    Account payer =
-        tx.get(ACCOUNTS, transfer.from()).book(transfer.amount().negate(), transfer.to());
+    return book(ACCOUNTS, transfer, tx);
+  }
+
+  /** Moves the money, unless the payer is short. */
+  public static @Nullable Long book(Table<Account.Key, Account> accounts, Transfer transfer, Transaction tx) {
+    Account payer = tx.get(accounts, transfer.from()).book(transfer.amount().negate(), transfer.to());
     if (payer.balance().signum() < 0) {
       return tx.abort(Transfer.SHORT);
     }
-    Account payee = tx.get(ACCOUNTS, transfer.to()).book(transfer.amount(), transfer.from());
-    tx.put(ACCOUNTS, transfer.from(), payer);
-    tx.put(ACCOUNTS, transfer.to(), payee);
+    Account payee = tx.get(accounts, transfer.to()).book(transfer.amount(), transfer.from());
+    tx.put(accounts, transfer.from(), payer);
+    tx.put(accounts, transfer.to(), payee);
     return Account.resultOf(payer, payee);
   }
 
@@ -143,4 +147,6 @@ public record Transfers(double skew, boolean hasIds, Cost cost) implements Seria
         .mapToObj(n -> String.format(Locale.ROOT, format, n).getBytes(UTF_8))
         .toArray(byte[][]::new);
   }
+
+public static BigDecimal amountBy(Draws draws) { return BigDecimal.valueOf(draws.between(1, MOST_CENTS), 2); }
 }

@@ -16,11 +16,7 @@ public final class ChildJvm {
 
   /** Writes what a measurement returns to a file, and exits; with 1 if it throws. */
   public static void exitWith(Path output, Callable<?> measurement) {
-    // A JVM that outlived its command would spoil whatever is measured next.
-    var unused =
-        ProcessHandle.current()
-            .parent()
-            .map(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
+    endWithParent();
     try {
       Files.write(output, InstantiationUtil.serializeObject(measurement.call()));
       System.exit(0);
@@ -42,5 +38,10 @@ public final class ChildJvm {
             .setNumTaskManagers(taskManagers)
             .setNumSlotsPerTaskManager(slotsEach)
             .build());
+  }
+
+/** A JVM that outlived its command would spoil whatever is measured next. */
+  public static void endWithParent() {
+    var unused = ProcessHandle.current().parent().map(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
   }
 }

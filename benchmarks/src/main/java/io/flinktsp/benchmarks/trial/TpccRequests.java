@@ -42,7 +42,7 @@ record TpccRequests(Wholesale wholesale) implements Requests<Call> {
   public List<DataStream<Outcome<Call, Long>>> outcomes(
       Contender system, DataStream<Call> calls, int port) {
     return switch (system) {
-      case TSP, TSP_1_WORKER -> wholesale.runOn(calls);
+      case TSP, TSP_1_WORKER -> List.of(wholesale.runOn(calls));
       case NOOP -> List.of();
       case POSTGRES ->
           List.of(Client.outcomes(calls, new PostgresTpcc(wholesale.population(), port)));

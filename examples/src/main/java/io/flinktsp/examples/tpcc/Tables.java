@@ -24,7 +24,7 @@ import java.util.List;
  * table whose keys say everything holds {@code true}.
  */
 public final class Tables {
-  public static final Table<Integer, Item> ITEMS = Table.of("items", Integer.class, Item.class);
+  public static final Table<Integer, Item> ITEMS = Table.of("items", Integer.class, Item.class).asReference();
   public static final Table<Integer, Warehouse> WAREHOUSES =
       Table.of("warehouses", Integer.class, Warehouse.class);
   public static final Table<DistrictKey, District> DISTRICTS =

@@ -1,5 +1,8 @@
 package io.flinktsp.examples.faults;
 
+import java.util.Queue;
+import java.util.ArrayDeque;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flinktsp.api.Outcome;
@@ -43,6 +46,8 @@ public final class AnswersCampaign {
   private record Entry(long time, String topic, int partition, long offset, String id) {}
 
   private record Ran(int place, long result) {}
+
+ private record Row(long hash, long written) {}
 
   private AnswersCampaign() {}
 
@@ -151,18 +156,28 @@ public final class AnswersCampaign {
             .thenComparing(Entry::topic)
             .thenComparing(Entry::partition)
             .thenComparing(Entry::offset));
-    Map<Integer, Long> hashes = new HashMap<>();
+    Map<Integer, Row> rows = new HashMap<>();
+    Queue<Entry> stirred = new ArrayDeque<>();
     Map<String, Ran> ran = new HashMap<>();
     for (Entry entry : log) {
+      while (!stirred.isEmpty() && stirred.element().time + AnswersJob.STIR_MILLIS < entry.time) {
+        Entry earlier = stirred.remove();
+        stir(rows, earlier.id, earlier.time + AnswersJob.STIR_MILLIS);
+      }
       if (!ran.containsKey(entry.id)) {
-        long hash =
-            AnswersJob.next(
-                hashes.getOrDefault(AnswersJob.rowOf(entry.id), 0L), entry.id, entry.time);
-        hashes.put(AnswersJob.rowOf(entry.id), hash);
-        ran.put(entry.id, new Ran(ran.size(), hash));
+        ran.put(entry.id, new Ran(ran.size(), stir(rows, entry.id, entry.time)));
+        stirred.add(entry);
       }
     }
     return ran;
+  }
+
+  private static long stir(Map<Integer, Row> rows, String id, long now) {
+    Row before = rows.get(AnswersJob.rowOf(id));
+    boolean exists = before != null && now <= before.written + AnswersJob.EXPIRY_MILLIS;
+    long hash = AnswersJob.next(exists ? before.hash : 0, id, now);
+    rows.put(AnswersJob.rowOf(id), new Row(hash, now));
+    return hash;
   }
 
   private static List<ConsumerRecord<byte[], byte[]>> recordsOf(Brokers brokers, String topic) {

@@ -1,5 +1,7 @@
 package io.flinktsp.examples.faults;
 
+import io.flinktsp.api.Transaction;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flinktsp.TransactionalOperator;
@@ -27,8 +29,13 @@ public final class AnswersJob {
   static final List<String> INPUTS = List.of("left", "right");
   static final String EARLY = "early";
 
-  private static final Table<Integer, Long> HASHES =
-      Table.of("hashes", Integer.class, Long.class).withDefault(0L);
+  static final long EXPIRY_MILLIS = 400;
+  static final long STIR_MILLIS = 30;
+  private static final Table<Integer, Long> HASHES = Table.of("hashes", Integer.class, Long.class).withDefault(0L).withExpiry(Duration.ofMillis(EXPIRY_MILLIS));
+
+  /** Changes a row some time after a request, with no answer of its own. */
+  private static final TransactionFunction<String, ?> STIR =
+      TransactionFunction.named("stir", String.class).preProcess((id, keys) -> keys.write(HASHES, rowOf(id))).procedure(AnswersJob::stir);
 
   private AnswersJob() {}
 
@@ -65,11 +72,11 @@ public final class AnswersJob {
   static TransactionFunction<String, Outcome<String, Long>> fold(String topic) {
     return TransactionFunction.named(topic, String.class)
         .preProcess((id, keys) -> keys.write(HASHES, rowOf(id)))
-        .idempotent(id -> id, id -> id, Duration.ofDays(1))
+        .idempotent(id -> id, id -> id, Duration.ofDays(1)).schedules(STIR, Duration.ofMillis(STIR_MILLIS))
         .procedure(
             Types.LONG,
             (id, tx) -> {
-              tx.put(HASHES, rowOf(id), next(tx.get(HASHES, rowOf(id)), id, tx.timestamp()));
+              stir(id, tx); tx.schedule(STIR, id, Duration.ofMillis(STIR_MILLIS));
               return tx.get(HASHES, rowOf(id));
             });
   }
@@ -86,4 +93,6 @@ public final class AnswersJob {
     return new TypeInformationSerializationSchema<>(
         Outcome.type(Types.STRING, Types.LONG), new ExecutionConfig());
   }
+
+private static void stir(String id, Transaction tx) { tx.put(HASHES, rowOf(id), next(tx.get(HASHES, rowOf(id)), id, tx.timestamp())); }
 }

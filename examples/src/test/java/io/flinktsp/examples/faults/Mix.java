@@ -35,7 +35,7 @@ public final class Mix {
   static final Table<Letter, Long> MAIL =
       Table.of("mail", Letter.class, Long.class).partitionedBy("box");
   static final Table<?, ?>[] TABLES = {
-    LISTS, ACCOUNTS, RECENT, TALLY, MAIL, Leases.DUES, Leases.LEASES
+    LISTS, ACCOUNTS, RECENT, TALLY, MAIL, Leases.DUES, Leases.LEASES, Tolls.RATES, Tolls.TAKINGS, Tolls.TRIPS
   };
 
   /** Few enough that each soon has several pages. */
@@ -119,7 +119,7 @@ public final class Mix {
           .postProcess(Types.STRING, outcome -> line("forward", outcome));
 
   static final List<TransactionFunction<Long, String>> INPUTS =
-      List.of(APPEND, PAY, SAMPLE, FORWARD, Leases.LEASE);
+      List.of(APPEND, PAY, SAMPLE, FORWARD, Leases.LEASE, Tolls.TOLL, Tolls.INSPECT);
   static final List<TransactionFunction<Long, String>> FUNCTIONS =
       List.of(
           APPEND,
@@ -131,7 +131,7 @@ public final class Mix {
           Leases.LEASE,
           Leases.REMIND,
           Leases.BILL,
-          Leases.EVICT);
+          Leases.EVICT, Tolls.TOLL, Tolls.CLOSE, Tolls.INSPECT);
 
   static final ConsistentRead<Long> TOTAL =
       ConsistentRead.fold("total", Types.LONG, Long::sum)
@@ -149,7 +149,7 @@ public final class Mix {
     return switch (input) {
       case 2 -> n % 25 == 0;
       case 3 -> n % 7 == 0;
-      case 4 -> n % 9 == 0;
+      case 4 -> n % 9 == 0; case 5 -> n % 11 == 0; case 6 -> n % 401 == 0;
       default -> n % 2 == input;
     };
   }

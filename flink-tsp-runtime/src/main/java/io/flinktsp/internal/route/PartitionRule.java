@@ -1,5 +1,8 @@
 package io.flinktsp.internal.route;
 
+import io.flinktsp.api.Table;
+import io.flinktsp.internal.key.DerivedKeyType;
+
 import io.flinktsp.api.Partitioning;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.key.RowKey;
@@ -49,9 +52,7 @@ final class PartitionRule {
                 .formatted(function, catalog.get(table).table().name()));
       }
       boolean isWithin =
-          flows.isEverywhere(table)
-              ? !keys.isWrite(key)
-              : keys.code(key) == partition.code()
+          flows.isEverywhere(table) ? !keys.isWrite(key) : !isWhole(catalog.get(table).table()) && keys.code(key) == partition.code()
                   && Objects.equals(keys.body(key), partition.body());
       if (staysWithin && !isWithin) {
         throw new IllegalArgumentException(
@@ -63,5 +64,9 @@ final class PartitionRule {
                     catalog.get(table).textOfSlot(new RowKey(keys.code(key), keys.body(key)))));
       }
     }
+  }
+
+private static boolean isWhole(Table<?, ?> table) {
+    return table.isUnpartitioned() && !DerivedKeyType.isPartitionedByRow(table);
   }
 }
