@@ -1,7 +1,5 @@
 package io.flinktsp;
 
-import io.flinktsp.oracle.SharedTables;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.api.TransactionFunction;
@@ -16,6 +14,7 @@ import io.flinktsp.oracle.ModelTable;
 import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.Program;
 import io.flinktsp.oracle.SerialExecutor;
+import io.flinktsp.oracle.SharedTables;
 import io.flinktsp.oracle.TimerFlow;
 import io.flinktsp.oracle.Verdict;
 import java.util.List;
@@ -80,8 +79,16 @@ class FlowOrderTest {
   @MethodSource("seeds")
   void soDoPartitionsWithTimersOfTheirOwn(long seed) {
     SplittableRandom random = new SplittableRandom(seed << 8);
-    List<Integer> tables = List.of(seed % 2 == 0 ? MoreTables.ENTRIES : IndexedTables.INVOICES, SharedTables.RATES, SharedTables.TOTALS);
-    check(seed, Flow.draw(random, false).withTimers(TimerFlow.draw(random, tables)).withPartitions(), tables, random);
+    List<Integer> tables =
+        List.of(
+            seed % 2 == 0 ? MoreTables.ENTRIES : IndexedTables.INVOICES,
+            SharedTables.RATES,
+            SharedTables.TOTALS);
+    check(
+        seed,
+        Flow.draw(random, false).withTimers(TimerFlow.draw(random, tables)).withPartitions(),
+        tables,
+        random);
   }
 
   private static void check(long seed, Flow flow, List<Integer> tables, SplittableRandom random) {

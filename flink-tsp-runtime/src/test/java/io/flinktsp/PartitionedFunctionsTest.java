@@ -1,18 +1,17 @@
 package io.flinktsp;
 
-import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.flinktsp.api.Batching;
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
-import org.junit.jupiter.api.Test;
-import io.flinktsp.api.Outcome;
-import io.flinktsp.api.Batching;
-import io.flinktsp.api.SlidingWindow;
-import org.apache.flink.api.common.typeinfo.Types;
 import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import java.util.UUID;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.junit.jupiter.api.Test;
 
 class PartitionedFunctionsTest {
   public record Shop(String chain, UUID id) {}
@@ -27,13 +26,18 @@ class PartitionedFunctionsTest {
 
   private static final Shop NORTH = new Shop("acme", new UUID(0, 1));
   private static final Shop SOUTH = new Shop("acme", new UUID(0, 2));
-  private static final Table<ItemKey, Long> STOCK = Table.of("stock", ItemKey.class, Long.class).partitionedBy("chain", "id").withDefault(0L);
+  private static final Table<ItemKey, Long> STOCK =
+      Table.of("stock", ItemKey.class, Long.class).partitionedBy("chain", "id").withDefault(0L);
   private static final TransactionFunction<Order, Outcome<Order, Void>> RESTOCK =
-      inShop("restock").procedure((order, tx) -> tx.put(STOCK, order.key(), tx.get(STOCK, order.key()) + 1));
+      inShop("restock")
+          .procedure((order, tx) -> tx.put(STOCK, order.key(), tx.get(STOCK, order.key()) + 1));
 
   @Test
   void eachPartitionHasItsOwnNamesForTimers() {
-    var order = inShop("order").schedules(RESTOCK, Duration.ofMillis(10)).procedure((o, tx) -> tx.schedule(RESTOCK, "due", o, Duration.ofMillis(10)));
+    var order =
+        inShop("order")
+            .schedules(RESTOCK, Duration.ofMillis(10))
+            .procedure((o, tx) -> tx.schedule(RESTOCK, "due", o, Duration.ofMillis(10)));
     try (TestDriver driver = TestDriver.builder().tables(STOCK).functions(order).build()) {
       driver.send(order, new Order(NORTH, 1, NORTH), 1);
       driver.send(order, new Order(SOUTH, 2, SOUTH), 2);
@@ -42,7 +46,11 @@ class PartitionedFunctionsTest {
       driver.send(order, new Order(NORTH, 3, NORTH), 3);
       driver.finish();
 
-      assertThat(driver.outcomes(RESTOCK)).extracting(outcome -> outcome.timestamp() + " " + outcome.event().item() + " " + outcome.status()).containsExactly("12 2 COMMITTED", "13 3 COMMITTED");
+      assertThat(driver.outcomes(RESTOCK))
+          .extracting(
+              outcome ->
+                  outcome.timestamp() + " " + outcome.event().item() + " " + outcome.status())
+          .containsExactly("12 2 COMMITTED", "13 3 COMMITTED");
     }
   }
 
@@ -50,10 +58,15 @@ class PartitionedFunctionsTest {
   void eachPartitionHasItsOwnWindowAndBatches() {
     var latest = SlidingWindow.ofCount("latest", Types.INT, 3, 1);
     var sell =
-        inShop("sell").owns(latest).batched(Batching.byCount(2, Duration.ofMillis(100))).procedure(Types.STRING, (order, tx) -> {
-          tx.append(latest, order.item());
-          return tx.timestamp() + " " + tx.contents(latest);
-        });
+        inShop("sell")
+            .owns(latest)
+            .batched(Batching.byCount(2, Duration.ofMillis(100)))
+            .procedure(
+                Types.STRING,
+                (order, tx) -> {
+                  tx.append(latest, order.item());
+                  return tx.timestamp() + " " + tx.contents(latest);
+                });
     try (TestDriver driver = TestDriver.builder().tables(STOCK).functions(sell).build()) {
       driver.send(sell, new Order(NORTH, 1, NORTH), 1);
       driver.send(sell, new Order(SOUTH, 2, SOUTH), 2);
@@ -62,43 +75,81 @@ class PartitionedFunctionsTest {
       driver.send(sell, new Order(NORTH, 3, NORTH), 3);
       driver.finish();
 
-      assertThat(driver.outcomes(sell)).extracting(Outcome::result).containsExactly("3 [1]", "3 [1, 3]", "102 [2]");
+      assertThat(driver.outcomes(sell))
+          .extracting(Outcome::result)
+          .containsExactly("3 [1]", "3 [1, 3]", "102 [2]");
     }
   }
 
   @Test
   void aFollowUpCanLeaveItsPartitionNeitherByItsEventNorByItsKeys() {
     var order =
-        inShop("order").schedules(RESTOCK, Duration.ZERO).procedure((o, tx) -> tx.schedule(RESTOCK, o.item() == 1 ? new Order(SOUTH, 1, SOUTH) : o, Duration.ZERO));
+        inShop("order")
+            .schedules(RESTOCK, Duration.ZERO)
+            .procedure(
+                (o, tx) ->
+                    tx.schedule(
+                        RESTOCK, o.item() == 1 ? new Order(SOUTH, 1, SOUTH) : o, Duration.ZERO));
     try (TestDriver driver = TestDriver.builder().tables(STOCK).functions(order).build()) {
       driver.send(order, new Order(NORTH, 1, NORTH), 1);
       driver.send(order, new Order(NORTH, 2, SOUTH), 2);
       driver.finish();
 
-      assertThat(driver.outcomes(order).get(0).exception()).hasMessageContaining("'restock' was scheduled in the partition " + SOUTH + " by a transaction in " + NORTH);
+      assertThat(driver.outcomes(order).get(0).exception())
+          .hasMessageContaining(
+              "'restock' was scheduled in the partition "
+                  + SOUTH
+                  + " by a transaction in "
+                  + NORTH);
       assertThat(driver.outcomes(order).get(1).isCommitted()).isTrue();
-      assertThat(driver.outcomes(RESTOCK)).singleElement().satisfies(outcome -> assertThat(outcome.exception()).hasMessageContainingAll("'restock'", "declares stock[acme, " + SOUTH.id() + "]"));
+      assertThat(driver.outcomes(RESTOCK))
+          .singleElement()
+          .satisfies(
+              outcome ->
+                  assertThat(outcome.exception())
+                      .hasMessageContainingAll(
+                          "'restock'", "declares stock[acme, " + SOUTH.id() + "]"));
     }
   }
 
   @Test
   void functionsThatDisagreeAreRefused() {
     var plain = TransactionFunction.named("plain", Order.class).preProcess((o, keys) -> {});
-    assertRefused(plain.schedules(RESTOCK, Duration.ZERO), "'plain' leads to 'restock', which is not partitioned by the same type");
-    assertRefused(inShop("order").schedules(plain.procedure((o, tx) -> {}), Duration.ZERO), "'order' leads to 'plain'");
-    assertRefused(inShop("order").batched(Batching.byTimestamp()).idempotent(o -> "id", o -> "", Duration.ofDays(1)), "cannot be idempotent too");
+    assertRefused(
+        plain.schedules(RESTOCK, Duration.ZERO),
+        "'plain' leads to 'restock', which is not partitioned by the same type");
+    assertRefused(
+        inShop("order").schedules(plain.procedure((o, tx) -> {}), Duration.ZERO),
+        "'order' leads to 'plain'");
+    assertRefused(
+        inShop("order")
+            .batched(Batching.byTimestamp())
+            .idempotent(o -> "id", o -> "", Duration.ofDays(1)),
+        "cannot be idempotent too");
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> { var unused = TransactionFunction.named("undeclared", Order.class).partitionedBy(Shop.class, Order::shop); })
+        .isThrownBy(
+            () -> {
+              var unused =
+                  TransactionFunction.named("undeclared", Order.class)
+                      .partitionedBy(Shop.class, Order::shop);
+            })
         .withMessageContaining("has no preProcess step");
   }
 
   private static TransactionFunction.Declared<Order> inShop(String name) {
-    return TransactionFunction.named(name, Order.class).preProcess((order, keys) -> keys.write(STOCK, order.key())).partitionedBy(Shop.class, Order::shop);
+    return TransactionFunction.named(name, Order.class)
+        .preProcess((order, keys) -> keys.write(STOCK, order.key()))
+        .partitionedBy(Shop.class, Order::shop);
   }
 
   private static void assertRefused(TransactionFunction.Declared<Order> function, String reason) {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> TestDriver.builder().tables(STOCK).functions(function.procedure((o, tx) -> {})).build())
+        .isThrownBy(
+            () ->
+                TestDriver.builder()
+                    .tables(STOCK)
+                    .functions(function.procedure((o, tx) -> {}))
+                    .build())
         .withMessageContaining(reason);
   }
 }

@@ -1,8 +1,5 @@
 package io.flinktsp.benchmarks;
 
-import io.flinktsp.benchmarks.scale.ScaleCase;
-import io.flinktsp.benchmarks.scale.ScaleCommand;
-
 import io.flinktsp.benchmarks.answers.AnswersCommand;
 import io.flinktsp.benchmarks.answers.Responder;
 import io.flinktsp.benchmarks.backfill.BackfillCommand;
@@ -14,6 +11,8 @@ import io.flinktsp.benchmarks.jobs.LatencyCommand;
 import io.flinktsp.benchmarks.jobs.LedgerCommand;
 import io.flinktsp.benchmarks.partitions.PartitionsCommand;
 import io.flinktsp.benchmarks.partitions.TimersCommand;
+import io.flinktsp.benchmarks.scale.ScaleCase;
+import io.flinktsp.benchmarks.scale.ScaleCommand;
 import io.flinktsp.benchmarks.sort.SortCommand;
 import io.flinktsp.benchmarks.trial.Case;
 import io.flinktsp.benchmarks.trial.Contender;
@@ -34,7 +33,8 @@ import picocli.CommandLine.TypeConversionException;
       LedgerCommand.OnTpcc.class,
       LatencyCommand.class,
       AnswersCommand.class,
-      ScaleCommand.class, EngineCommand.class,
+      ScaleCommand.class,
+      EngineCommand.class,
       SchedulesCommand.class,
       BackfillCommand.class,
       GrowthCommand.class,
@@ -56,7 +56,8 @@ public final class Benchmarks extends MainCommand {
     return new Benchmarks()
         .parser()
         .registerConverter(Responder.class, name -> named(name, Responder.values()))
-        .registerConverter(ScaleCase.class, name -> named(name, ScaleCase.values())).registerConverter(Axis.class, name -> named(name, Axis.values()))
+        .registerConverter(ScaleCase.class, name -> named(name, ScaleCase.values()))
+        .registerConverter(Axis.class, name -> named(name, Axis.values()))
         .registerConverter(Case.class, name -> named(name, Case.values()))
         .registerConverter(Contender.class, name -> named(name, Contender.values()));
   }

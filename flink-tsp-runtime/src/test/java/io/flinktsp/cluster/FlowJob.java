@@ -1,10 +1,9 @@
 package io.flinktsp.cluster;
 
-import io.flinktsp.api.Table;
-
 import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Outcome;
+import io.flinktsp.api.Table;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.FlowInterpreter;
@@ -28,7 +27,8 @@ public final class FlowJob {
   }
 
   @SuppressWarnings("unchecked") // union takes generic varargs.
-  public static TransactionalOperator addTo(StreamExecutionEnvironment env, Stage stage, Flow flow, Table<?, ?>[] tables, LogScope log) {
+  public static TransactionalOperator addTo(
+      StreamExecutionEnvironment env, Stage stage, Flow flow, Table<?, ?>[] tables, LogScope log) {
     FlowInterpreter functions =
         new FlowInterpreter(
             flow, INPUTS, (phase, program) -> stage.pass(Stage.Place.valueOf(phase.name())));

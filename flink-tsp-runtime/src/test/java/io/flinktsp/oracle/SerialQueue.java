@@ -1,6 +1,5 @@
 package io.flinktsp.oracle;
 
-import io.flinktsp.internal.key.Dealing;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -58,9 +57,10 @@ final class SerialQueue {
   }
 
   void addTimer(long timestamp, Object name, long reach, Integer partition, LongConsumer action) {
-    // Partitions share no row, so their order shows only in a change stream.
+    // Partitions share no row, so their order shows only in a change stream. For these three it is
+    // that of their numbers.
     List<Object> place =
-        partition == null ? List.of(TIMER) : List.of(TIMER_IN_PARTITION, Dealing.codeOf(partition));
+        partition == null ? List.of(TIMER) : List.of(TIMER_IN_PARTITION, partition);
     add(new Due(timestamp, place, name, reach, partition, action));
   }
 

@@ -1,10 +1,5 @@
 package io.flinktsp.shards;
 
-import io.flinktsp.oracle.ModelTable;
-import io.flinktsp.oracle.SharedTables;
-import io.flinktsp.oracle.MoreTables;
-
-import io.flinktsp.oracle.Input;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinktsp.TransactionalOperator;
@@ -21,7 +16,11 @@ import io.flinktsp.cluster.Stage;
 import io.flinktsp.oracle.Cue;
 import io.flinktsp.oracle.Flow;
 import io.flinktsp.oracle.Generator;
+import io.flinktsp.oracle.Input;
+import io.flinktsp.oracle.ModelTable;
+import io.flinktsp.oracle.MoreTables;
 import io.flinktsp.oracle.SerialExecutor;
+import io.flinktsp.oracle.SharedTables;
 import io.flinktsp.oracle.Verdict;
 import java.time.Duration;
 import java.util.List;
@@ -69,18 +68,39 @@ class FlowsITCase {
   /** The second input declares nothing, and the first has partitions. */
   @ParameterizedTest(name = "{0} shards on {1} to {2} on {3}")
   @CsvSource({"3, ROCKSDB, 2, HEAP", "2, HEAP, 3, ROCKSDB"})
-  void soDoReferenceTablesCountersAndTheTimersOfPartitions(int before, Backend first, int after, Backend second) throws Exception {
-    List<Integer> indexes = List.of(MoreTables.ENTRIES, 5, SharedTables.RATES, SharedTables.FEES, SharedTables.TOTALS);
+  void soDoReferenceTablesCountersAndTheTimersOfPartitions(
+      int before, Backend first, int after, Backend second) throws Exception {
+    List<Integer> indexes =
+        List.of(MoreTables.ENTRIES, 5, SharedTables.RATES, SharedTables.FEES, SharedTables.TOTALS);
     Flow flow =
         new Flow(1, false, 5, 2, before == 3 ? 0 : 2, Integer.MAX_VALUE, 4)
-            .withKinds(new Flow.Kinds(Input.PROCEDURE, Input.PROCEDURE.undeclared(), Input.PROCEDURE, Input.PROCEDURE))
+            .withKinds(
+                new Flow.Kinds(
+                    Input.PROCEDURE,
+                    Input.PROCEDURE.undeclared(),
+                    Input.PROCEDURE,
+                    Input.PROCEDURE))
             .withPartitions();
-    List<Cue> script = flow.adapt(new Generator(before).inputs(flow.inputs(2)).tables(indexes).programs(600).abortPercent(4).watermarkSpacing(20).script());
+    List<Cue> script =
+        flow.adapt(
+            new Generator(before)
+                .inputs(flow.inputs(2))
+                .tables(indexes)
+                .programs(600)
+                .abortPercent(4)
+                .watermarkSpacing(20)
+                .script());
     try (Stage stage = new Stage()) {
-      StreamExecutionEnvironment env = CLUSTER.environment(Setup.on(first).parallelism(2).restarts(1).set(TspOptions.SHARDS, before));
+      StreamExecutionEnvironment env =
+          CLUSTER.environment(
+              Setup.on(first).parallelism(2).restarts(1).set(TspOptions.SHARDS, before));
       FlowJob.addTo(env, stage, flow, ModelTable.tables(indexes), null);
       try (Job job = CLUSTER.submit(env)) {
-        env = CLUSTER.environment(Setup.on(second).set(TspOptions.SHARDS, after).from(FlowJob.playAndStop(job, stage, script.subList(0, 400))));
+        env =
+            CLUSTER.environment(
+                Setup.on(second)
+                    .set(TspOptions.SHARDS, after)
+                    .from(FlowJob.playAndStop(job, stage, script.subList(0, 400))));
       }
       stage.play(script.subList(400, script.size()));
       stage.end();

@@ -13,7 +13,6 @@ import org.apache.flink.configuration.Configuration;
 /** Streaming Ledger's traffic: half deposits on two rows, half transfers on four. */
 public final class Ledger {
   static final int EVENTS_PER_WATERMARK = 10_240;
-  static final int ROWS_PER_TRANSACTION = 3;
 
   private static final Table<Long, Long> ACCOUNTS =
       Table.of("accounts", Types.LONG, Types.LONG).withDefault(0L);
@@ -48,7 +47,7 @@ public final class Ledger {
         : new Entry(false, 0, key(), 0, key(), random.nextInt(1, 101), units);
   }
 
-  private long key() {
+  long key() {
     double draw = random.nextDouble(cumulativeWeights[cumulativeWeights.length - 1]);
     int found = Arrays.binarySearch(cumulativeWeights, draw);
     return found < 0 ? ~found : found;

@@ -12,6 +12,7 @@ import io.flinktsp.internal.shard.ShardDriver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -24,7 +25,7 @@ final class Lockstep implements AutoCloseable {
   /** A cost per transaction at which no policy sees a reason to gather. */
   static final LongSupplier ALWAYS_WORTH_SPREADING = () -> Long.MAX_VALUE;
 
-  private final Wiring wiring = Ledger.wiring();
+  private final Wiring wiring;
   private final List<ShardDriver> shards = new ArrayList<>();
   private final Router router;
   private List<Delivery> inFlight = new ArrayList<>();
@@ -34,7 +35,9 @@ final class Lockstep implements AutoCloseable {
   private long shardClockNanos;
 
   /** The cost of a transaction tells the shards how soon to cut a wave that others wait for. */
-  Lockstep(int shardCount, HomePolicy policy, long nanosPerTransaction) throws Exception {
+  Lockstep(Wiring wiring, int shardCount, HomePolicy policy, long nanosPerTransaction)
+      throws Exception {
+    this.wiring = wiring;
     counts = new Counts(shardCount);
     for (int index = 0; index < shardCount; index++) {
       int self = index;
@@ -57,11 +60,11 @@ final class Lockstep implements AutoCloseable {
   }
 
   /** Runs so many watermarks' events, and returns the counts of those alone. */
-  Counts run(Ledger ledger, int watermarks) throws Exception {
+  Counts run(Supplier<Object> events, int eventsPerWatermark, int watermarks) throws Exception {
     counts = new Counts(shards.size());
     for (; counts.watermarks < watermarks; counts.watermarks++) {
-      for (int event = 0; event < Ledger.EVENTS_PER_WATERMARK; event++) {
-        router.accept(ledger.next(), ++timestamp);
+      for (int event = 0; event < eventsPerWatermark; event++) {
+        router.accept(events.get(), ++timestamp);
       }
       router.advance(timestamp);
       shards.forEach(shard -> shard.advance(timestamp));
@@ -105,9 +108,6 @@ final class Lockstep implements AutoCloseable {
     for (int index = 0; index < bundle.size(); index++) {
       counts.stubs[shard] += bundle.event(index) instanceof Stub ? 1 : 0;
     }
-    counts.messageEnds[shard]++;
-    counts.messages++;
-    counts.bytes += bytes.length;
     shards.get(shard).accept(bundle);
   }
 
@@ -121,7 +121,7 @@ final class Lockstep implements AutoCloseable {
     counts.messageEnds[from]++;
     counts.messageEnds[to]++;
     counts.messages++;
-    counts.bytes += bytes.length;
+
     inFlight.add(new Delivery(to, Wire.read(wiring.loopEdge, bytes)));
   }
 
@@ -132,7 +132,7 @@ final class Lockstep implements AutoCloseable {
     final long[] loanEnds;
     final long[] messageEnds;
     long messages;
-    long bytes;
+
     long hops;
     int watermarks;
 

@@ -9,9 +9,11 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class LockstepTest {
+  private static final HomePolicy GATHERED = (bundle, owners) -> new int[bundle.size()];
+
   @Test
   void aGatheredWatermarkCostsTwoHopsWhateverTheContention() throws Exception {
-    Counts counts = count(4, Projection.GATHERED, new Ledger(10, 0.99));
+    Counts counts = count(4, GATHERED, new Ledger(10, 0.99));
 
     assertThat(counts.hops).isEqualTo(2);
     assertThat(counts.transactions).containsExactly(Ledger.EVENTS_PER_WATERMARK, 0, 0, 0);
@@ -35,7 +37,7 @@ class LockstepTest {
 
   @Test
   void oneShardNeedsNoStubsLoansOrHops() throws Exception {
-    Counts counts = count(1, Projection.GATHERED, new Ledger(10, 0));
+    Counts counts = count(1, GATHERED, new Ledger(10, 0));
 
     assertThat(counts.transactions).containsExactly(Ledger.EVENTS_PER_WATERMARK);
     assertThat(counts.stubs).containsExactly(0);
@@ -43,9 +45,19 @@ class LockstepTest {
     assertThat(counts.hops).isZero();
   }
 
+  @Test
+  void rowsOfPartitionsAreLentSinglyAndACounterAddsNoHop() throws Exception {
+    Counts plain = Tenants.count(4, false, 1);
+    Counts paying = Tenants.count(4, true, 1);
+
+    assertThat(plain.hops).isBetween(2L, 40L);
+    assertThat(paying.hops).isEqualTo(plain.hops);
+    assertThat(paying.loanEnds).isEqualTo(plain.loanEnds);
+  }
+
   private static Counts count(int shards, HomePolicy policy, Ledger ledger) throws Exception {
-    try (Lockstep job = new Lockstep(shards, policy, 500)) {
-      return job.run(ledger, 1);
+    try (Lockstep job = new Lockstep(Ledger.wiring(), shards, policy, 500)) {
+      return job.run(ledger::next, Ledger.EVENTS_PER_WATERMARK, 1);
     }
   }
 }

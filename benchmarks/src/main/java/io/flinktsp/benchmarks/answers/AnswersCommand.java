@@ -99,7 +99,8 @@ public final class AnswersCommand implements Callable<Integer> {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("case", "answers");
     fields.put("system", system);
-    fields.put("eventsPerSecond", figures.doneRate()); fields.put("matchesSerial", figures.matchesSerial());
+    fields.put("eventsPerSecond", figures.doneRate());
+    fields.put("matchesSerial", figures.matchesSerial());
     fields.put("offeredEventsPerSecond", AnswersRunner.RATE);
     fields.put("samples", figures.nanos().getTotalCount());
     fields.put("totalMillis", millis);

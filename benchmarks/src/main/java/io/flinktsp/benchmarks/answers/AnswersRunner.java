@@ -38,7 +38,8 @@ public final class AnswersRunner {
    * @param nanos the latencies at {@link #RATE}
    * @param topRate the highest rate tried at which p99 was under 100 ms, or 0
    */
-  record Figures(Histogram nanos, double doneRate, long topRate, boolean matchesSerial) implements Serializable {}
+  record Figures(Histogram nanos, double doneRate, long topRate, boolean matchesSerial)
+      implements Serializable {}
 
   private AnswersRunner(Service service) {
     this.service = service;
@@ -67,7 +68,9 @@ public final class AnswersRunner {
   private Figures measure(double warmUpSeconds, double seconds) {
     var unused = ask(WARM_UP_RATE, warmUpSeconds * 3 / 4);
     unused = ask(RATE, warmUpSeconds / 4);
-    long start = System.nanoTime(); Histogram usual = ask(RATE, seconds); double doneRate = (double) usual.getTotalCount() * 1e9 / (double) (System.nanoTime() - start);
+    long start = System.nanoTime();
+    Histogram usual = ask(RATE, seconds);
+    double doneRate = (double) usual.getTotalCount() * 1e9 / (double) (System.nanoTime() - start);
     long topRate = 0;
     Histogram last = usual;
     for (long rate = RATE;
@@ -78,7 +81,9 @@ public final class AnswersRunner {
     }
     // In any serial run, the n uses of a card are answered with the numbers from 1 to n.
     return new Figures(
-        usual, doneRate, topRate,
+        usual,
+        doneRate,
+        topRate,
         IntStream.range(0, uses.length)
             .allMatch(card -> answered.get(card) == uses[card] * (uses[card] + 1L) / 2));
   }

@@ -60,7 +60,7 @@ public final class Child implements AutoCloseable {
     Runtime.getRuntime().removeShutdownHook(hook);
   }
 
-public long pid() {
+  public long pid() {
     return process.pid();
   }
 }

@@ -43,7 +43,7 @@ public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
       throws IOException, InterruptedException {
     Path output = folder.resolve("measurement");
     List<String> command = command(main);
- command.add(output.toString());
+    command.add(output.toString());
     command.addAll(arguments);
 
     ProcessBuilder builder =
@@ -66,7 +66,7 @@ public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
     }
   }
 
-/** Returns the command that starts such a JVM, to which arguments can be added. */
+  /** Returns the command that starts such a JVM, to which arguments can be added. */
   public List<String> command(Class<?> main) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -1,19 +1,21 @@
 package io.flinktsp.benchmarks.scale;
 
+import io.flinktsp.api.Outcome;
 import io.flinktsp.examples.workloads.Digest;
-import org.apache.flink.api.connector.sink2.WriterInitContext;
+import io.flinktsp.examples.workloads.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
-import io.flinktsp.api.Outcome;
+import java.nio.file.Path;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
-import java.nio.file.Path;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.util.InstantiationUtil;
 
-import io.flinktsp.examples.workloads.Workload;
-import org.apache.flink.api.common.eventtime.Watermark;
-
-/** Digests a shard's outcomes, shows its progress on the {@link Dials}, and leaves the digest in a file. */
+/**
+ * Digests a shard's outcomes, shows its progress on the {@link Dials}, and leaves the digest in a
+ * file.
+ */
 record DialSink<E extends Workload.Event>(String folder) implements Sink<Outcome<E, Long>> {
   static Path digestOf(String folder, int shard) {
     return Path.of(folder, "digest-" + shard);

@@ -1,21 +1,21 @@
 package io.flinktsp.benchmarks.scale;
 
-import java.nio.file.StandardOpenOption;
-import java.nio.channels.FileChannel;
-
-import java.nio.ByteBuffer;
 import java.io.IOException;
-import java.nio.ByteOrder;
-import java.lang.invoke.VarHandle;
-import java.nio.file.Path;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 /**
  * The numbers that the processes of one run share, in a file that each has mapped. The runner lets
  * the sources send a stretch of watermarks at a pace, and the sinks say how far they are.
  */
 final class Dials {
-  private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+  private static final VarHandle LONGS =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   // The places of the numbers. Each shard has two from the last on.
   private static final int FIRST = 0;
@@ -30,7 +30,12 @@ final class Dials {
   private final ByteBuffer numbers;
 
   Dials(String folder) throws IOException {
-    try (FileChannel file = FileChannel.open(Path.of(folder, "dials"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+    try (FileChannel file =
+        FileChannel.open(
+            Path.of(folder, "dials"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.READ,
+            StandardOpenOption.WRITE)) {
       numbers = file.map(FileChannel.MapMode.READ_WRITE, 0, BYTES);
     }
   }
@@ -47,7 +52,9 @@ final class Dials {
     return get(END);
   }
 
-  /** Returns when the events of an allowed watermark are due. On Linux all processes have one clock. */
+  /**
+   * Returns when the events of an allowed watermark are due. On Linux all processes have one clock.
+   */
   long dueNanos(long watermark) {
     return get(START_NANOS) + (watermark - get(FIRST)) * get(NANOS_EACH);
   }

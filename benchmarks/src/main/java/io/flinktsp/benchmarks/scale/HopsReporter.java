@@ -1,15 +1,14 @@
 package io.flinktsp.benchmarks.scale;
 
 import java.util.Properties;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.atomic.AtomicReference;
-
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the metric {@code hops} of the one shard in a TaskManager. */
 public final class HopsReporter implements MetricReporter, MetricReporterFactory {

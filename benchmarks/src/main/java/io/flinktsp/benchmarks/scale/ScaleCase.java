@@ -1,7 +1,7 @@
 package io.flinktsp.benchmarks.scale;
 
-import java.util.Locale;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
 
 /** What {@code benchmarks/run scale} runs. */
 public enum ScaleCase {

@@ -1,65 +1,98 @@
 package io.flinktsp.benchmarks.scale;
 
-import picocli.CommandLine.Spec;
-import java.io.IOException;
-import java.util.Set;
-import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.TreeSet;
-import io.flinktsp.benchmarks.jobs.FreshJvm;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.ArrayList;
-import picocli.CommandLine.ParameterException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import java.io.PrintWriter;
+import io.flinktsp.benchmarks.jobs.FreshJvm;
 import io.flinktsp.benchmarks.jobs.JvmArgument;
-import java.util.stream.Stream;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.LinkedHashSet;
-import picocli.CommandLine.Option;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** {@code benchmarks/run scale}. */
-@Command(name = "scale", sortOptions = false, description = "Measures the capacity of 1 to 8 shards, each in a TaskManager process of its own.")
+@Command(
+    name = "scale",
+    sortOptions = false,
+    description =
+        "Measures the capacity of 1 to 8 shards, each in a TaskManager process of its own.")
 public final class ScaleCommand implements Callable<Integer> {
   private static final String ROW = "%-8s %-13s %13s %6s %9s %12s %13s %7s%n";
   private static final int MOST_SHARDS = 16;
 
   @Spec CommandSpec spec = CommandSpec.create();
 
-  @Option(names = "--case", paramLabel = "CASE", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+  @Option(
+      names = "--case",
+      paramLabel = "CASE",
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
   Set<ScaleCase> cases = new LinkedHashSet<>();
 
-  @Option(names = "--shards", paramLabel = "N", description = "Any number of shards. Default: 1, 2, 4 and 8.")
+  @Option(
+      names = "--shards",
+      paramLabel = "N",
+      description = "Any number of shards. Default: 1, 2, 4 and 8.")
   Set<Integer> shards = new TreeSet<>();
 
-  @Option(names = "--pinned", description = "Holds each TaskManager to a core of its own, for the rate by the wall clock.")
+  @Option(
+      names = "--pinned",
+      description = "Holds each TaskManager to a core of its own, for the rate by the wall clock.")
   boolean pinned;
 
-  @Option(names = "--quick", description = "Checks that each case runs and is right. Its figures mean little.")
+  @Option(
+      names = "--quick",
+      description = "Checks that each case runs and is right. Its figures mean little.")
   boolean quick;
 
   @Option(names = "--json", paramLabel = "FILE", description = "Also writes the figures to a file.")
   @Nullable Path json;
 
-  @Option(names = "--jvm-arg", parameterConsumer = JvmArgument.class, paramLabel = "ARG", description = "An argument for each TaskManager's JVM, in which {index} is filled in.")
+  @Option(
+      names = "--jvm-arg",
+      parameterConsumer = JvmArgument.class,
+      paramLabel = "ARG",
+      description = "An argument for each TaskManager's JVM, in which {index} is filled in.")
   List<String> jvmArguments = new ArrayList<>();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    int most = pinned ? Math.min(MOST_SHARDS, Runtime.getRuntime().availableProcessors()) : MOST_SHARDS;
-    List<Integer> counts = shards.isEmpty() ? Stream.of(1, 2, 4, 8).filter(count -> count <= most).toList() : shards.stream().sorted().toList();
+    int most =
+        pinned ? Math.min(MOST_SHARDS, Runtime.getRuntime().availableProcessors()) : MOST_SHARDS;
+    List<Integer> counts =
+        shards.isEmpty()
+            ? Stream.of(1, 2, 4, 8).filter(count -> count <= most).toList()
+            : shards.stream().sorted().toList();
     if (counts.get(0) < 1 || counts.get(counts.size() - 1) > most) {
-      throw new ParameterException(spec.commandLine(), "--shards must be from 1 to " + most + ", but is " + counts);
+      throw new ParameterException(
+          spec.commandLine(), "--shards must be from 1 to " + most + ", but is " + counts);
     }
     PrintWriter out = spec.commandLine().getOut();
-    out.printf(ROW, "case", "system", "capacity/s", "ratio", "hops", "CPU µs each", "wall clock/s", "serial").flush();
+    out.printf(
+            ROW,
+            "case",
+            "system",
+            "capacity/s",
+            "ratio",
+            "hops",
+            "CPU µs each",
+            "wall clock/s",
+            "serial")
+        .flush();
     List<Map<String, Object>> reports = new ArrayList<>();
     boolean allMatch = true;
     for (ScaleCase each : cases.isEmpty() ? List.of(ScaleCase.values()) : List.copyOf(cases)) {
@@ -77,15 +110,24 @@ public final class ScaleCommand implements Callable<Integer> {
     return allMatch ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
-  private ScaleRunner.Figures run(ScaleCase chosen, int count) throws IOException, InterruptedException {
-    List<String> arguments = new ArrayList<>(List.of(chosen.name(), Integer.toString(count), Boolean.toString(pinned), Boolean.toString(quick)));
+  private ScaleRunner.Figures run(ScaleCase chosen, int count)
+      throws IOException, InterruptedException {
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                chosen.name(),
+                Integer.toString(count),
+                Boolean.toString(pinned),
+                Boolean.toString(quick)));
     arguments.addAll(jvmArguments);
     // The serial run of TPC-C holds all that the shards did, once they have ended.
     String heap = chosen == ScaleCase.TPCC && !quick ? 1 + count + "g" : "1g";
-    return FreshJvm.inTemporaryFolder(heap, ScaleRunner.class, arguments, Duration.ofMinutes(30), ScaleRunner.Figures.class);
+    return FreshJvm.inTemporaryFolder(
+        heap, ScaleRunner.class, arguments, Duration.ofMinutes(30), ScaleRunner.Figures.class);
   }
 
-  private Map<String, Object> report(ScaleCase chosen, int count, ScaleRunner.Figures figures, double first, PrintWriter out) {
+  private Map<String, Object> report(
+      ScaleCase chosen, int count, ScaleRunner.Figures figures, double first, PrintWriter out) {
     String system = "tsp-" + count + (count == 1 ? "-shard" : "-shards");
     out.printf(
             ROW,

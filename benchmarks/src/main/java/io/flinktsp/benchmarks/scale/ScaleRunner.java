@@ -1,35 +1,38 @@
 package io.flinktsp.benchmarks.scale;
 
-import java.util.Map;
-import java.nio.file.Files;
-import java.util.concurrent.CompletableFuture;
-import java.io.Serializable;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import io.flinktsp.examples.workloads.Digest;
-import java.util.List;
-import java.util.stream.IntStream;
-import io.flinktsp.benchmarks.trial.ChildJvm;
-import java.nio.file.Path;
-import java.util.LongSummaryStatistics;
-import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.util.InstantiationUtil;
 import static java.util.Objects.requireNonNull;
 
+import io.flinktsp.benchmarks.trial.ChildJvm;
+import io.flinktsp.examples.workloads.Digest;
 import io.flinktsp.examples.workloads.Workload;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.InstantiationUtil;
 
 /** Measures one case on one number of shards, in a JVM of its own that is also the JobManager. */
 public final class ScaleRunner {
-  private static final int WATERMARKS_PER_LOOK = 25;
-  private static final int LEAST_LOOKS = 6;
-  private static final int MOST_LOOKS = 30;
+  private static final int WATERMARKS_PER_LOOK = 15;
+  private static final int LEAST_LOOKS = 8;
+  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(140);
 
   /** The JVMs are warm once they compile for less than this share of their other time. */
   private static final double CALM_SHARE = 0.15;
 
-  private static final int MEASURED_WATERMARKS = 150;
+  /** For all shards together, so that each count of shards runs as many events. */
+  private static final int MEASURED_WATERMARKS = 480;
+
   private static final int QUICK_WATERMARKS = 3;
 
   private final Traffic<?> traffic;
@@ -46,7 +49,14 @@ public final class ScaleRunner {
    * @param cpuMicros the processor time of all processes for one event
    * @param wallRate events a second with all processes at full speed, on this machine's cores
    */
-  record Figures(double capacity, double hopsPerWatermark, double cpuMicros, double wallRate, long events, boolean matchesSerial) implements Serializable {}
+  record Figures(
+      double capacity,
+      double hopsPerWatermark,
+      double cpuMicros,
+      double wallRate,
+      long events,
+      boolean matchesSerial)
+      implements Serializable {}
 
   private record Stretch(long events, long nanos, long hops, List<CpuTime> times) {
     LongSummaryStatistics work() {
@@ -54,11 +64,13 @@ public final class ScaleRunner {
     }
 
     boolean isCalm() {
-      return times.stream().mapToLong(CpuTime::compilerNanos).sum() < CALM_SHARE * (double) work().getSum();
+      return times.stream().mapToLong(CpuTime::compilerNanos).sum()
+          < CALM_SHARE * (double) work().getSum();
     }
   }
 
-  private ScaleRunner(Traffic<?> traffic, int shards, String folder, TaskManagers cluster) throws Exception {
+  private ScaleRunner(Traffic<?> traffic, int shards, String folder, TaskManagers cluster)
+      throws Exception {
     this.traffic = traffic;
     this.shards = shards;
     this.folder = folder;
@@ -67,7 +79,10 @@ public final class ScaleRunner {
     job = submit(traffic).getJobExecutionResult();
   }
 
-  /** Takes the file for the result, the case, the shards, whether they are pinned, whether it is quick, and flags. */
+  /**
+   * Takes the file for the result, the case, the shards, whether they are pinned, whether it is
+   * quick, and flags.
+   */
   public static void main(String[] args) {
     Path folder = requireNonNull(Path.of(args[0]).getParent());
     int shards = Integer.parseInt(args[2]);
@@ -75,8 +90,14 @@ public final class ScaleRunner {
         Path.of(args[0]),
         () -> {
           Traffic<?> traffic = ScaleCase.valueOf(args[1]).traffic(shards);
-          try (TaskManagers cluster = new TaskManagers(shards, Boolean.parseBoolean(args[3]), List.of(args).subList(5, args.length), folder)) {
-            return new ScaleRunner(traffic, shards, folder.toString(), cluster).measure(Boolean.parseBoolean(args[4]));
+          try (TaskManagers cluster =
+              new TaskManagers(
+                  shards,
+                  Boolean.parseBoolean(args[3]),
+                  List.of(args).subList(5, args.length),
+                  folder)) {
+            return new ScaleRunner(traffic, shards, folder.toString(), cluster)
+                .measure(Boolean.parseBoolean(args[4]));
           }
         });
   }
@@ -94,26 +115,38 @@ public final class ScaleRunner {
             "execution.checkpointing.checkpoints-after-tasks-finish", "false")
         .forEach(config::setString);
     StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
-    DataStream<E> events = env.fromSource(new TrafficSource<>(typed, folder), WatermarkStrategy.noWatermarks(), "events", typed.type());
+    DataStream<E> events =
+        env.fromSource(
+            new TrafficSource<>(typed, folder),
+            WatermarkStrategy.noWatermarks(),
+            "events",
+            typed.type());
     typed.outcomes(events).sinkTo(new DialSink<>(folder));
     return env.executeAsync("scale");
   }
 
   private Figures measure(boolean quick) throws Exception {
-    int watermarks = quick ? QUICK_WATERMARKS : MEASURED_WATERMARKS;
+    int watermarks = quick ? QUICK_WATERMARKS : MEASURED_WATERMARKS / shards;
+    long warmBy = System.nanoTime() + LONGEST_WARM_UP.toNanos();
     Stretch look = run(quick ? QUICK_WATERMARKS : WATERMARKS_PER_LOOK, 0);
-    for (int looks = 1; !quick && looks < MOST_LOOKS && (looks < LEAST_LOOKS || !look.isCalm()); looks++) {
+    for (int looks = 1;
+        !quick && System.nanoTime() < warmBy && (looks < LEAST_LOOKS || !look.isCalm());
+        looks++) {
       look = run(WATERMARKS_PER_LOOK, 0);
     }
     Stretch full = run(watermarks, 0);
     // Starved processes batch more and so look better. At this pace half of the machine is idle.
-    long nanosEach = Math.max(full.nanos, 2 * full.work().getSum() / Runtime.getRuntime().availableProcessors()) / watermarks;
+    long nanosEach =
+        Math.max(full.nanos, 2 * full.work().getSum() / Runtime.getRuntime().availableProcessors())
+            / watermarks;
     Stretch paced = run(watermarks, nanosEach);
     dials.stop();
     job.get();
     Digest digest = new Digest();
     for (int shard = 0; shard < shards; shard++) {
-      digest.merge(InstantiationUtil.deserializeObject(Files.readAllBytes(DialSink.digestOf(folder, shard)), getClass().getClassLoader()));
+      digest.merge(
+          InstantiationUtil.deserializeObject(
+              Files.readAllBytes(DialSink.digestOf(folder, shard)), getClass().getClassLoader()));
     }
     cluster.close();
     return new Figures(
@@ -141,7 +174,10 @@ public final class ScaleRunner {
     long nanos = System.nanoTime() - start;
     List<CpuTime> after = cluster.times();
     return new Stretch(
-        sent() - eventsBefore, nanos, hops() - hopsBefore, IntStream.range(0, shards).mapToObj(at -> after.get(at).minus(before.get(at))).toList());
+        sent() - eventsBefore,
+        nanos,
+        hops() - hopsBefore,
+        IntStream.range(0, shards).mapToObj(at -> after.get(at).minus(before.get(at))).toList());
   }
 
   private long sent() {

@@ -1,22 +1,21 @@
 package io.flinktsp.benchmarks.scale;
 
-import java.io.IOException;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
-import io.flinktsp.benchmarks.trial.ChildJvm;
 import io.flinktsp.benchmarks.jobs.Child;
+import io.flinktsp.benchmarks.jobs.FreshJvm;
+import io.flinktsp.benchmarks.trial.ChildJvm;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
-import io.flinktsp.benchmarks.jobs.FreshJvm;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.plugin.PluginUtils;
 import org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint;
 import org.apache.flink.runtime.taskexecutor.TaskExecutorResourceUtils;
 import org.apache.flink.runtime.taskexecutor.TaskManagerRunner;
-import org.apache.flink.core.plugin.PluginUtils;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 
 /** A JobManager in this JVM, and TaskManagers of one slot as processes, all on loopback. */
 public final class TaskManagers implements AutoCloseable {
@@ -39,11 +38,13 @@ public final class TaskManagers implements AutoCloseable {
     new StandaloneSessionClusterEntrypoint(configuration).startCluster();
     for (int index = 0; index < count; index++) {
       // Compiler threads that ended would take their times with them.
-      List<String> own = new ArrayList<>(List.of("-XX:-UseDynamicNumberOfCompilerThreads", "-XX:-AlwaysPreTouch"));
+      List<String> own =
+          new ArrayList<>(List.of("-XX:-UseDynamicNumberOfCompilerThreads", "-XX:-AlwaysPreTouch"));
       for (String flag : flags) {
         own.add(flag.replace("{index}", Integer.toString(index)));
       }
-      List<String> command = new ArrayList<>(pinned ? List.of("taskset", "-c", Integer.toString(index)) : List.of());
+      List<String> command =
+          new ArrayList<>(pinned ? List.of("taskset", "-c", Integer.toString(index)) : List.of());
       command.addAll(new FreshJvm(HEAP, own, folder).command(TaskManagers.class));
       command.add(rpcPort);
       taskManagers.add(new Child(new ProcessBuilder(command).inheritIO()));
@@ -58,7 +59,9 @@ public final class TaskManagers implements AutoCloseable {
     own.setString("metrics.reporter.hops.factory.class", HopsReporter.class.getName());
     own.setString("taskmanager.memory.network.min", "128 mb");
     own.setString("taskmanager.memory.network.max", "128 mb");
-    TaskManagerRunner.runTaskManager(TaskExecutorResourceUtils.adjustForLocalExecution(own), PluginUtils.createPluginManagerFromRootFolder(own));
+    TaskManagerRunner.runTaskManager(
+        TaskExecutorResourceUtils.adjustForLocalExecution(own),
+        PluginUtils.createPluginManagerFromRootFolder(own));
   }
 
   /** Returns the settings that a job needs to be submitted here. */
@@ -80,11 +83,18 @@ public final class TaskManagers implements AutoCloseable {
   /** The JobManager ends with this JVM. */
   @Override
   public void close() {
-    taskManagers.forEach(each -> each.terminate(Duration.ofSeconds(5))); taskManagers.clear();
+    taskManagers.forEach(each -> each.terminate(Duration.ofSeconds(5)));
+    taskManagers.clear();
   }
 
   private static void configure(Configuration configuration, String rpcPort) {
-    Stream.of("jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address", "taskmanager.host", "taskmanager.bind-host")
+    Stream.of(
+            "jobmanager.rpc.address",
+            "jobmanager.bind-host",
+            "rest.address",
+            "rest.bind-address",
+            "taskmanager.host",
+            "taskmanager.bind-host")
         .forEach(key -> configuration.setString(key, LOOPBACK));
     configuration.setString("jobmanager.rpc.port", rpcPort);
     // Many JVMs that start and compile on few cores answer slowly.

@@ -1,24 +1,23 @@
 package io.flinktsp.benchmarks.scale;
 
-import io.flinktsp.api.Transaction;
-import io.flinktsp.api.Table;
-import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.api.Outcome;
-import io.flinktsp.examples.workloads.Cost;
-import io.flinktsp.api.Keys;
-import org.jspecify.annotations.Nullable;
-import io.flinktsp.examples.workloads.Draws;
-import org.apache.flink.api.common.typeinfo.Types;
-import io.flinktsp.examples.workloads.Zipf;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import io.flinktsp.TransactionalOperator;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import java.math.BigDecimal;
-
-import io.flinktsp.examples.workloads.Workload;
-import io.flinktsp.benchmarks.transfers.Transfers;
-import io.flinktsp.benchmarks.transfers.Transfer;
+import io.flinktsp.api.Keys;
+import io.flinktsp.api.Outcome;
+import io.flinktsp.api.Table;
+import io.flinktsp.api.Transaction;
+import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.benchmarks.transfers.Account;
+import io.flinktsp.benchmarks.transfers.Transfer;
+import io.flinktsp.benchmarks.transfers.Transfers;
+import io.flinktsp.examples.workloads.Cost;
+import io.flinktsp.examples.workloads.Draws;
+import io.flinktsp.examples.workloads.Workload;
+import io.flinktsp.examples.workloads.Zipf;
+import java.math.BigDecimal;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Typed transfers among the accounts of many tenants, of which nine in ten stay within one.
@@ -26,8 +25,10 @@ import io.flinktsp.benchmarks.transfers.Account;
  * @param paysFees whether each that commits also adds to one total, which a rare one reads
  */
 record TenantTraffic(boolean paysFees) implements Traffic<Transfer> {
-  private static final Table<Account.Key, Account> ACCOUNTS = Transfers.ACCOUNTS.partitionedBy("bank");
-  private static final Table<String, BigDecimal> TOTALS = Table.of("totals", String.class, BigDecimal.class).asCounter();
+  private static final Table<Account.Key, Account> ACCOUNTS =
+      Transfers.ACCOUNTS.partitionedBy("bank");
+  private static final Table<String, BigDecimal> TOTALS =
+      Table.of("totals", String.class, BigDecimal.class).asCounter();
   private static final String FEES = "fees";
   private static final BigDecimal FEE = new BigDecimal("0.25");
   private static final int TENANTS = 1_000;
@@ -43,7 +44,8 @@ record TenantTraffic(boolean paysFees) implements Traffic<Transfer> {
 
   @Override
   public int sourceOf(int tenant, int sources) {
-    return TransactionalOperator.partitioner(ACCOUNTS, KEY_GROUPS).partition(Account.Key.of(tenant, 0), sources);
+    return TransactionalOperator.partitioner(ACCOUNTS, KEY_GROUPS)
+        .partition(Account.Key.of(tenant, 0), sources);
   }
 
   @Override
@@ -52,9 +54,14 @@ record TenantTraffic(boolean paysFees) implements Traffic<Transfer> {
     Zipf accounts = Zipf.of(ACCOUNTS_PER_TENANT, MILD_SKEW);
     int from = (int) accounts.key(draws.next());
     int to = (int) accounts.key(draws.next());
-    int other = draws.chance(SHARE_WITHIN) ? tenant : (tenant + draws.between(1, TENANTS - 1)) % TENANTS;
+    int other =
+        draws.chance(SHARE_WITHIN) ? tenant : (tenant + draws.between(1, TENANTS - 1)) % TENANTS;
     return new Transfer(
-        index, null, keyOf(tenant, from), keyOf(other, to == from ? (to + 1) % ACCOUNTS_PER_TENANT : to), Transfers.amountBy(draws));
+        index,
+        null,
+        keyOf(tenant, from),
+        keyOf(other, to == from ? (to + 1) % ACCOUNTS_PER_TENANT : to),
+        Transfers.amountBy(draws));
   }
 
   @Override
@@ -64,8 +71,15 @@ record TenantTraffic(boolean paysFees) implements Traffic<Transfer> {
 
   @Override
   public DataStream<Outcome<Transfer, Long>> outcomes(DataStream<Transfer> events) {
-    var function = TransactionFunction.named("transfer", Transfer.class).preProcess(this::declare).procedure(Types.LONG, this::run);
-    return TransactionalOperator.builder("bank").tables(ACCOUNTS, TOTALS).input(events, function).build().outcomes(function);
+    var function =
+        TransactionFunction.named("transfer", Transfer.class)
+            .preProcess(this::declare)
+            .procedure(Types.LONG, this::run);
+    return TransactionalOperator.builder("bank")
+        .tables(ACCOUNTS, TOTALS)
+        .input(events, function)
+        .build()
+        .outcomes(function);
   }
 
   @Override

@@ -1,15 +1,15 @@
 package io.flinktsp.benchmarks.scale;
 
-import io.flinktsp.benchmarks.tpcc.Wholesale;
-import io.flinktsp.api.Outcome;
-import io.flinktsp.examples.tpcc.Parameters;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import io.flinktsp.TransactionalOperator;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-
+import io.flinktsp.api.Outcome;
 import io.flinktsp.benchmarks.tpcc.Call;
+import io.flinktsp.benchmarks.tpcc.Wholesale;
+import io.flinktsp.examples.tpcc.Parameters;
+import io.flinktsp.examples.tpcc.Schema;
 import io.flinktsp.examples.tpcc.Tables;
 import io.flinktsp.examples.workloads.Workload;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** TPC-C's mix, from each warehouse's own terminals. */
 final class TpccTraffic implements Traffic<Call> {
@@ -34,7 +34,8 @@ final class TpccTraffic implements Traffic<Call> {
 
   @Override
   public int sourceOf(int origin, int sources) {
-    return TransactionalOperator.partitioner(Tables.WAREHOUSES, KEY_GROUPS).partition(origin + 1, sources);
+    return TransactionalOperator.partitioner(Tables.NEXT_ORDERS, KEY_GROUPS)
+        .partition(new Schema.DistrictKey(origin + 1, 1), sources);
   }
 
   @Override

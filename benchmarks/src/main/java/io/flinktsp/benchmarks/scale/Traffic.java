@@ -1,13 +1,12 @@
 package io.flinktsp.benchmarks.scale;
 
-import io.flinktsp.examples.workloads.Digest;
 import io.flinktsp.api.Outcome;
-import java.io.Serializable;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import java.util.SplittableRandom;
-
+import io.flinktsp.examples.workloads.Digest;
 import io.flinktsp.examples.workloads.Workload;
+import java.io.Serializable;
+import java.util.SplittableRandom;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
  * The events of a case, by their indexes. Each comes from an <i>origin</i>, such as a tenant or a

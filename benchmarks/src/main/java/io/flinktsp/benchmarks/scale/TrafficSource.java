@@ -1,21 +1,22 @@
 package io.flinktsp.benchmarks.scale;
 
-import org.apache.flink.api.connector.source.SourceReader;
 import io.flinktsp.benchmarks.trial.GeneratedSource;
+import io.flinktsp.benchmarks.trial.SplitlessReader;
+import io.flinktsp.examples.workloads.Workload;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import org.apache.flink.core.io.InputStatus;
 import java.util.concurrent.TimeUnit;
-import io.flinktsp.benchmarks.trial.SplitlessReader;
-import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequenceSplit;
-
-import io.flinktsp.examples.workloads.Workload;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequenceSplit;
+import org.apache.flink.core.io.InputStatus;
 
-/** Sends the events of its subtask's origins, watermark by watermark, as the {@link Dials} allow. */
+/**
+ * Sends the events of its subtask's origins, watermark by watermark, as the {@link Dials} allow.
+ */
 final class TrafficSource<E extends Workload.Event> extends GeneratedSource<E> {
   private static final long serialVersionUID = 1L;
   private static final int EVENTS_PER_POLL = 32;
@@ -30,7 +31,8 @@ final class TrafficSource<E extends Workload.Event> extends GeneratedSource<E> {
   }
 
   @Override
-  public SourceReader<E, NumberSequenceSplit> createReader(SourceReaderContext context) throws IOException {
+  public SourceReader<E, NumberSequenceSplit> createReader(SourceReaderContext context)
+      throws IOException {
     return new Reader(context.getIndexOfSubtask(), context.currentParallelism());
   }
 
@@ -49,8 +51,14 @@ final class TrafficSource<E extends Workload.Event> extends GeneratedSource<E> {
     private boolean isDue;
 
     Reader(int subtask, int sources) throws IOException {
-      int[] sourceOf = IntStream.range(0, traffic.origins()).map(origin -> traffic.sourceOf(origin, sources)).toArray();
-      own = IntStream.range(0, origins.length).filter(place -> sourceOf[origins[place]] == subtask).toArray();
+      int[] sourceOf =
+          IntStream.range(0, traffic.origins())
+              .map(origin -> traffic.sourceOf(origin, sources))
+              .toArray();
+      own =
+          IntStream.range(0, origins.length)
+              .filter(place -> sourceOf[origins[place]] == subtask)
+              .toArray();
       eventsPerWatermark = (long) traffic.eventsPerShard() * sources;
     }
 
@@ -86,10 +94,14 @@ final class TrafficSource<E extends Workload.Event> extends GeneratedSource<E> {
       if (dials.isStopped()) {
         return InputStatus.END_OF_INPUT;
       }
-      long nanos = watermarks < dials.allowed() ? dials.dueNanos(watermarks) - System.nanoTime() : IDLE_NANOS;
+      long nanos =
+          watermarks < dials.allowed()
+              ? dials.dueNanos(watermarks) - System.nanoTime()
+              : IDLE_NANOS;
       isDue = nanos <= 0;
       if (!isDue && available.isDone()) {
-        available = new CompletableFuture<Void>().completeOnTimeout(null, nanos, TimeUnit.NANOSECONDS);
+        available =
+            new CompletableFuture<Void>().completeOnTimeout(null, nanos, TimeUnit.NANOSECONDS);
       }
       return isDue ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
     }

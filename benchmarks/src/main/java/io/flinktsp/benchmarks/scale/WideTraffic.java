@@ -1,18 +1,19 @@
 package io.flinktsp.benchmarks.scale;
 
+import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.Outcome;
+import io.flinktsp.benchmarks.transfers.Account;
+import io.flinktsp.benchmarks.transfers.Transfer;
+import io.flinktsp.benchmarks.transfers.Transfers;
 import io.flinktsp.examples.workloads.Cost;
 import io.flinktsp.examples.workloads.Draws;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.flinktsp.TransactionalOperator;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-
 import io.flinktsp.examples.workloads.Workload;
-import io.flinktsp.benchmarks.transfers.Transfers;
-import io.flinktsp.benchmarks.transfers.Transfer;
-import io.flinktsp.benchmarks.transfers.Account;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** Typed transfers between any two of a million accounts, from sources that know nothing of shards. */
+/**
+ * Typed transfers between any two of a million accounts, from sources that know nothing of shards.
+ */
 record WideTraffic() implements Traffic<Transfer> {
   private static final int ACCOUNTS = 1_000_000;
   private static final int BANKS = 20;
@@ -34,7 +35,12 @@ record WideTraffic() implements Traffic<Transfer> {
     Draws draws = new Draws(1, index);
     int from = draws.between(0, ACCOUNTS - 1);
     int to = (from + draws.between(1, ACCOUNTS - 1)) % ACCOUNTS;
-    return new Transfer(index, null, Account.Key.of(from % BANKS, from), Account.Key.of(to % BANKS, to), Transfers.amountBy(draws));
+    return new Transfer(
+        index,
+        null,
+        Account.Key.of(from % BANKS, from),
+        Account.Key.of(to % BANKS, to),
+        Transfers.amountBy(draws));
   }
 
   @Override
@@ -45,7 +51,11 @@ record WideTraffic() implements Traffic<Transfer> {
   @Override
   public DataStream<Outcome<Transfer, Long>> outcomes(DataStream<Transfer> events) {
     var function = TRANSFERS.function(/* declared= */ true);
-    return TransactionalOperator.builder("bank").tables(Transfers.ACCOUNTS).input(events, function).build().outcomes(function);
+    return TransactionalOperator.builder("bank")
+        .tables(Transfers.ACCOUNTS)
+        .input(events, function)
+        .build()
+        .outcomes(function);
   }
 
   @Override

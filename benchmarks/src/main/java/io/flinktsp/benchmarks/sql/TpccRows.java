@@ -1,6 +1,7 @@
 package io.flinktsp.benchmarks.sql;
 
 import static io.flinktsp.benchmarks.tpcc.TpccResults.cents;
+import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.api.Table;
 import io.flinktsp.examples.tpcc.Database;
@@ -49,7 +50,13 @@ final class TpccRows {
     insert(
         "warehouse",
         Tables.WAREHOUSES,
-        (w, it) -> row(w, it.name(), text(it.address()), rate(it.tax()), cents(it.yearToDate())));
+        (w, it) ->
+            row(
+                w,
+                it.name(),
+                text(it.address()),
+                rate(it.tax()),
+                cents(valueOf(Tables.WAREHOUSE_TOTALS, w))));
     insert(
         "district",
         Tables.DISTRICTS,
@@ -60,8 +67,8 @@ final class TpccRows {
                 it.name(),
                 text(it.address()),
                 rate(it.tax()),
-                cents(it.yearToDate()),
-                it.nextOrder()));
+                cents(valueOf(Tables.DISTRICT_TOTALS, key)),
+                valueOf(Tables.NEXT_ORDERS, key)));
     insert("customer", Tables.CUSTOMERS, TpccRows::customer);
     insert(
         "history",
@@ -198,5 +205,9 @@ final class TpccRows {
 
   private static @Nullable Long millis(@Nullable Instant date) {
     return date == null ? null : date.toEpochMilli();
+  }
+
+  private <K, V> V valueOf(Table<K, V> table, K key) {
+    return requireNonNull(rows.rowsOf(table).get(key));
   }
 }

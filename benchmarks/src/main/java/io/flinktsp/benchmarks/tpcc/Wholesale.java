@@ -11,7 +11,6 @@ import io.flinktsp.examples.tpcc.Load;
 import io.flinktsp.examples.tpcc.Parameters;
 import io.flinktsp.examples.tpcc.PlainLoop;
 import io.flinktsp.examples.tpcc.Population;
-import io.flinktsp.examples.tpcc.Request;
 import io.flinktsp.examples.tpcc.Tables;
 import io.flinktsp.examples.tpcc.Terminals;
 import io.flinktsp.examples.tpcc.TpccJob;
@@ -60,13 +59,16 @@ public final class Wholesale implements Serializable {
   }
 
   /** Returns the outcomes of each function. */
-@SuppressWarnings("unchecked") // The functions' own types are in their list.
+  @SuppressWarnings("unchecked") // The functions' own types are in their list.
   public DataStream<Outcome<Call, Long>> runOn(DataStream<Call> calls) {
     TransactionFunction<Object, Outcome<?, ?>>[] functions =
         (TransactionFunction<Object, Outcome<?, ?>>[])
-            Stream.concat(Stream.of(Load.function(population)), TpccJob.FUNCTIONS.stream()).toArray(TransactionFunction<?, ?>[]::new);
+            Stream.concat(Stream.of(Load.function(population)), TpccJob.FUNCTIONS.stream())
+                .toArray(TransactionFunction<?, ?>[]::new);
     DataStream<Object> steps =
-        calls.map(call -> call.request() == null ? parts.get((int) call.index()) : call.request(), Types.GENERIC(Object.class));
+        calls.map(
+            call -> call.request() == null ? parts.get((int) call.index()) : call.request(),
+            Types.GENERIC(Object.class));
     return TransactionalOperator.builder("tpcc")
         .tables(Tables.all().toArray(Table<?, ?>[]::new))
         .inputs(steps, functions)
@@ -74,7 +76,6 @@ public final class Wholesale implements Serializable {
         .<Outcome<?, ?>>allOutcomes(functions)
         .map(Wholesale::numbered, Outcome.type(CALLS, Types.LONG));
   }
-
 
   private static Outcome<Call, Long> numbered(Outcome<?, ?> outcome) {
     long index = outcome.timestamp();
@@ -88,7 +89,7 @@ public final class Wholesale implements Serializable {
     };
   }
 
-/** Returns a step whose request, if it has one, comes from the given warehouse. */
+  /** Returns a step whose request, if it has one, comes from the given warehouse. */
   public Call call(long index, int warehouse) {
     return new Call(index, index < parts.size() ? null : terminals.request(index, warehouse));
   }

@@ -126,8 +126,10 @@ public record Transfers(double skew, boolean hasIds, Cost cost) implements Seria
   }
 
   /** Moves the money, unless the payer is short. */
-  public static @Nullable Long book(Table<Account.Key, Account> accounts, Transfer transfer, Transaction tx) {
-    Account payer = tx.get(accounts, transfer.from()).book(transfer.amount().negate(), transfer.to());
+  public static @Nullable Long book(
+      Table<Account.Key, Account> accounts, Transfer transfer, Transaction tx) {
+    Account payer =
+        tx.get(accounts, transfer.from()).book(transfer.amount().negate(), transfer.to());
     if (payer.balance().signum() < 0) {
       return tx.abort(Transfer.SHORT);
     }
@@ -148,5 +150,7 @@ public record Transfers(double skew, boolean hasIds, Cost cost) implements Seria
         .toArray(byte[][]::new);
   }
 
-public static BigDecimal amountBy(Draws draws) { return BigDecimal.valueOf(draws.between(1, MOST_CENTS), 2); }
+  public static BigDecimal amountBy(Draws draws) {
+    return BigDecimal.valueOf(draws.between(1, MOST_CENTS), 2);
+  }
 }

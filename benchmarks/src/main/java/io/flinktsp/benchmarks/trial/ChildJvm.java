@@ -40,8 +40,11 @@ public final class ChildJvm {
             .build());
   }
 
-/** A JVM that outlived its command would spoil whatever is measured next. */
+  /** A JVM that outlived its command would spoil whatever is measured next. */
   public static void endWithParent() {
-    var unused = ProcessHandle.current().parent().map(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
+    var unused =
+        ProcessHandle.current()
+            .parent()
+            .map(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
   }
 }

@@ -71,7 +71,7 @@ public final class Consistency {
 
   private List<Verdict> takings() {
     Sums<Integer> ofDistricts = new Sums<>();
-    db.districts.forEach((key, row) -> ofDistricts.add(key.warehouse(), row.yearToDate()));
+    db.districtTotals.forEach((key, total) -> ofDistricts.add(key.warehouse(), total));
     Sums<Integer> paidAtWarehouse = new Sums<>();
     Sums<DistrictKey> paidAtDistrict = new Sums<>();
     for (History payment : db.history.values()) {
@@ -79,21 +79,9 @@ public final class Consistency {
       paidAtDistrict.add(payment.paidAt(), payment.amount());
     }
     return List.of(
-        verdict(
-            1,
-            "W_YTD = sum(D_YTD)",
-            db.warehouses,
-            (key, row) -> ofDistricts.is(key, row.yearToDate())),
-        verdict(
-            8,
-            "W_YTD = sum(H_AMOUNT)",
-            db.warehouses,
-            (key, row) -> paidAtWarehouse.is(key, row.yearToDate())),
-        verdict(
-            9,
-            "D_YTD = sum(H_AMOUNT)",
-            db.districts,
-            (key, row) -> paidAtDistrict.is(key, row.yearToDate())));
+        verdict(1, "W_YTD = sum(D_YTD)", db.warehouseTotals, ofDistricts::is),
+        verdict(8, "W_YTD = sum(H_AMOUNT)", db.warehouseTotals, paidAtWarehouse::is),
+        verdict(9, "D_YTD = sum(H_AMOUNT)", db.districtTotals, paidAtDistrict::is));
   }
 
   private List<Verdict> numbering() {
@@ -105,8 +93,8 @@ public final class Consistency {
         verdict(
             2,
             "D_NEXT_O_ID - 1 = max(O_ID) = max(NO_O_ID)",
-            db.districts,
-            (key, row) -> endsAt(key, row.nextOrder() - 1)),
+            db.nextOrders,
+            (key, next) -> endsAt(key, next - 1)),
         verdict(
             3,
             "max(NO_O_ID) - min(NO_O_ID) + 1 = count(NEW-ORDER)",

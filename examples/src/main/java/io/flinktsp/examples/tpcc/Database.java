@@ -17,6 +17,7 @@ import io.flinktsp.examples.tpcc.Schema.OrderLineKey;
 import io.flinktsp.examples.tpcc.Schema.Stock;
 import io.flinktsp.examples.tpcc.Schema.StockKey;
 import io.flinktsp.examples.tpcc.Schema.Warehouse;
+import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -44,6 +45,9 @@ public final class Database {
   final Map<Integer, Item> items = new HashMap<>();
   final Map<Integer, Warehouse> warehouses = new HashMap<>();
   final Map<DistrictKey, District> districts = new HashMap<>();
+  final Map<Integer, BigDecimal> warehouseTotals = new HashMap<>();
+  final Map<DistrictKey, BigDecimal> districtTotals = new HashMap<>();
+  final Map<DistrictKey, Integer> nextOrders = new HashMap<>();
   final Map<CustomerKey, Customer> customers = new HashMap<>();
   final NavigableMap<CustomerNameKey, Boolean> customersByName = new TreeMap<>(BY_NAME);
   final Map<HistoryKey, History> history = new HashMap<>();

@@ -3,14 +3,17 @@ package io.flinktsp.examples.tpcc;
 import static io.flinktsp.examples.tpcc.Tables.CUSTOMERS;
 import static io.flinktsp.examples.tpcc.Tables.CUSTOMERS_BY_NAME;
 import static io.flinktsp.examples.tpcc.Tables.DISTRICTS;
+import static io.flinktsp.examples.tpcc.Tables.DISTRICT_TOTALS;
 import static io.flinktsp.examples.tpcc.Tables.HISTORY;
 import static io.flinktsp.examples.tpcc.Tables.ITEMS;
 import static io.flinktsp.examples.tpcc.Tables.NEW_ORDERS;
+import static io.flinktsp.examples.tpcc.Tables.NEXT_ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS_BY_CUSTOMER;
 import static io.flinktsp.examples.tpcc.Tables.ORDER_LINES;
 import static io.flinktsp.examples.tpcc.Tables.STOCK;
 import static io.flinktsp.examples.tpcc.Tables.WAREHOUSES;
+import static io.flinktsp.examples.tpcc.Tables.WAREHOUSE_TOTALS;
 
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Outcome;
@@ -40,7 +43,12 @@ public final class Load {
     switch (part.kind()) {
       case CATALOG ->
           IntStream.rangeClosed(part.from(), part.to()).forEach(item -> keys.write(ITEMS, item));
-      case SITE -> keys.write(WAREHOUSES, w).writePartition(DISTRICTS, w);
+      case SITE -> {
+        keys.write(WAREHOUSES, w).write(WAREHOUSE_TOTALS, w).writePartition(NEXT_ORDERS, w);
+        IntStream.rangeClosed(part.from(), part.to())
+            .mapToObj(d -> new Schema.DistrictKey(w, d))
+            .forEach(district -> keys.write(DISTRICTS, district).write(DISTRICT_TOTALS, district));
+      }
       case SHELVES -> keys.writePartition(STOCK, w);
       case SALES ->
           Stream.of(

@@ -3,14 +3,17 @@ package io.flinktsp.examples.tpcc;
 import static io.flinktsp.examples.tpcc.Tables.CUSTOMERS;
 import static io.flinktsp.examples.tpcc.Tables.CUSTOMERS_BY_NAME;
 import static io.flinktsp.examples.tpcc.Tables.DISTRICTS;
+import static io.flinktsp.examples.tpcc.Tables.DISTRICT_TOTALS;
 import static io.flinktsp.examples.tpcc.Tables.HISTORY;
 import static io.flinktsp.examples.tpcc.Tables.ITEMS;
 import static io.flinktsp.examples.tpcc.Tables.NEW_ORDERS;
+import static io.flinktsp.examples.tpcc.Tables.NEXT_ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS_BY_CUSTOMER;
 import static io.flinktsp.examples.tpcc.Tables.ORDER_LINES;
 import static io.flinktsp.examples.tpcc.Tables.STOCK;
 import static io.flinktsp.examples.tpcc.Tables.WAREHOUSES;
+import static io.flinktsp.examples.tpcc.Tables.WAREHOUSE_TOTALS;
 
 import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
@@ -26,6 +29,9 @@ record Mirror<K, V>(Table<K, V> table, Function<Database, Map<K, V>> map) {
           new Mirror<>(ITEMS, db -> db.items),
           new Mirror<>(WAREHOUSES, db -> db.warehouses),
           new Mirror<>(DISTRICTS, db -> db.districts),
+          new Mirror<>(WAREHOUSE_TOTALS, db -> db.warehouseTotals),
+          new Mirror<>(DISTRICT_TOTALS, db -> db.districtTotals),
+          new Mirror<>(NEXT_ORDERS, db -> db.nextOrders),
           new Mirror<>(CUSTOMERS, db -> db.customers),
           new Mirror<>(CUSTOMERS_BY_NAME, db -> db.customersByName),
           new Mirror<>(HISTORY, db -> db.history),

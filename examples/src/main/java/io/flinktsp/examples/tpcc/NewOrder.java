@@ -4,6 +4,7 @@ import static io.flinktsp.examples.tpcc.Tables.CUSTOMERS;
 import static io.flinktsp.examples.tpcc.Tables.DISTRICTS;
 import static io.flinktsp.examples.tpcc.Tables.ITEMS;
 import static io.flinktsp.examples.tpcc.Tables.NEW_ORDERS;
+import static io.flinktsp.examples.tpcc.Tables.NEXT_ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS_BY_CUSTOMER;
 import static io.flinktsp.examples.tpcc.Tables.ORDER_LINES;
@@ -54,9 +55,11 @@ public final class NewOrder {
   private static void declare(Request.NewOrder request, Keys keys) {
     CustomerKey customer = request.customer();
     int w = customer.warehouse();
+    DistrictKey district = new DistrictKey(w, customer.district());
     keys.orderBy(request.id())
         .read(WAREHOUSES, w)
-        .write(DISTRICTS, new DistrictKey(w, customer.district()))
+        .read(DISTRICTS, district)
+        .write(NEXT_ORDERS, district)
         .read(CUSTOMERS, customer)
         // The keys of the new rows hold the order's number, which is not known yet.
         .writePartition(ORDERS, w)
@@ -78,12 +81,8 @@ public final class NewOrder {
 
     DistrictKey districtKey = new DistrictKey(w, d);
     District district = tx.get(DISTRICTS, districtKey);
-    int o = district.nextOrder();
-    tx.put(
-        DISTRICTS,
-        districtKey,
-        new District(
-            district.name(), district.address(), district.tax(), district.yearToDate(), o + 1));
+    int o = tx.get(NEXT_ORDERS, districtKey);
+    tx.put(NEXT_ORDERS, districtKey, o + 1);
 
     OrderKey order = new OrderKey(w, d, o);
     boolean allLocal = request.lines().stream().allMatch(line -> line.supplyWarehouse() == w);

@@ -2,8 +2,10 @@ package io.flinktsp.examples.tpcc;
 
 import static io.flinktsp.examples.tpcc.Tables.CUSTOMERS;
 import static io.flinktsp.examples.tpcc.Tables.DISTRICTS;
+import static io.flinktsp.examples.tpcc.Tables.DISTRICT_TOTALS;
 import static io.flinktsp.examples.tpcc.Tables.HISTORY;
 import static io.flinktsp.examples.tpcc.Tables.WAREHOUSES;
+import static io.flinktsp.examples.tpcc.Tables.WAREHOUSE_TOTALS;
 
 import io.flinktsp.api.Keys;
 import io.flinktsp.api.Outcome;
@@ -36,8 +38,10 @@ public final class Payment {
 
   private static void declare(Request.Payment request, Keys keys) {
     keys.orderBy(request.id())
-        .write(WAREHOUSES, request.district().warehouse())
-        .write(DISTRICTS, request.district())
+        .read(WAREHOUSES, request.district().warehouse())
+        .read(DISTRICTS, request.district())
+        .add(WAREHOUSE_TOTALS, request.district().warehouse())
+        .add(DISTRICT_TOTALS, request.district())
         .writePartition(CUSTOMERS, request.customer().warehouse())
         .writePartition(HISTORY, request.customer().warehouse());
     Customers.declare(request.customer(), keys);
@@ -49,24 +53,9 @@ public final class Payment {
     Instant now = Instant.ofEpochMilli(tx.timestamp());
 
     Warehouse warehouse = tx.get(WAREHOUSES, paidAt.warehouse());
-    tx.put(
-        WAREHOUSES,
-        paidAt.warehouse(),
-        new Warehouse(
-            warehouse.name(),
-            warehouse.address(),
-            warehouse.tax(),
-            warehouse.yearToDate().add(amount)));
     District district = tx.get(DISTRICTS, paidAt);
-    tx.put(
-        DISTRICTS,
-        paidAt,
-        new District(
-            district.name(),
-            district.address(),
-            district.tax(),
-            district.yearToDate().add(amount),
-            district.nextOrder()));
+    tx.add(WAREHOUSE_TOTALS, paidAt.warehouse(), amount);
+    tx.add(DISTRICT_TOTALS, paidAt, amount);
 
     CustomerKey key = Customers.find(request.customer(), tx);
     Customer before = tx.get(CUSTOMERS, key);

@@ -62,7 +62,7 @@ public final class PlainLoop {
     int c = request.customer().customer();
     District district = row(db.districts, new DistrictKey(w, d));
     Profile buyer = row(db.customers, request.customer()).profile();
-    int o = district.nextOrder();
+    int o = row(db.nextOrders, new DistrictKey(w, d));
     // A map cannot roll back, so the items are checked before anything is written.
     for (Request.Line line : request.lines()) {
       if (!db.items.containsKey(line.item())) {
@@ -85,10 +85,7 @@ public final class PlainLoop {
       sum = sum.add(supplied.amount());
       allLocal &= line.supplyWarehouse() == w;
     }
-    db.districts.put(
-        new DistrictKey(w, d),
-        new District(
-            district.name(), district.address(), district.tax(), district.yearToDate(), o + 1));
+    db.nextOrders.put(new DistrictKey(w, d), o + 1);
     db.orders.put(new OrderKey(w, d, o), new Order(c, now, null, shown.size(), allLocal));
     db.newOrders.put(new OrderKey(w, d, o), true);
     db.ordersByCustomer.put(new CustomerOrderKey(w, d, c, o), true);
@@ -156,11 +153,8 @@ public final class PlainLoop {
       shown = data.substring(0, 200);
     }
     BigDecimal balance = c.balance().subtract(amount);
-    db.warehouses.put(
-        at.warehouse(), new Warehouse(w.name(), w.address(), w.tax(), w.yearToDate().add(amount)));
-    db.districts.put(
-        at,
-        new District(d.name(), d.address(), d.tax(), d.yearToDate().add(amount), d.nextOrder()));
+    db.warehouseTotals.merge(at.warehouse(), amount, BigDecimal::add);
+    db.districtTotals.merge(at, amount, BigDecimal::add);
     db.customers.put(
         key,
         new Customer(
@@ -258,7 +252,7 @@ public final class PlainLoop {
   private Answer stockLevel(Request.StockLevel request) {
     int w = request.district().warehouse();
     int d = request.district().district();
-    int next = row(db.districts, request.district()).nextOrder();
+    int next = row(db.nextOrders, request.district());
     Set<Integer> low = new HashSet<>();
     for (int o = next - 20; o < next; o++) {
       int lines = row(db.orders, new OrderKey(w, d, o)).lineCount();

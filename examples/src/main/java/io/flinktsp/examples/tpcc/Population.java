@@ -96,7 +96,9 @@ public final class Population implements Serializable {
       case CATALOG -> numbers.forEach(i -> db.items.put(i, item(dice)));
       case SITE -> {
         db.warehouses.put(w, warehouse(dice));
-        numbers.forEach(d -> db.districts.put(new DistrictKey(w, d), district(dice)));
+        db.warehouseTotals.put(
+            w, paidPerDistrict().multiply(BigDecimal.valueOf(Schema.DISTRICTS_PER_WAREHOUSE)));
+        numbers.forEach(d -> addDistrict(db, new DistrictKey(w, d), dice));
       }
       case SHELVES -> numbers.forEach(i -> db.stock.put(new StockKey(w, i), stock(dice)));
       case SALES -> {
@@ -143,19 +145,14 @@ public final class Population implements Serializable {
     return data.substring(0, at) + BRAND + data.substring(at + BRAND.length());
   }
 
-  private Warehouse warehouse(Dice dice) {
-    BigDecimal paid =
-        paidPerDistrict().multiply(BigDecimal.valueOf(Schema.DISTRICTS_PER_WAREHOUSE));
-    return new Warehouse(dice.text(6, 10), address(dice), dice.rate(20), paid);
+  private static Warehouse warehouse(Dice dice) {
+    return new Warehouse(dice.text(6, 10), address(dice), dice.rate(20));
   }
 
-  private District district(Dice dice) {
-    return new District(
-        dice.text(6, 10),
-        address(dice),
-        dice.rate(20),
-        paidPerDistrict(),
-        parameters.customers() + 1);
+  private void addDistrict(Database db, DistrictKey key, Dice dice) {
+    db.districts.put(key, new District(dice.text(6, 10), address(dice), dice.rate(20)));
+    db.districtTotals.put(key, paidPerDistrict());
+    db.nextOrders.put(key, parameters.customers() + 1);
   }
 
   private BigDecimal paidPerDistrict() {

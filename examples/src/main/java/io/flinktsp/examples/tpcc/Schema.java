@@ -75,10 +75,9 @@ public final class Schema {
     BAD
   }
 
-  public record Warehouse(String name, Address address, BigDecimal tax, BigDecimal yearToDate) {}
+  public record Warehouse(String name, Address address, BigDecimal tax) {}
 
-  public record District(
-      String name, Address address, BigDecimal tax, BigDecimal yearToDate, int nextOrder) {}
+  public record District(String name, Address address, BigDecimal tax) {}
 
   /** What no transaction changes about a customer. */
   public record Profile(

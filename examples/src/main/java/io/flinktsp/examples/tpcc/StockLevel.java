@@ -1,6 +1,6 @@
 package io.flinktsp.examples.tpcc;
 
-import static io.flinktsp.examples.tpcc.Tables.DISTRICTS;
+import static io.flinktsp.examples.tpcc.Tables.NEXT_ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDER_LINES;
 import static io.flinktsp.examples.tpcc.Tables.STOCK;
 
@@ -27,14 +27,14 @@ public final class StockLevel {
   private static void declare(Request.StockLevel request, Keys keys) {
     int w = request.district().warehouse();
     keys.orderBy(request.id())
-        .read(DISTRICTS, request.district())
+        .read(NEXT_ORDERS, request.district())
         .readPartition(ORDER_LINES, w)
         .readPartition(STOCK, w);
   }
 
   private static Answer.StockLevel run(Request.StockLevel request, Transaction tx) {
     int w = request.district().warehouse();
-    int next = tx.get(DISTRICTS, request.district()).nextOrder();
+    int next = tx.get(NEXT_ORDERS, request.district());
     long low =
         tx
             .range(ORDER_LINES, w, request.district().district())

@@ -17,6 +17,7 @@ import io.flinktsp.examples.tpcc.Schema.OrderLineKey;
 import io.flinktsp.examples.tpcc.Schema.Stock;
 import io.flinktsp.examples.tpcc.Schema.StockKey;
 import io.flinktsp.examples.tpcc.Schema.Warehouse;
+import java.math.BigDecimal;
 import java.util.List;
 
 /**
@@ -24,11 +25,18 @@ import java.util.List;
  * table whose keys say everything holds {@code true}.
  */
 public final class Tables {
-  public static final Table<Integer, Item> ITEMS = Table.of("items", Integer.class, Item.class).asReference();
+  public static final Table<Integer, Item> ITEMS =
+      Table.of("items", Integer.class, Item.class).asReference();
   public static final Table<Integer, Warehouse> WAREHOUSES =
-      Table.of("warehouses", Integer.class, Warehouse.class);
+      Table.of("warehouses", Integer.class, Warehouse.class).asReference();
   public static final Table<DistrictKey, District> DISTRICTS =
-      byWarehouse("districts", DistrictKey.class, District.class);
+      Table.of("districts", DistrictKey.class, District.class).asReference();
+  public static final Table<Integer, BigDecimal> WAREHOUSE_TOTALS =
+      Table.of("warehouse-totals", Integer.class, BigDecimal.class).asCounter();
+  public static final Table<DistrictKey, BigDecimal> DISTRICT_TOTALS =
+      Table.of("district-totals", DistrictKey.class, BigDecimal.class).asCounter();
+  public static final Table<DistrictKey, Integer> NEXT_ORDERS =
+      byWarehouse("next-orders", DistrictKey.class, Integer.class);
   public static final Table<CustomerKey, Customer> CUSTOMERS =
       byWarehouse("customers", CustomerKey.class, Customer.class);
   public static final Table<CustomerNameKey, Boolean> CUSTOMERS_BY_NAME =

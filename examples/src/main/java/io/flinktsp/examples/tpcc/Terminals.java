@@ -38,12 +38,17 @@ public final class Terminals implements Serializable {
   public Request request(long id) {
     Dice dice = new Dice(parameters.seed(), id);
     Class<? extends Request> kind = drawKind(dice);
-    return request(id, kind, dice.between(1, parameters.warehouses()), dice); }
+    return request(id, kind, dice.between(1, parameters.warehouses()), dice);
+  }
 
- /** Returns a request from a terminal of the given warehouse. */
- public Request request(long id, int warehouse) { Dice dice = new Dice(parameters.seed(), id); return request(id, drawKind(dice), warehouse, dice); }
+  /** Returns a request from a terminal of the given warehouse. */
+  public Request request(long id, int warehouse) {
+    Dice dice = new Dice(parameters.seed(), id);
+    return request(id, drawKind(dice), warehouse, dice);
+  }
 
- private Request request(long id, Class<? extends Request> kind, int warehouse, Dice dice) { DistrictKey home = new DistrictKey(warehouse, district(dice));
+  private Request request(long id, Class<? extends Request> kind, int warehouse, Dice dice) {
+    DistrictKey home = new DistrictKey(warehouse, district(dice));
     if (kind == Request.NewOrder.class) {
       return newOrder(id, home, dice);
     } else if (kind == Request.Payment.class) {

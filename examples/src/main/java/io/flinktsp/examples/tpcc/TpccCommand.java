@@ -2,11 +2,13 @@ package io.flinktsp.examples.tpcc;
 
 import static io.flinktsp.examples.tpcc.Tables.CUSTOMERS;
 import static io.flinktsp.examples.tpcc.Tables.DISTRICTS;
+import static io.flinktsp.examples.tpcc.Tables.DISTRICT_TOTALS;
 import static io.flinktsp.examples.tpcc.Tables.HISTORY;
 import static io.flinktsp.examples.tpcc.Tables.NEW_ORDERS;
+import static io.flinktsp.examples.tpcc.Tables.NEXT_ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDER_LINES;
-import static io.flinktsp.examples.tpcc.Tables.WAREHOUSES;
+import static io.flinktsp.examples.tpcc.Tables.WAREHOUSE_TOTALS;
 import static java.util.Objects.requireNonNull;
 
 import io.flinktsp.TransactionalOperator;
@@ -48,7 +50,16 @@ import picocli.CommandLine.Spec;
 public final class TpccCommand implements Callable<Integer> {
   private static final int STEPS_PER_WATERMARK = 1_024;
   private static final List<Table<?, ?>> CHECKED =
-      List.of(WAREHOUSES, DISTRICTS, CUSTOMERS, HISTORY, ORDERS, NEW_ORDERS, ORDER_LINES);
+      List.of(
+          DISTRICTS,
+          WAREHOUSE_TOTALS,
+          DISTRICT_TOTALS,
+          NEXT_ORDERS,
+          CUSTOMERS,
+          HISTORY,
+          ORDERS,
+          NEW_ORDERS,
+          ORDER_LINES);
 
   /** A label to count for each outcome, and then the rows. */
   private static final TypeInformation<Either<String, Reading<Row>>> OUTPUT =

@@ -1,8 +1,5 @@
 package io.flinktsp.examples.faults;
 
-import java.util.Queue;
-import java.util.ArrayDeque;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flinktsp.api.Outcome;
@@ -11,12 +8,14 @@ import io.flinktsp.examples.processes.ProcessBroker;
 import io.flinktsp.examples.processes.ProcessCluster;
 import io.flinktsp.kafka.Brokers;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -47,7 +46,7 @@ public final class AnswersCampaign {
 
   private record Ran(int place, long result) {}
 
- private record Row(long hash, long written) {}
+  private record Row(long hash, long written) {}
 
   private AnswersCampaign() {}
 

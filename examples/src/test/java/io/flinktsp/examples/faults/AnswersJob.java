@@ -1,12 +1,11 @@
 package io.flinktsp.examples.faults;
 
-import io.flinktsp.api.Transaction;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.flinktsp.TransactionalOperator;
 import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Table;
+import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.kafka.Brokers;
 import io.flinktsp.kafka.KafkaInput;
@@ -31,11 +30,16 @@ public final class AnswersJob {
 
   static final long EXPIRY_MILLIS = 400;
   static final long STIR_MILLIS = 30;
-  private static final Table<Integer, Long> HASHES = Table.of("hashes", Integer.class, Long.class).withDefault(0L).withExpiry(Duration.ofMillis(EXPIRY_MILLIS));
+  private static final Table<Integer, Long> HASHES =
+      Table.of("hashes", Integer.class, Long.class)
+          .withDefault(0L)
+          .withExpiry(Duration.ofMillis(EXPIRY_MILLIS));
 
   /** Changes a row some time after a request, with no answer of its own. */
   private static final TransactionFunction<String, ?> STIR =
-      TransactionFunction.named("stir", String.class).preProcess((id, keys) -> keys.write(HASHES, rowOf(id))).procedure(AnswersJob::stir);
+      TransactionFunction.named("stir", String.class)
+          .preProcess((id, keys) -> keys.write(HASHES, rowOf(id)))
+          .procedure(AnswersJob::stir);
 
   private AnswersJob() {}
 
@@ -72,11 +76,13 @@ public final class AnswersJob {
   static TransactionFunction<String, Outcome<String, Long>> fold(String topic) {
     return TransactionFunction.named(topic, String.class)
         .preProcess((id, keys) -> keys.write(HASHES, rowOf(id)))
-        .idempotent(id -> id, id -> id, Duration.ofDays(1)).schedules(STIR, Duration.ofMillis(STIR_MILLIS))
+        .idempotent(id -> id, id -> id, Duration.ofDays(1))
+        .schedules(STIR, Duration.ofMillis(STIR_MILLIS))
         .procedure(
             Types.LONG,
             (id, tx) -> {
-              stir(id, tx); tx.schedule(STIR, id, Duration.ofMillis(STIR_MILLIS));
+              stir(id, tx);
+              tx.schedule(STIR, id, Duration.ofMillis(STIR_MILLIS));
               return tx.get(HASHES, rowOf(id));
             });
   }
@@ -94,5 +100,7 @@ public final class AnswersJob {
         Outcome.type(Types.STRING, Types.LONG), new ExecutionConfig());
   }
 
-private static void stir(String id, Transaction tx) { tx.put(HASHES, rowOf(id), next(tx.get(HASHES, rowOf(id)), id, tx.timestamp())); }
+  private static void stir(String id, Transaction tx) {
+    tx.put(HASHES, rowOf(id), next(tx.get(HASHES, rowOf(id)), id, tx.timestamp()));
+  }
 }

@@ -35,7 +35,16 @@ public final class Mix {
   static final Table<Letter, Long> MAIL =
       Table.of("mail", Letter.class, Long.class).partitionedBy("box");
   static final Table<?, ?>[] TABLES = {
-    LISTS, ACCOUNTS, RECENT, TALLY, MAIL, Leases.DUES, Leases.LEASES, Tolls.RATES, Tolls.TAKINGS, Tolls.TRIPS
+    LISTS,
+    ACCOUNTS,
+    RECENT,
+    TALLY,
+    MAIL,
+    Leases.DUES,
+    Leases.LEASES,
+    Tolls.RATES,
+    Tolls.TAKINGS,
+    Tolls.TRIPS
   };
 
   /** Few enough that each soon has several pages. */
@@ -131,7 +140,10 @@ public final class Mix {
           Leases.LEASE,
           Leases.REMIND,
           Leases.BILL,
-          Leases.EVICT, Tolls.TOLL, Tolls.CLOSE, Tolls.INSPECT);
+          Leases.EVICT,
+          Tolls.TOLL,
+          Tolls.CLOSE,
+          Tolls.INSPECT);
 
   static final ConsistentRead<Long> TOTAL =
       ConsistentRead.fold("total", Types.LONG, Long::sum)
@@ -149,7 +161,9 @@ public final class Mix {
     return switch (input) {
       case 2 -> n % 25 == 0;
       case 3 -> n % 7 == 0;
-      case 4 -> n % 9 == 0; case 5 -> n % 11 == 0; case 6 -> n % 401 == 0;
+      case 4 -> n % 9 == 0;
+      case 5 -> n % 11 == 0;
+      case 6 -> n % 401 == 0;
       default -> n % 2 == input;
     };
   }

@@ -18,7 +18,8 @@ final class Reference {
     SerialLists lists = new SerialLists(lines);
     SerialPayments payments = new SerialPayments(lines);
     SerialScans scans = new SerialScans(lines);
-    SerialLeases leases = new SerialLeases(lines); SerialTolls tolls = new SerialTolls(lines);
+    SerialLeases leases = new SerialLeases(lines);
+    SerialTolls tolls = new SerialTolls(lines);
     Map<List<Long>, Long> sums = new HashMap<>();
     for (long n = 0; n < numbers; n++) {
       long now = Mix.timestampOf(n);
@@ -36,9 +37,16 @@ final class Reference {
       if (n % 9 == 0) {
         leases.lease(n, now);
       }
-      if (n % 11 == 0) { tolls.toll(n, now); } if (n % 401 == 0) { tolls.inspect(n, now); } sums.merge(List.of(now - now % MixJob.WINDOW_MILLIS, n % MixJob.WINDOW_KEYS), n, Long::sum);
+      if (n % 11 == 0) {
+        tolls.toll(n, now);
+      }
+      if (n % 401 == 0) {
+        tolls.inspect(n, now);
+      }
+      sums.merge(List.of(now - now % MixJob.WINDOW_MILLIS, n % MixJob.WINDOW_KEYS), n, Long::sum);
     }
-    tolls.closeBefore(Long.MAX_VALUE); lists.finish();
+    tolls.closeBefore(Long.MAX_VALUE);
+    lists.finish();
     payments.finish();
     leases.finish(Mix.timestampOf(numbers - 1));
     sums.forEach((key, sum) -> lines.add(MixJob.windowLine(key.get(0), key.get(1), sum)));

@@ -1,17 +1,18 @@
 package io.flinktsp.examples.faults;
 
-import java.util.TreeMap;
-import java.util.Comparator;
-import java.util.Map;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What {@link Tolls} must write, by a plain loop. */
 final class SerialTolls {
   private final List<String> lines;
   private final long[] rates = {1, 1, 1};
-  private final Map<Tolls.Lane, Long> trips = new TreeMap<>(Comparator.comparing(Tolls.Lane::road).thenComparing(Tolls.Lane::number));
+  private final Map<Tolls.Lane, Long> trips =
+      new TreeMap<>(Comparator.comparing(Tolls.Lane::road).thenComparing(Tolls.Lane::number));
   private final Map<Integer, List<Long>> cars = new HashMap<>();
 
   /** By road, the car whose timer is pending. */
@@ -31,7 +32,14 @@ final class SerialTolls {
     List<Long> all = cars.computeIfAbsent(Tolls.roadOf(n), road -> new ArrayList<>());
     all.add(n);
     closing.put(Tolls.roadOf(n), n);
-    lines.add("toll %d at %d %d %s %s".formatted(n, now, trips.merge(Tolls.exitOf(n), rate, Long::sum), all.subList(Math.max(0, all.size() - 2), all.size()), Tolls.readsTheTakings(n) ? takings : ""));
+    lines.add(
+        "toll %d at %d %d %s %s"
+            .formatted(
+                n,
+                now,
+                trips.merge(Tolls.exitOf(n), rate, Long::sum),
+                all.subList(Math.max(0, all.size() - 2), all.size()),
+                Tolls.readsTheTakings(n) ? takings : ""));
   }
 
   void inspect(long n, long now) {
@@ -49,7 +57,15 @@ final class SerialTolls {
       if (due < now) {
         closing.remove(timer.getKey());
         takings += 1_000;
-        lines.add("close %d at %d %s".formatted(timer.getValue(), due, trips.entrySet().stream().filter(row -> row.getKey().road() == timer.getKey()).map(Map.Entry::getValue).toList()));
+        lines.add(
+            "close %d at %d %s"
+                .formatted(
+                    timer.getValue(),
+                    due,
+                    trips.entrySet().stream()
+                        .filter(row -> row.getKey().road() == timer.getKey())
+                        .map(Map.Entry::getValue)
+                        .toList()));
       }
     }
   }

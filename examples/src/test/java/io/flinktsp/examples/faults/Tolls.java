@@ -1,15 +1,15 @@
 package io.flinktsp.examples.faults;
 
-import io.flinktsp.api.Transaction;
-import io.flinktsp.api.Table;
-import java.util.Map;
-import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.api.Outcome;
 import io.flinktsp.api.Keys;
+import io.flinktsp.api.Outcome;
 import io.flinktsp.api.SlidingWindow;
-import org.apache.flink.api.common.typeinfo.Types;
+import io.flinktsp.api.Table;
+import io.flinktsp.api.Transaction;
+import io.flinktsp.api.TransactionFunction;
 import java.time.Duration;
+import java.util.Map;
 import java.util.SplittableRandom;
+import org.apache.flink.api.common.typeinfo.Types;
 
 /**
  * The part of the campaign's job that stays on its shards or needs them all: a reference table, a
@@ -20,9 +20,12 @@ public final class Tolls {
   static final int LANES = 4;
   static final long CLOSING_MILLIS = 12;
 
-  static final Table<Long, Long> RATES = Table.of("rates", Long.class, Long.class).withDefault(1L).asReference();
-  static final Table<String, Long> TAKINGS = Table.of("takings", String.class, Long.class).asCounter();
-  static final Table<Lane, Long> TRIPS = Table.of("trips", Lane.class, Long.class).partitionedBy("road").withDefault(0L);
+  static final Table<Long, Long> RATES =
+      Table.of("rates", Long.class, Long.class).withDefault(1L).asReference();
+  static final Table<String, Long> TAKINGS =
+      Table.of("takings", String.class, Long.class).asCounter();
+  static final Table<Lane, Long> TRIPS =
+      Table.of("trips", Lane.class, Long.class).partitionedBy("road").withDefault(0L);
 
   private static final String ALL = "all";
   private static final SlidingWindow<Long> CARS = SlidingWindow.ofCount("cars", Types.LONG, 2, 1);
@@ -31,10 +34,15 @@ public final class Tolls {
       TransactionFunction.named("close", Types.LONG)
           .preProcess((n, keys) -> keys.readPartition(TRIPS, roadOf(n)).add(TAKINGS, ALL))
           .partitionedBy(Integer.class, Tolls::roadOf)
-          .procedure(Types.STRING, (n, tx) -> {
-            tx.add(TAKINGS, ALL, 1_000L);
-            return tx.range(TRIPS, roadOf(n)).stream().map(Map.Entry::getValue).toList().toString();
-          })
+          .procedure(
+              Types.STRING,
+              (n, tx) -> {
+                tx.add(TAKINGS, ALL, 1_000L);
+                return tx.range(TRIPS, roadOf(n)).stream()
+                    .map(Map.Entry::getValue)
+                    .toList()
+                    .toString();
+              })
           .postProcess(Types.STRING, outcome -> line("close", outcome));
 
   static final TransactionFunction<Long, String> TOLL =
@@ -49,12 +57,14 @@ public final class Tolls {
   static final TransactionFunction<Long, String> INSPECT =
       TransactionFunction.named("inspect", Types.LONG)
           .orderBy(n -> 2 * n + 1)
-          .procedure(Types.STRING, (n, tx) -> {
-            long trips = tx.scan(TRIPS).mapToLong(Map.Entry::getValue).sum();
-            tx.delete(TRIPS, laneOf(n, roadOf(n)));
-            tx.put(RATES, n % 3, trips % 5);
-            return trips + " " + tx.get(TAKINGS, ALL);
-          })
+          .procedure(
+              Types.STRING,
+              (n, tx) -> {
+                long trips = tx.scan(TRIPS).mapToLong(Map.Entry::getValue).sum();
+                tx.delete(TRIPS, laneOf(n, roadOf(n)));
+                tx.put(RATES, n % 3, trips % 5);
+                return trips + " " + tx.get(TAKINGS, ALL);
+              })
           .postProcess(Types.STRING, outcome -> line("inspect", outcome));
 
   public record Lane(int road, int number) {}
@@ -101,10 +111,19 @@ public final class Tolls {
     tx.add(TAKINGS, ALL, rate);
     tx.append(CARS, n);
     tx.schedule(CLOSE, "quiet", n, Duration.ofMillis(CLOSING_MILLIS));
-    return tx.get(TRIPS, exitOf(n)) + " " + tx.contents(CARS) + " " + (readsTheTakings(n) ? tx.get(TAKINGS, ALL) : "");
+    return tx.get(TRIPS, exitOf(n))
+        + " "
+        + tx.contents(CARS)
+        + " "
+        + (readsTheTakings(n) ? tx.get(TAKINGS, ALL) : "");
   }
 
   private static String line(String kind, Outcome<Long, String> outcome) {
-    return "%s %d at %d %s".formatted(kind, outcome.event(), outcome.timestamp(), outcome.isCommitted() ? outcome.result() : outcome);
+    return "%s %d at %d %s"
+        .formatted(
+            kind,
+            outcome.event(),
+            outcome.timestamp(),
+            outcome.isCommitted() ? outcome.result() : outcome);
   }
 }

@@ -6,13 +6,11 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.flinktsp.examples.tpcc.Schema.Customer;
 import io.flinktsp.examples.tpcc.Schema.CustomerKey;
-import io.flinktsp.examples.tpcc.Schema.District;
 import io.flinktsp.examples.tpcc.Schema.DistrictKey;
 import io.flinktsp.examples.tpcc.Schema.HistoryKey;
 import io.flinktsp.examples.tpcc.Schema.OrderKey;
 import io.flinktsp.examples.tpcc.Schema.OrderLine;
 import io.flinktsp.examples.tpcc.Schema.OrderLineKey;
-import io.flinktsp.examples.tpcc.Schema.Warehouse;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -57,22 +55,11 @@ class ConsistencyTest {
     return Stream.of(
         damage(
             "a warehouse takes a cent alone",
-            db ->
-                db.warehouses.compute(
-                    2,
-                    (key, w) ->
-                        new Warehouse(w.name(), w.address(), w.tax(), w.yearToDate().add(CENT))),
+            db -> db.warehouseTotals.merge(2, CENT, BigDecimal::add),
             1,
             8),
         damage(
-            "an order number is skipped",
-            db ->
-                db.districts.compute(
-                    DISTRICT,
-                    (key, d) ->
-                        new District(
-                            d.name(), d.address(), d.tax(), d.yearToDate(), d.nextOrder() + 1)),
-            2),
+            "an order number is skipped", db -> db.nextOrders.merge(DISTRICT, 1, Integer::sum), 2),
         damage("a new order is lost", db -> db.newOrders.remove(new OrderKey(2, 3, 25)), 3, 5, 11),
         damage(
             "the newest order is lost",

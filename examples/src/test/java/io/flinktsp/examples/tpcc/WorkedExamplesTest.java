@@ -6,6 +6,7 @@ import static io.flinktsp.examples.tpcc.Tables.DISTRICTS;
 import static io.flinktsp.examples.tpcc.Tables.HISTORY;
 import static io.flinktsp.examples.tpcc.Tables.ITEMS;
 import static io.flinktsp.examples.tpcc.Tables.NEW_ORDERS;
+import static io.flinktsp.examples.tpcc.Tables.NEXT_ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDERS;
 import static io.flinktsp.examples.tpcc.Tables.ORDER_LINES;
 import static io.flinktsp.examples.tpcc.Tables.STOCK;
@@ -56,11 +57,9 @@ class WorkedExamplesTest {
 
   @BeforeEach
   void load() {
-    driver.put(WAREHOUSES, 1, new Warehouse("North", ADDRESS, decimal("0.1000"), decimal("0.00")));
-    driver.put(
-        DISTRICTS,
-        DISTRICT,
-        new District("Docks", ADDRESS, decimal("0.0500"), decimal("0.00"), 3001));
+    driver.put(WAREHOUSES, 1, new Warehouse("North", ADDRESS, decimal("0.1000")));
+    driver.put(DISTRICTS, DISTRICT, new District("Docks", ADDRESS, decimal("0.0500")));
+    driver.put(NEXT_ORDERS, DISTRICT, 3001);
     List<String> firstNames = List.of("Dee", "Cy", "Ann", "Bob");
     for (int c = 1; c <= firstNames.size(); c++) {
       Name name = new Name(firstNames.get(c - 1), "OE", "BARBARBAR");
@@ -125,7 +124,7 @@ class WorkedExamplesTest {
 
     assertThat(outcome.reason())
         .isEqualTo("Item number is not valid: order 3001 of BARBARBAR, credit BAD");
-    assertThat(driver.find(DISTRICTS, DISTRICT).orElseThrow().nextOrder()).isEqualTo(3001);
+    assertThat(driver.find(NEXT_ORDERS, DISTRICT)).contains(3001);
     assertThat(driver.find(STOCK, new StockKey(1, 7)).orElseThrow().quantity()).isEqualTo(15);
     assertThat(driver.find(NEW_ORDERS, new OrderKey(1, 2, 3001))).isEmpty();
   }

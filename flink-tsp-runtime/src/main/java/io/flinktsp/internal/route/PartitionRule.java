@@ -1,10 +1,9 @@
 package io.flinktsp.internal.route;
 
-import io.flinktsp.api.Table;
-import io.flinktsp.internal.key.DerivedKeyType;
-
 import io.flinktsp.api.Partitioning;
+import io.flinktsp.api.Table;
 import io.flinktsp.internal.definition.Flows;
+import io.flinktsp.internal.key.DerivedKeyType;
 import io.flinktsp.internal.key.RowKey;
 import io.flinktsp.internal.order.DeclaredKeys;
 import io.flinktsp.internal.store.BoundTable;
@@ -52,7 +51,10 @@ final class PartitionRule {
                 .formatted(function, catalog.get(table).table().name()));
       }
       boolean isWithin =
-          flows.isEverywhere(table) ? !keys.isWrite(key) : !isWhole(catalog.get(table).table()) && keys.code(key) == partition.code()
+          flows.isEverywhere(table)
+              ? !keys.isWrite(key)
+              : !isWhole(catalog.get(table).table())
+                  && keys.code(key) == partition.code()
                   && Objects.equals(keys.body(key), partition.body());
       if (staysWithin && !isWithin) {
         throw new IllegalArgumentException(
@@ -66,7 +68,7 @@ final class PartitionRule {
     }
   }
 
-private static boolean isWhole(Table<?, ?> table) {
+  private static boolean isWhole(Table<?, ?> table) {
     return table.isUnpartitioned() && !DerivedKeyType.isPartitionedByRow(table);
   }
 }

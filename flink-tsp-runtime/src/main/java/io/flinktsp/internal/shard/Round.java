@@ -20,7 +20,11 @@ import java.util.function.LongSupplier;
 final class Round {
   private static final int MAX_ACCESSES = 512 * 1024;
 
-  /** How long a wave may keep a row from another shard, for each worker that it has to feed. */
+  /**
+   * How long a wave may keep a row from another shard, for each worker that it has to feed. It is
+   * also for each other shard, since each may get a message after it, which takes about a tenth of
+   * this.
+   */
   private static final long HURRIED_NANOS_PER_WORKER = 250_000;
 
   /** While much is ready here, much is ready elsewhere too, and each message costs all shards. */
@@ -54,7 +58,8 @@ final class Round {
     lending =
         new Lending(
             neighbours, flows, engine.catalog(), tables, engine.limits(), engine.eventCopiers());
-    hurriedNanos = HURRIED_NANOS_PER_WORKER * engine.workers();
+    hurriedNanos =
+        HURRIED_NANOS_PER_WORKER * Math.max(engine.workers(), neighbours.placement().shards() - 1);
     localWaveSize = LocalWaves.waveSizeOf(engine);
     waits = new Waits(flows.functions(), tables.length);
     taken = new Wave(size);

@@ -3,6 +3,7 @@ package io.flinktsp.internal.txn;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.order.Bundle;
 import io.flinktsp.internal.order.DeclaredKeys;
+import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.order.Wave;
 import io.flinktsp.internal.store.Expiring;
 import io.flinktsp.internal.store.TableStore;
@@ -47,6 +48,8 @@ final class Prefetcher {
       int access = wave.firstAccess(position);
       for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++, access++) {
         seen += touchRow(bundle.keys().table(key), wave.slot(access));
+        DeclaredRows declared = bundle.keys().rows(key);
+        seen += declared == null ? 0 : declared.key(declared.size() - 1).length;
       }
       DeclaredKeys predicted = bundle.predictedKeys();
       if (predicted != null) {
