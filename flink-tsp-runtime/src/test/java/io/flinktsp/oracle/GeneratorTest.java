@@ -40,7 +40,7 @@ class GeneratorTest {
   @Test
   void manyProgramsWithRangesIndexesAndHistoryCommitAndSomeBreakEachRule() {
     List<Cue> script =
-        new Generator(0).programs(5_000).inputs(Input.ALL).tables(ModelTable.indexes()).script();
+        new Generator(0).programs(10_000).inputs(Input.ALL).tables(ModelTable.indexes()).script();
     Map<Long, Verdict> verdicts =
         SerialExecutor.verdictsOf(script).stream().collect(Collectors.toMap(Verdict::id, v -> v));
 
@@ -55,7 +55,8 @@ class GeneratorTest {
             Program.Verb.INDEX_ROWS,
             Program.Verb.CHANGE_INDEX_ROWS,
             Program.Verb.AS_OF,
-            Program.Verb.VERSIONS)) {
+            Program.Verb.VERSIONS,
+            Program.Verb.ADD)) {
       List<Verdict> own =
           script.stream()
               .flatMap(

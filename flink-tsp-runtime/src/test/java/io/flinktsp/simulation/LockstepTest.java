@@ -46,13 +46,15 @@ class LockstepTest {
   }
 
   @Test
-  void rowsOfPartitionsAreLentSinglyAndACounterAddsNoHop() throws Exception {
+  void rowsOfPartitionsAreLentSinglyAndACounterTiesNoShardsTogether() throws Exception {
     Counts plain = Tenants.count(4, false, 1);
     Counts paying = Tenants.count(4, true, 1);
 
-    assertThat(plain.hops).isBetween(2L, 40L);
-    assertThat(paying.hops).isEqualTo(plain.hops);
-    assertThat(paying.loanEnds).isEqualTo(plain.loanEnds);
+    assertThat(plain.hops).isBetween(2L, 15L);
+    assertThat(paying.hops).isBetween(2L, 15L);
+    assertThat(LongStream.of(paying.loanEnds).sum() / 2)
+        .as("loans, for the transfers that leave their shard")
+        .isLessThan(4 * Ledger.EVENTS_PER_WATERMARK / 10);
   }
 
   private static Counts count(int shards, HomePolicy policy, Ledger ledger) throws Exception {

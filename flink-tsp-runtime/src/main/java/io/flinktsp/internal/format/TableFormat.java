@@ -22,8 +22,7 @@ import org.apache.flink.core.memory.DataOutputView;
  * How a table's rows are stored.
  *
  * @param partitionSize how many of a key's components name its partition
- * @param dealt whether rows or partitions go by an int that is {@linkplain Dealing dealt} to the
- *     key groups
+ * @param dealt whether rows or partitions go by an int that is dealt to the key groups
  * @param counters whether a key may be stored several times, with the parts of a sum
  * @param values the type of the user's values, without the deadline that a row may have
  * @param derived the hidden tables that were kept up to date with the rows
