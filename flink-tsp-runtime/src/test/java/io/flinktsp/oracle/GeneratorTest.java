@@ -40,7 +40,7 @@ class GeneratorTest {
   @Test
   void manyProgramsWithRangesIndexesAndHistoryCommitAndSomeBreakEachRule() {
     List<Cue> script =
-        new Generator(0).programs(10_000).inputs(Input.ALL).tables(ModelTable.indexes()).script();
+        new Generator(0).programs(30_000).inputs(Input.ALL).tables(ModelTable.indexes()).script();
     Map<Long, Verdict> verdicts =
         SerialExecutor.verdictsOf(script).stream().collect(Collectors.toMap(Verdict::id, v -> v));
 

@@ -25,7 +25,7 @@ import org.apache.flink.util.InstantiationUtil;
 public final class ScaleRunner {
   private static final int WATERMARKS_PER_LOOK = 15;
   private static final int LEAST_LOOKS = 8;
-  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(140);
+  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(160);
 
   /** The JVMs are warm once they compile for less than this share of their other time. */
   private static final double CALM_SHARE = 0.15;
@@ -134,11 +134,10 @@ public final class ScaleRunner {
         looks++) {
       look = run(WATERMARKS_PER_LOOK, 0);
     }
-    Stretch full = run(watermarks, 0);
+    Stretch full = run(watermarks / 2 + 1, 0);
     // Starved processes batch more and so look better. At this pace half of the machine is idle.
     long nanosEach =
-        Math.max(full.nanos, 2 * full.work().getSum() / Runtime.getRuntime().availableProcessors())
-            / watermarks;
+        Math.max(full.nanos, 2 * full.work().getSum() / Runtime.getRuntime().availableProcessors()) / (watermarks / 2 + 1);
     Stretch paced = run(watermarks, nanosEach);
     dials.stop();
     job.get();

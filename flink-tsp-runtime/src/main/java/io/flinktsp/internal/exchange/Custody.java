@@ -28,10 +28,10 @@ final class Custody {
 
   private List<LoanBatch> carried = new ArrayList<>();
 
-  Custody(Neighbours neighbours, Flows flows, TableStore[] tables, Limits limits, RoundRows rows) {
+  Custody(Outbox outbox, Flows flows, TableStore[] tables, Limits limits, RoundRows rows) {
     this.rows = rows;
     this.tables = tables;
-    outbox = new Outbox(neighbours.placement().shards(), limits.batchBytes(), neighbours.post());
+    this.outbox = outbox;
     singleRows = new SingleRowLoans(rows);
     loans = new Loans[tables.length + 1];
     for (int table = 0; table < tables.length; table++) {
@@ -70,9 +70,7 @@ final class Custody {
   }
 
   /** Keeps loans that have come between rounds. */
-  void carry(LoanBatch batch) {
-    carried.add(batch);
-  }
+  void carry(LoanBatch batch) { if (batch.size() > 0) { carried.add(batch); } }
 
   /** Takes in a loan, and returns its row. That is NONE if the loan is for a later round. */
   int borrow(LoanBatch batch, int at) {
@@ -128,9 +126,7 @@ final class Custody {
     return row;
   }
 
-  Outbox outbox() {
-    return outbox;
-  }
+  
 
   private Loans loansOf(int row) {
     return rows.variant(row) == RoundRows.IN_PARTITION ? singleRows : loans[rows.table(row)];

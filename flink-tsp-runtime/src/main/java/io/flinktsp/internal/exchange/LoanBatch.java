@@ -27,8 +27,7 @@ public final class LoanBatch implements LoopMessage {
 
   private final Flat flat;
 
-  /** The length of the longest chain of batches that has led to this one, counting itself. */
-  private long hops;
+  private Envelope envelope = new Envelope(0, Synchronizer.ABSENT, 0);
 
   /** What the values that were added take on the heap. */
   private long bytes;
@@ -63,13 +62,9 @@ public final class LoanBatch implements LoopMessage {
     return flat;
   }
 
-  public long hops() {
-    return hops;
-  }
+  public Envelope envelope() { return envelope; }
 
-  public void setHops(long hops) {
-    this.hops = hops;
-  }
+ public void seal(Envelope sent) { envelope = sent; }
 
   boolean isFull() {
     return size() == flat.tickets.length;
@@ -184,6 +179,14 @@ public final class LoanBatch implements LoopMessage {
     keys.add(table, code, body, false);
     return this;
   }
+
+  /**
+   * What a batch says beside its rows.
+   *
+   * @param step the sender's, as a {@link Synchronizer} counts them
+   * @param hops the length of the longest chain of batches that has led to this one, counting itself
+   */
+  public record Envelope(int sender, long step, long hops) {}
 
   /** The columns of a batch, beside its keys. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.

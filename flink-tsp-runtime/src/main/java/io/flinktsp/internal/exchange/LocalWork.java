@@ -1,5 +1,7 @@
 package io.flinktsp.internal.exchange;
 
+import java.util.BitSet;
+
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.key.RowKey;
@@ -37,6 +39,8 @@ public final class LocalWork {
 
   private int hashBits;
 
+ private final BitSet partners = new BitSet();
+
   public LocalWork(int self, Placement placement, Flows flows) {
     this.self = self;
     this.placement = placement;
@@ -46,7 +50,7 @@ public final class LocalWork {
   /** Fills two waves with a stretch of a round, all of whose transactions declare their keys. */
   public void divide(Wave round, int from, int to, Wave local, Wave others) {
     reset(round.firstAccess(to) - round.firstAccess(from));
-    local.reset(to - from);
+    partners.clear(); local.reset(to - from);
     others.reset(to - from);
     for (int position = from; position < to; position++) {
       Bundle bundle = round.bundle(position);
@@ -56,9 +60,18 @@ public final class LocalWork {
       } else if (bundle.endKey(index) > bundle.firstKey(index)) {
         others.add(bundle, index);
         for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-          mark(bundle.keys(), key);
-        }
-      }
+          mark(bundle.keys(), key); notePartner(bundle, index, key); } } } partners.clear(self); }
+
+  /** Returns the shards that the last stretch lends to, or borrows their own rows from. */
+  public BitSet partners() {
+    return partners;
+  }
+
+  private void notePartner(Bundle bundle, int index, int key) {
+    if (bundle.event(index) instanceof Stub stub) {
+      partners.set(stub.home());
+    } else if (!flows.isEverywhere(bundle.keys().table(key))) {
+      partners.set(placement.ownerOf(bundle.keys().code(key)));
     }
   }
 

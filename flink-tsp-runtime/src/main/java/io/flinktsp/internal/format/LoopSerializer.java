@@ -216,7 +216,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private void writeBatch(LoanBatch batch, DataOutputView out) throws IOException {
     int size = batch.size();
     LoanBatch.Flat flat = batch.flat();
-    VarInts.write(batch.hops(), out);
+    VarInts.write(batch.envelope().sender(), out); VarInts.write(batch.envelope().step(), out); VarInts.write(batch.envelope().hops(), out);
     WireBundles.writeKeys(batch.keys(), out);
     Columns.write(flat.variants(), size, out);
     Columns.write(flat.tickets(), size, out);
@@ -231,7 +231,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   }
 
   private LoanBatch readBatch(DataInputView in) throws IOException {
-    long hops = VarInts.read(in);
+    var envelope = new LoanBatch.Envelope(VarInts.readInt(in), VarInts.read(in), VarInts.read(in));
     DeclaredKeys keys = WireBundles.readKeys(in);
     int size = keys.size();
     LoanBatch.Flat flat =
@@ -248,7 +248,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       }
     }
     LoanBatch batch = new LoanBatch(keys, flat);
-    batch.setHops(hops);
+    batch.seal(envelope);
     return batch;
   }
 }
