@@ -42,6 +42,12 @@ public final class AnswersCommand implements Callable<Integer> {
   List<Responder> systems = new ArrayList<>();
 
   @Option(
+      names = "--checkpoint-interval",
+      paramLabel = "SECONDS",
+      description = "That of tsp, whose answers do not wait for it. Default: ${DEFAULT-VALUE}.")
+  int checkpointSeconds = 10;
+
+  @Option(
       names = "--quick",
       description = "Checks that each system runs and is right. Its figures mean little.")
   boolean quick;
@@ -82,7 +88,7 @@ public final class AnswersCommand implements Callable<Integer> {
     return FreshJvm.inTemporaryFolder(
         "2g",
         AnswersRunner.class,
-        List.of(system.name(), Integer.toString(port), quick ? "1" : "32", quick ? "1" : "10"),
+        List.of(system.name(), Integer.toString(port), quick ? "1" : "32", quick ? "1" : "30", Integer.toString(system == Responder.TSP ? checkpointSeconds : 1)),
         Duration.ofMinutes(15),
         AnswersRunner.Figures.class);
   }

@@ -46,8 +46,8 @@ public final class AnswersRunner {
   }
 
   /**
-   * Takes the file for the answer, the system, its server's port, and the seconds of warm-up and of
-   * measurement.
+   * Takes the file for the answer, the system, its server's port, and the seconds of warm-up, of
+   * measurement and between checkpoints.
    */
   public static void main(String[] args) {
     Responder system = Responder.valueOf(args[1]);
@@ -58,7 +58,7 @@ public final class AnswersRunner {
           try (Service service =
               system == Responder.POSTGRES
                   ? new PostgresService(port)
-                  : new KafkaService(system, port)) {
+                  : new KafkaService(system, port, Integer.parseInt(args[5]))) {
             return new AnswersRunner(service)
                 .measure(Double.parseDouble(args[3]), Double.parseDouble(args[4]));
           }
@@ -75,7 +75,7 @@ public final class AnswersRunner {
     Histogram last = usual;
     for (long rate = RATE;
         last.getValueAtPercentile(99) < MOST_P99_NANOS;
-        last = ask(rate, seconds / 4)) {
+        last = ask(rate, seconds / 3)) {
       topRate = rate;
       rate = (long) (rate * STEP);
     }

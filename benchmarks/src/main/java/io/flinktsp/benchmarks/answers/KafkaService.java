@@ -48,7 +48,7 @@ final class KafkaService implements Service {
   private final String answers;
   private final TransactionClient<Request, Long> client;
 
-  KafkaService(Responder system, int port) throws Exception {
+  KafkaService(Responder system, int port, int checkpointSeconds) throws Exception {
     brokers = Brokers.at("127.0.0.1:" + port).with("linger.ms", "0");
     requests = system + "-requests";
     answers = system + "-answers";
@@ -80,7 +80,7 @@ final class KafkaService implements Service {
       new Thread(this::echo, "echo").start();
       return;
     }
-    startJob(/* isEarly= */ system == Responder.TSP);
+    startJob(/* isEarly= */ system == Responder.TSP, checkpointSeconds);
     for (var issue :
         LongStream.iterate(0, card -> card < CARDS, card -> card + ISSUED_AT_ONCE)
             .mapToObj(
@@ -102,7 +102,7 @@ final class KafkaService implements Service {
     client.close();
   }
 
-  private void startJob(boolean isEarly) throws Exception {
+  private void startJob(boolean isEarly, int checkpointSeconds) throws Exception {
     Configuration config =
         Configuration.fromMap(
             Map.of(
@@ -112,7 +112,7 @@ final class KafkaService implements Service {
                 "state.backend.type", "rocksdb",
                 "taskmanager.memory.managed.size", "512 mb",
                 "execution.checkpointing.incremental", "true",
-                "execution.checkpointing.interval", "1 s",
+                "execution.checkpointing.interval", checkpointSeconds + " s",
                 "execution.checkpointing.dir",
                     Files.createTempDirectory("checkpoints").toUri().toString(),
                 "tsp.order", isEarly ? "TIMESTAMP" : "ARRIVAL"));

@@ -1,5 +1,7 @@
 package io.flinktsp.internal.flink;
 
+import java.util.Objects;
+
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
@@ -113,10 +115,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
     metrics.showTimers(driver.engine()::pendingTimers);
     metrics.showExchange(driver::exchange);
     metrics.showHandoffs(handoff::transactions);
-    Waits waits = driver.waits();
-    if (waits != null) {
-      metrics.showWaits(waits, new Serializers(definition, config).catalog());
-    }
+    metrics.showWaits(Objects.requireNonNullElseGet(driver.waits(), () -> new Waits(definition.functions().size(), definition.tables().size())), new Serializers(definition, config).catalog());
     if (settings.hotKeys() > 0) {
       metrics.showHotKeys(driver.shard().hotKeys(), new Serializers(definition, config).catalog());
     }

@@ -81,8 +81,9 @@ public final class SnapshotFailures {
                       CheckpointingOptions.CHECKPOINT_STORAGE.key()),
               e.getCause());
       if (task.getJobConfiguration().get(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER) == 0) {
-        // Flink is about to fail the job, with a message that leaves out the cause.
+        // Flink would fail the job for a checkpoint that counts, and leave out the cause.
         task.failExternally(explained);
+        throw new CheckpointException(CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE, explained);
       }
       throw explained;
     }

@@ -27,7 +27,7 @@ public final class Waits {
   private Lending.@Nullable Obstacle obstacle;
   private long sinceNanos;
 
-  Waits(int inputs, int tables) {
+  public Waits(int inputs, int tables) {
     byInput = new long[inputs];
     byTable = new long[tables];
   }
