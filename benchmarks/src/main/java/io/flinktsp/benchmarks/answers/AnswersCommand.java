@@ -88,7 +88,12 @@ public final class AnswersCommand implements Callable<Integer> {
     return FreshJvm.inTemporaryFolder(
         "2g",
         AnswersRunner.class,
-        List.of(system.name(), Integer.toString(port), quick ? "1" : "32", quick ? "1" : "30", Integer.toString(system == Responder.TSP ? checkpointSeconds : 1)),
+        List.of(
+            system.name(),
+            Integer.toString(port),
+            quick ? "1" : "32",
+            quick ? "1" : "30",
+            Integer.toString(system == Responder.TSP ? checkpointSeconds : 1)),
         Duration.ofMinutes(15),
         AnswersRunner.Figures.class);
   }

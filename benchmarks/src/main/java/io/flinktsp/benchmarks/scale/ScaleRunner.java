@@ -137,7 +137,8 @@ public final class ScaleRunner {
     Stretch full = run(watermarks / 2 + 1, 0);
     // Starved processes batch more and so look better. At this pace half of the machine is idle.
     long nanosEach =
-        Math.max(full.nanos, 2 * full.work().getSum() / Runtime.getRuntime().availableProcessors()) / (watermarks / 2 + 1);
+        Math.max(full.nanos, 2 * full.work().getSum() / Runtime.getRuntime().availableProcessors())
+            / (watermarks / 2 + 1);
     Stretch paced = run(watermarks, nanosEach);
     dials.stop();
     job.get();

@@ -70,7 +70,11 @@ final class Custody {
   }
 
   /** Keeps loans that have come between rounds. */
-  void carry(LoanBatch batch) { if (batch.size() > 0) { carried.add(batch); } }
+  void carry(LoanBatch batch) {
+    if (batch.size() > 0) {
+      carried.add(batch);
+    }
+  }
 
   /** Takes in a loan, and returns its row. That is NONE if the loan is for a later round. */
   int borrow(LoanBatch batch, int at) {
@@ -125,8 +129,6 @@ final class Custody {
     loansOf(row).takeBack(row, batch, at);
     return row;
   }
-
-  
 
   private Loans loansOf(int row) {
     return rows.variant(row) == RoundRows.IN_PARTITION ? singleRows : loans[rows.table(row)];

@@ -52,7 +52,9 @@ public final class Lending {
   private final Flows flows;
   private final RoundRows rows;
   private final RoundChains chains;
-  private final Synchronizer synchronizer; private final Outbox outbox; private final Custody custody;
+  private final Synchronizer synchronizer;
+  private final Outbox outbox;
+  private final Custody custody;
   private final Tentatives tentatives;
   private final Fetches fetches;
   private final BitSet ready = new BitSet();
@@ -92,7 +94,9 @@ public final class Lending {
     post = neighbours.post();
     rows = new RoundRows(self, neighbours.placement(), tables);
     chains = new RoundChains(self, neighbours.placement(), flows, rows);
-    synchronizer = new Synchronizer(neighbours.placement().shards()); outbox = new Outbox(neighbours, limits.batchBytes(), synchronizer); custody = new Custody(outbox, flows, tables, limits, rows);
+    synchronizer = new Synchronizer(neighbours.placement().shards());
+    outbox = new Outbox(neighbours, limits.batchBytes(), synchronizer);
+    custody = new Custody(outbox, flows, tables, limits, rows);
     tentatives = new Tentatives(neighbours, flows, tables, limits, eventCopiers);
     fetches = new Fetches(catalog, tables, limits.batchBytes());
   }
@@ -114,7 +118,10 @@ public final class Lending {
     return outbox.hops();
   }
 
-  /** Has the next round keep {@linkplain Synchronizer in step} with these shards. They wait for it from now on. */
+  /**
+   * Has the next round keep {@linkplain Synchronizer in step} with these shards. They wait for it
+   * from now on.
+   */
   public void join(BitSet partners) {
     synchronizer.join(partners);
     outbox.send();
@@ -241,7 +248,9 @@ public final class Lending {
     if (transactionsLeft > 0 || rowsLent > 0 || leavingCount > 0) {
       return false;
     }
-    custody.end(); synchronizer.leave(); outbox.send();
+    custody.end();
+    synchronizer.leave();
+    outbox.send();
     round = null;
     return true;
   }
@@ -252,7 +261,9 @@ public final class Lending {
    */
   public Obstacle obstacle() {
     if (transactionsLeft == 0) {
-      return rowsLent > 0 ? obstacle(chains.positionOf(lentAt[lastLent]), lastLent) : obstacle(0, NONE);
+      return rowsLent > 0
+          ? obstacle(chains.positionOf(lentAt[lastLent]), lastLent)
+          : obstacle(0, NONE);
     }
     while (homes[firstLeft] != self || awaited[firstLeft] == TAKEN) {
       firstLeft++;

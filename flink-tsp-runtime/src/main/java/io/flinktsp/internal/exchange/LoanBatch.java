@@ -62,9 +62,13 @@ public final class LoanBatch implements LoopMessage {
     return flat;
   }
 
-  public Envelope envelope() { return envelope; }
+  public Envelope envelope() {
+    return envelope;
+  }
 
- public void seal(Envelope sent) { envelope = sent; }
+  public void seal(Envelope sent) {
+    envelope = sent;
+  }
 
   boolean isFull() {
     return size() == flat.tickets.length;
@@ -184,7 +188,8 @@ public final class LoanBatch implements LoopMessage {
    * What a batch says beside its rows.
    *
    * @param step the sender's, as a {@link Synchronizer} counts them
-   * @param hops the length of the longest chain of batches that has led to this one, counting itself
+   * @param hops the length of the longest chain of batches that has led to this one, counting
+   *     itself
    */
   public record Envelope(int sender, long step, long hops) {}
 

@@ -1,7 +1,5 @@
 package io.flinktsp.internal.exchange;
 
-import java.util.BitSet;
-
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.key.Placement;
 import io.flinktsp.internal.key.RowKey;
@@ -11,6 +9,7 @@ import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.order.Wave;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +38,7 @@ public final class LocalWork {
 
   private int hashBits;
 
- private final BitSet partners = new BitSet();
+  private final BitSet partners = new BitSet();
 
   public LocalWork(int self, Placement placement, Flows flows) {
     this.self = self;
@@ -50,7 +49,8 @@ public final class LocalWork {
   /** Fills two waves with a stretch of a round, all of whose transactions declare their keys. */
   public void divide(Wave round, int from, int to, Wave local, Wave others) {
     reset(round.firstAccess(to) - round.firstAccess(from));
-    partners.clear(); local.reset(to - from);
+    partners.clear();
+    local.reset(to - from);
     others.reset(to - from);
     for (int position = from; position < to; position++) {
       Bundle bundle = round.bundle(position);
@@ -60,7 +60,13 @@ public final class LocalWork {
       } else if (bundle.endKey(index) > bundle.firstKey(index)) {
         others.add(bundle, index);
         for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-          mark(bundle.keys(), key); notePartner(bundle, index, key); } } } partners.clear(self); }
+          mark(bundle.keys(), key);
+          notePartner(bundle, index, key);
+        }
+      }
+    }
+    partners.clear(self);
+  }
 
   /** Returns the shards that the last stretch lends to, or borrows their own rows from. */
   public BitSet partners() {

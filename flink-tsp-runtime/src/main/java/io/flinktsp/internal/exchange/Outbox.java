@@ -57,7 +57,8 @@ final class Outbox {
   }
 
   private void send(int shard, LoanBatch batch, boolean isLast) {
-    batch.seal(new LoanBatch.Envelope(neighbours.self(), synchronizer.tell(shard, isLast), hops + 1));
+    batch.seal(
+        new LoanBatch.Envelope(neighbours.self(), synchronizer.tell(shard, isLast), hops + 1));
     neighbours.post().send(shard, batch);
   }
 }

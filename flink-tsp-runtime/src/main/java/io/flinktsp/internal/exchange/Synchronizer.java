@@ -9,8 +9,8 @@ import java.util.BitSet;
  *
  * <p>A shard <i>joins</i> the partners of its round, and leaves them at its end. It holds its rows
  * until each partner that has joined it too is at its own step, and then sends all at once with the
- * next step. That cannot deadlock: a shard with the lowest step may always send, and does so, if only
- * an empty batch, as soon as a partner is ahead.
+ * next step. That cannot deadlock: a shard with the lowest step may always send, and does so, if
+ * only an empty batch, as soon as a partner is ahead.
  */
 final class Synchronizer {
   /** Stands for the step of a shard that has not joined. */
@@ -43,7 +43,9 @@ final class Synchronizer {
     heard[shard] = itsStep;
   }
 
-  /** Goes on to the next step if that is allowed, and if there are rows to send or a partner waits. */
+  /**
+   * Goes on to the next step if that is allowed, and if there are rows to send or a partner waits.
+   */
   boolean tryAdvance(boolean hasRows) {
     long furthest = step;
     for (int shard = partners.nextSetBit(0); shard >= 0; shard = partners.nextSetBit(shard + 1)) {

@@ -1,7 +1,5 @@
 package io.flinktsp.internal.flink;
 
-import java.util.Objects;
-
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
@@ -19,6 +17,7 @@ import io.flinktsp.internal.shard.Waits;
 import io.flinktsp.internal.store.SpillFile;
 import io.flinktsp.internal.time.Pacer;
 import io.flinktsp.internal.time.Report;
+import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -115,7 +114,11 @@ final class RunningShard implements ShardHost, AutoCloseable {
     metrics.showTimers(driver.engine()::pendingTimers);
     metrics.showExchange(driver::exchange);
     metrics.showHandoffs(handoff::transactions);
-    metrics.showWaits(Objects.requireNonNullElseGet(driver.waits(), () -> new Waits(definition.functions().size(), definition.tables().size())), new Serializers(definition, config).catalog());
+    metrics.showWaits(
+        Objects.requireNonNullElseGet(
+            driver.waits(),
+            () -> new Waits(definition.functions().size(), definition.tables().size())),
+        new Serializers(definition, config).catalog());
     if (settings.hotKeys() > 0) {
       metrics.showHotKeys(driver.shard().hotKeys(), new Serializers(definition, config).catalog());
     }

@@ -83,7 +83,8 @@ public final class SnapshotFailures {
       if (task.getJobConfiguration().get(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER) == 0) {
         // Flink would fail the job for a checkpoint that counts, and leave out the cause.
         task.failExternally(explained);
-        throw new CheckpointException(CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE, explained);
+        throw new CheckpointException(
+            CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE, explained);
       }
       throw explained;
     }

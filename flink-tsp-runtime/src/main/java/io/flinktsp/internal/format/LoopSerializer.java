@@ -216,7 +216,9 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private void writeBatch(LoanBatch batch, DataOutputView out) throws IOException {
     int size = batch.size();
     LoanBatch.Flat flat = batch.flat();
-    VarInts.write(batch.envelope().sender(), out); VarInts.write(batch.envelope().step(), out); VarInts.write(batch.envelope().hops(), out);
+    VarInts.write(batch.envelope().sender(), out);
+    VarInts.write(batch.envelope().step(), out);
+    VarInts.write(batch.envelope().hops(), out);
     WireBundles.writeKeys(batch.keys(), out);
     Columns.write(flat.variants(), size, out);
     Columns.write(flat.tickets(), size, out);
