@@ -214,9 +214,6 @@ final class ShardTask implements Task, ShardHost, AutoCloseable {
   }
 
   private void noteLoans(LoanBatch batch) {
-    if (batch.size() == 0) {
-      attempt.note(Situation.STEP_SENT_WITH_NO_ROW);
-    }
     List<Table<?, ?>> tables = attempt.wiring.definition.tables();
     for (int at = 0; at < batch.size(); at++) {
       int table = batch.keys().table(at);

@@ -28,10 +28,10 @@ final class Custody {
 
   private List<LoanBatch> carried = new ArrayList<>();
 
-  Custody(Outbox outbox, Flows flows, TableStore[] tables, Limits limits, RoundRows rows) {
+  Custody(Neighbours neighbours, Flows flows, TableStore[] tables, Limits limits, RoundRows rows) {
     this.rows = rows;
     this.tables = tables;
-    this.outbox = outbox;
+    outbox = new Outbox(neighbours.placement().shards(), limits.batchBytes(), neighbours.post());
     singleRows = new SingleRowLoans(rows);
     loans = new Loans[tables.length + 1];
     for (int table = 0; table < tables.length; table++) {
@@ -71,9 +71,7 @@ final class Custody {
 
   /** Keeps loans that have come between rounds. */
   void carry(LoanBatch batch) {
-    if (batch.size() > 0) {
-      carried.add(batch);
-    }
+    carried.add(batch);
   }
 
   /** Takes in a loan, and returns its row. That is NONE if the loan is for a later round. */
@@ -128,6 +126,10 @@ final class Custody {
     int row = batch.ticket(at);
     loansOf(row).takeBack(row, batch, at);
     return row;
+  }
+
+  Outbox outbox() {
+    return outbox;
   }
 
   private Loans loansOf(int row) {

@@ -52,8 +52,6 @@ public final class Lending {
   private final Flows flows;
   private final RoundRows rows;
   private final RoundChains chains;
-  private final Synchronizer synchronizer;
-  private final Outbox outbox;
   private final Custody custody;
   private final Tentatives tentatives;
   private final Fetches fetches;
@@ -94,9 +92,7 @@ public final class Lending {
     post = neighbours.post();
     rows = new RoundRows(self, neighbours.placement(), tables);
     chains = new RoundChains(self, neighbours.placement(), flows, rows);
-    synchronizer = new Synchronizer(neighbours.placement().shards());
-    outbox = new Outbox(neighbours, limits.batchBytes(), synchronizer);
-    custody = new Custody(outbox, flows, tables, limits, rows);
+    custody = new Custody(neighbours, flows, tables, limits, rows);
     tentatives = new Tentatives(neighbours, flows, tables, limits, eventCopiers);
     fetches = new Fetches(catalog, tables, limits.batchBytes());
   }
@@ -115,16 +111,7 @@ public final class Lending {
   }
 
   public long hops() {
-    return outbox.hops();
-  }
-
-  /**
-   * Has the next round keep {@linkplain Synchronizer in step} with these shards. They wait for it
-   * from now on.
-   */
-  public void join(BitSet partners) {
-    synchronizer.join(partners);
-    outbox.send();
+    return custody.outbox().hops();
   }
 
   public void begin(Wave round) throws Exception {
@@ -147,7 +134,7 @@ public final class Lending {
   /** Takes a message of this package. Not while a wave that was taken has yet to run. */
   public void receive(LoopMessage message) throws Exception {
     if (message instanceof LoanBatch batch) {
-      outbox.hear(batch.envelope());
+      custody.outbox().hear(batch);
       receive(batch);
     } else if (message instanceof LoopMessage.Fetch fetch) {
       post.send(
@@ -230,17 +217,15 @@ public final class Lending {
 
   /** Lends and returns the rows that are due. Not while a wave that was taken has yet to run. */
   public void send() {
-    if (synchronizer.tryAdvance(leavingCount > 0)) {
-      for (int i = 0; i < leavingCount; i++) {
-        if (rows.isOwn(leaving[i])) {
-          lend(leaving[i], leavingCount - i);
-        } else {
-          custody.giveBack(leaving[i], leavingCount - i);
-        }
+    for (int i = 0; i < leavingCount; i++) {
+      if (rows.isOwn(leaving[i])) {
+        lend(leaving[i], leavingCount - i);
+      } else {
+        custody.giveBack(leaving[i], leavingCount - i);
       }
-      leavingCount = 0;
     }
-    outbox.send();
+    leavingCount = 0;
+    custody.outbox().send();
   }
 
   /** Ends the round, and says so, if all its transactions have run and all its rows are back. */
@@ -249,8 +234,6 @@ public final class Lending {
       return false;
     }
     custody.end();
-    synchronizer.leave();
-    outbox.send();
     round = null;
     return true;
   }
@@ -261,9 +244,7 @@ public final class Lending {
    */
   public Obstacle obstacle() {
     if (transactionsLeft == 0) {
-      return rowsLent > 0
-          ? obstacle(chains.positionOf(lentAt[lastLent]), lastLent)
-          : obstacle(0, NONE);
+      return obstacle(chains.positionOf(lentAt[lastLent]), lastLent);
     }
     while (homes[firstLeft] != self || awaited[firstLeft] == TAKEN) {
       firstLeft++;

@@ -27,7 +27,8 @@ public final class LoanBatch implements LoopMessage {
 
   private final Flat flat;
 
-  private Envelope envelope = new Envelope(0, Synchronizer.ABSENT, 0);
+  /** The length of the longest chain of batches that has led to this one, counting itself. */
+  private long hops;
 
   /** What the values that were added take on the heap. */
   private long bytes;
@@ -62,12 +63,12 @@ public final class LoanBatch implements LoopMessage {
     return flat;
   }
 
-  public Envelope envelope() {
-    return envelope;
+  public long hops() {
+    return hops;
   }
 
-  public void seal(Envelope sent) {
-    envelope = sent;
+  public void setHops(long hops) {
+    this.hops = hops;
   }
 
   boolean isFull() {
@@ -183,15 +184,6 @@ public final class LoanBatch implements LoopMessage {
     keys.add(table, code, body, false);
     return this;
   }
-
-  /**
-   * What a batch says beside its rows.
-   *
-   * @param step the sender's, as a {@link Synchronizer} counts them
-   * @param hops the length of the longest chain of batches that has led to this one, counting
-   *     itself
-   */
-  public record Envelope(int sender, long step, long hops) {}
 
   /** The columns of a batch, beside its keys. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.

@@ -9,7 +9,6 @@ import io.flinktsp.internal.order.DeclaredRows;
 import io.flinktsp.internal.order.Stub;
 import io.flinktsp.internal.order.Wave;
 import java.util.Arrays;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +37,6 @@ public final class LocalWork {
 
   private int hashBits;
 
-  private final BitSet partners = new BitSet();
-
   public LocalWork(int self, Placement placement, Flows flows) {
     this.self = self;
     this.placement = placement;
@@ -49,7 +46,6 @@ public final class LocalWork {
   /** Fills two waves with a stretch of a round, all of whose transactions declare their keys. */
   public void divide(Wave round, int from, int to, Wave local, Wave others) {
     reset(round.firstAccess(to) - round.firstAccess(from));
-    partners.clear();
     local.reset(to - from);
     others.reset(to - from);
     for (int position = from; position < to; position++) {
@@ -61,23 +57,8 @@ public final class LocalWork {
         others.add(bundle, index);
         for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
           mark(bundle.keys(), key);
-          notePartner(bundle, index, key);
         }
       }
-    }
-    partners.clear(self);
-  }
-
-  /** Returns the shards that the last stretch lends to, or borrows their own rows from. */
-  public BitSet partners() {
-    return partners;
-  }
-
-  private void notePartner(Bundle bundle, int index, int key) {
-    if (bundle.event(index) instanceof Stub stub) {
-      partners.set(stub.home());
-    } else if (!flows.isEverywhere(bundle.keys().table(key))) {
-      partners.set(placement.ownerOf(bundle.keys().code(key)));
     }
   }
 

@@ -216,9 +216,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   private void writeBatch(LoanBatch batch, DataOutputView out) throws IOException {
     int size = batch.size();
     LoanBatch.Flat flat = batch.flat();
-    VarInts.write(batch.envelope().sender(), out);
-    VarInts.write(batch.envelope().step(), out);
-    VarInts.write(batch.envelope().hops(), out);
+    VarInts.write(batch.hops(), out);
     WireBundles.writeKeys(batch.keys(), out);
     Columns.write(flat.variants(), size, out);
     Columns.write(flat.tickets(), size, out);
@@ -233,7 +231,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
   }
 
   private LoanBatch readBatch(DataInputView in) throws IOException {
-    var envelope = new LoanBatch.Envelope(VarInts.readInt(in), VarInts.read(in), VarInts.read(in));
+    long hops = VarInts.read(in);
     DeclaredKeys keys = WireBundles.readKeys(in);
     int size = keys.size();
     LoanBatch.Flat flat =
@@ -250,7 +248,7 @@ public final class LoopSerializer extends WireSerializer<LoopMessage> {
       }
     }
     LoanBatch batch = new LoanBatch(keys, flat);
-    batch.seal(envelope);
+    batch.setHops(hops);
     return batch;
   }
 }

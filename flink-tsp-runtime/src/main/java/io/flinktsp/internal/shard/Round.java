@@ -30,11 +30,6 @@ final class Round {
   /** While much is ready here, much is ready elsewhere too, and each message costs all shards. */
   private static final int WAVES_PER_READY_SET = 8;
 
-  /**
-   * A round with under one such part of the most it can have is about latency, and keeps no step.
-   */
-  private static final int PARTS_FOR_KEEPING_STEP = 256;
-
   private final TableStore[] tables;
   private final Flows flows;
   private final LocalWork localWork;
@@ -42,7 +37,6 @@ final class Round {
   private final LongSupplier clockNanos;
   private final long hurriedNanos;
   private final int localWaveSize;
-  private final int leastInStep;
   private final Waits waits;
   private final Wave taken;
   private final Wave local;
@@ -67,7 +61,6 @@ final class Round {
     hurriedNanos =
         HURRIED_NANOS_PER_WORKER * Math.max(engine.workers(), neighbours.placement().shards() - 1);
     localWaveSize = LocalWaves.waveSizeOf(engine);
-    leastInStep = size / PARTS_FOR_KEEPING_STEP;
     waits = new Waits(flows.functions(), tables.length);
     taken = new Wave(size);
     local = new Wave(size);
@@ -134,9 +127,6 @@ final class Round {
     nextLocal = 0;
     if (!declaresNothing) {
       localWork.divide(taken, from, nextTaken, local, others);
-      if (others.size() >= leastInStep && localWork.partners().cardinality() > 1) {
-        lending.join(localWork.partners());
-      }
       return;
     }
     local.reset(0);
