@@ -40,7 +40,9 @@ record Bed(Path folder, Path jar) {
     Path folder = Files.createTempDirectory("flink-tsp-faults");
     System.out.println("Working in " + folder);
     return new Bed(
-        folder, JobFiles.jarWith(folder, Mix.class, Leases.class, MixJob.class, AnswersJob.class));
+        folder,
+        JobFiles.jarWith(
+            folder, Mix.class, Leases.class, Tolls.class, MixJob.class, AnswersJob.class));
   }
 
   /** Starts a session cluster from a Flink distribution's folder. */
