@@ -176,7 +176,9 @@ class Run {
     long outcomes =
         lines.stream()
             .filter(
-                line -> line.matches("(list|pay|sample|forward|count|lease|remind|bill|evict) .*"))
+                line ->
+                    line.matches(
+                        "(list|pay|sample|forward|count|lease|remind|bill|evict|toll|close|inspect) .*"))
             .count();
     if (timestamps.size() != outcomes
         || !timestamps.equals(timestamps.stream().sorted().toList())) {
