@@ -167,7 +167,6 @@ public record Flow(
         partitioned);
   }
 
-  /** Returns the kinds of so many inputs. */
   /**
    * Gives input 0, and functions of its own that it leads to, timers, a window and batches in each
    * partition. All those must declare their keys, and no table may act on expiry.
@@ -192,6 +191,7 @@ public record Flow(
         && !kinds.lastFollowUp.declaresNothing();
   }
 
+  /** Returns the kinds of so many inputs. */
   public List<Input> inputs(int count) {
     return List.of(kinds.first, kinds.second, Input.OPERATIONS).subList(0, count);
   }

@@ -118,7 +118,7 @@ final class RunningShard implements ShardHost, AutoCloseable {
         Objects.requireNonNullElseGet(
             driver.waits(),
             () -> new Waits(definition.functions().size(), definition.tables().size())),
-        new Serializers(definition, config).catalog());
+        () -> new Serializers(definition, config).catalog());
     if (settings.hotKeys() > 0) {
       metrics.showHotKeys(driver.shard().hotKeys(), new Serializers(definition, config).catalog());
     }

@@ -106,7 +106,7 @@ final class ShardMetrics {
   }
 
   /** The catalog is for this alone. Keys are shown only to those who have asked for hot ones. */
-  void showWaits(Waits waits, Catalog catalog) {
+  void showWaits(Waits waits, Supplier<Catalog> catalogs) {
     for (int i = 0; i < definition.functions().size(); i++) {
       int input = i;
       count(
@@ -122,6 +122,7 @@ final class ShardMetrics {
           () -> waits.nanosOfTable(table));
     }
     if (definition.settings().hotKeys() > 0) {
+      Catalog catalog = catalogs.get();
       group.gauge(
           "awaitedKeys", () -> waits.describe(definition.settings().hotKeys(), namesIn(catalog)));
     }
