@@ -34,6 +34,9 @@ public final class Bundle implements ShardInput {
    */
   private long eventBytes = UNWEIGHED;
 
+  /** The same for the declared keys. */
+  private long keyBytes = UNWEIGHED;
+
   /**
    * Equally many for each transaction. They are set before the shard accepts the bundle, if at all.
    */
@@ -184,6 +187,14 @@ public final class Bundle implements ShardInput {
 
   public void setEventBytes(long bytes) {
     eventBytes = bytes;
+  }
+
+  long keyBytes() {
+    return keyBytes;
+  }
+
+  void setKeyBytes(long bytes) {
+    keyBytes = bytes;
   }
 
   @Override

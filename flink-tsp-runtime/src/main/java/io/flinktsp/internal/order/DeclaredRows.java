@@ -52,8 +52,12 @@ public final class DeclaredRows {
     return readsAll;
   }
 
+  public boolean names(byte[] key) {
+    return find(key) >= 0;
+  }
+
   public boolean mayRead(byte[] key) {
-    return readsAll || find(key) >= 0;
+    return readsAll || names(key);
   }
 
   public boolean mayWrite(byte[] key) {

@@ -26,11 +26,14 @@ public final class Weigher {
       }
       bundle.setEventBytes(bytes);
     }
+    if (bundle.keyBytes() == Bundle.UNWEIGHED) {
+      bundle.setKeyBytes(bytesOf(bundle.keys(), 0, bundle.keys().size()));
+    }
     DeclaredKeys predicted = bundle.predictedKeys();
     return BUNDLE_BYTES
         + (long) bundle.size() * TRANSACTION_BYTES
         + bundle.eventBytes()
-        + bytesOf(bundle.keys(), 0, bundle.keys().size())
+        + bundle.keyBytes()
         + (predicted == null ? 0 : bytesOf(predicted, 0, predicted.size()));
   }
 

@@ -27,8 +27,12 @@ public final class ContentionPolicy implements HomePolicy {
   private static final double MARGIN = 1.25;
 
   private static final int TRANSACTIONS_PER_DECISION = 8192;
+  private static final int NONE = -1;
 
-  /** While gathering, the sketch only has to notice a change. */
+  /** Hops that take less than this share of what spreading saves leave no doubt about it. */
+  private static final double HARMLESS_SHARE = 0.25;
+
+  /** While gathering, or spreading with no doubt, the sketch only has to notice a change. */
   private static final int BUNDLES_PER_SAMPLE = 16;
 
   private final ContentionSketch sketch = new ContentionSketch();
@@ -37,8 +41,10 @@ public final class ContentionPolicy implements HomePolicy {
   private final LongSupplier transactionNanos;
 
   private boolean gathering;
+  private boolean hasEstimate;
   private double hopsPerTransaction;
   private int bundles;
+  private int nextForKeyless;
 
   // Since the last decision.
   private long startPath;
@@ -55,44 +61,78 @@ public final class ContentionPolicy implements HomePolicy {
   public int[] homesOf(Bundle bundle, int[] owners) {
     double saved = (OVERHEAD_NANOS + (double) transactionNanos.getAsLong()) * (shards - 1) / shards;
     gathering = hopsPerTransaction * HOP_NANOS > (gathering ? saved / MARGIN : saved * MARGIN);
+    boolean isSample = ++bundles % BUNDLES_PER_SAMPLE == 0;
     if (!gathering) {
-      return spread(bundle, owners);
+      boolean isHarmless = hasEstimate && hopsPerTransaction * HOP_NANOS < saved * HARMLESS_SHARE;
+      return spread(bundle, owners, isSample || !isHarmless);
     }
-    if (++bundles % BUNDLES_PER_SAMPLE == 0) {
-      spread(bundle, owners);
+    if (isSample) {
+      spread(bundle, owners, true);
     }
     return new int[bundle.size()];
   }
 
-  private int[] spread(Bundle bundle, int[] owners) {
-    DeclaredKeys keys = bundle.keys();
+  private int[] spread(Bundle bundle, int[] owners, boolean records) {
     int[] homes = new int[bundle.size()];
-    long[] rows = new long[keys.size()];
+    long[] rows = new long[bundle.keys().size()];
     for (int index = 0; index < homes.length; index++) {
-      int home = sampled++ % shards; // For a transaction with no keys.
-      int best = Integer.MIN_VALUE;
-      for (int key = bundle.firstKey(index); key < bundle.endKey(index); key++) {
-        if (owners[key] < 0) {
-          continue;
-        }
-        rows[key] = rowOf(keys, key);
-        int score =
-            2 * sketch.heatOf(rows[key]) + (keys.isWrite(key) ? 1 : 0) - loads.priceOf(owners[key]);
-        if (score > best) {
-          best = score;
-          home = owners[key];
-        }
+      int from = bundle.firstKey(index);
+      int to = bundle.endKey(index);
+      int home = records ? NONE : soleOwner(owners, from, to);
+      if (home == NONE) {
+        home = bestOwner(bundle.keys(), from, to, owners, rows);
       }
-      sketch.record(rows, bundle.firstKey(index), bundle.endKey(index), owners, home);
-      loads.add(home, Math.max(1, bundle.endKey(index) - bundle.firstKey(index)));
+      if (records) {
+        sketch.record(rows, from, to, owners, home);
+        sampled++;
+      }
+      loads.add(home, Math.max(1, to - from));
       homes[index] = home;
     }
     if (sampled >= TRANSACTIONS_PER_DECISION) {
       hopsPerTransaction = (double) (sketch.longestPath() - startPath) / sampled;
+      hasEstimate = true;
       startPath = sketch.longestPath();
       sampled = 0;
     }
     return homes;
+  }
+
+  /** Picks the home of a transaction by its keys, and notes what the sketch knows them by. */
+  private int bestOwner(DeclaredKeys keys, int from, int to, int[] owners, long[] rows) {
+    int home = NONE;
+    int best = Integer.MIN_VALUE;
+    for (int key = from; key < to; key++) {
+      if (owners[key] < 0) {
+        continue;
+      }
+      rows[key] = rowOf(keys, key);
+      int score =
+          2 * sketch.heatOf(rows[key]) + (keys.isWrite(key) ? 1 : 0) - loads.priceOf(owners[key]);
+      if (score > best) {
+        best = score;
+        home = owners[key];
+      }
+    }
+    if (home == NONE) {
+      home = nextForKeyless;
+      nextForKeyless = (home + 1) % shards;
+    }
+    return home;
+  }
+
+  /** Returns the shard that owns all of a transaction's rows, or NONE. */
+  private static int soleOwner(int[] owners, int from, int to) {
+    int sole = NONE;
+    for (int key = from; key < to; key++) {
+      if (owners[key] >= 0) {
+        if (sole != NONE && sole != owners[key]) {
+          return NONE;
+        }
+        sole = owners[key];
+      }
+    }
+    return sole;
   }
 
   /** Single rows of a partition are lent one by one, so the first stands for them. */

@@ -145,6 +145,17 @@ final class AccessSet {
     return member == NONE && mayGrow ? add(table, code, body, NONE) : member;
   }
 
+  /** Returns the member that declares this single row, if a glance finds it, or else NONE. */
+  int findRow(int table, byte[] row, boolean write) {
+    for (int member = 0; size <= KeyIndex.SCAN_LIMIT && member < size; member++) {
+      DeclaredRows rows = tableIndex(member) == table ? declaredRows(member) : null;
+      if (rows != null && (write ? rows.mayWrite(row) : rows.names(row))) {
+        return member;
+      }
+    }
+    return NONE;
+  }
+
   /** Returns the member of a hidden table that has the key of another member. */
   int beside(int member, int hiddenTable) {
     return memberOf(hiddenTable, keys.code(firstKey + member), keys.body(firstKey + member));

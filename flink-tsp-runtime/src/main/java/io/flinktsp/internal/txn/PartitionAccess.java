@@ -201,6 +201,13 @@ final class PartitionAccess {
 
   /** Returns the member that has a row, or fails the transaction if that may not use the row so. */
   int memberOfRow(int table, byte[] row, boolean write) {
+    int declared = set.findRow(table, row, write);
+    int member = declared != AccessSet.NONE ? declared : memberByPartition(table, row, write);
+    count(set.catalog.get(table));
+    return member;
+  }
+
+  private int memberByPartition(int table, byte[] row, boolean write) {
     BoundTable bound = set.catalog.get(table);
     RowKey partition = bound.components().partitionOfKey(row);
     int member = set.memberOf(table, partition.code(), partition.body());
@@ -211,7 +218,6 @@ final class PartitionAccess {
     if (write && !(rows == null ? set.mayWrite(member) : rows.mayWrite(row))) {
       throw set.readOnly(bound.describeKey(bound.decode(row)));
     }
-    count(bound);
     return member;
   }
 
