@@ -14,6 +14,7 @@
   <description>Measures the library beside its alternatives</description>
 
   <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <jmh.version>1.37</jmh.version>
   </properties>
 

@@ -31,7 +31,7 @@ public final class ScaleRunner {
   private static final double CALM_SHARE = 0.15;
 
   /** For all shards together, so that each count of shards runs as many events. */
-  private static final int MEASURED_WATERMARKS = 480;
+  private static final int MEASURED_WATERMARKS = 240;
 
   private static final int QUICK_WATERMARKS = 3;
 
@@ -128,18 +128,20 @@ public final class ScaleRunner {
   private Figures measure(boolean quick) throws Exception {
     int watermarks = quick ? QUICK_WATERMARKS : MEASURED_WATERMARKS / shards;
     long warmBy = System.nanoTime() + LONGEST_WARM_UP.toNanos();
-    Stretch look = run(quick ? QUICK_WATERMARKS : WATERMARKS_PER_LOOK, 0);
+    int perLook = quick ? QUICK_WATERMARKS : WATERMARKS_PER_LOOK;
+    Stretch look = run(perLook, 0);
     for (int looks = 1;
         !quick && System.nanoTime() < warmBy && (looks < LEAST_LOOKS || !look.isCalm());
         looks++) {
-      look = run(WATERMARKS_PER_LOOK, 0);
+      look = run(perLook, 0);
     }
-    Stretch full = run(watermarks / 2 + 1, 0);
+
     // Starved processes batch more and so look better. At this pace half of the machine is idle.
     long nanosEach =
-        Math.max(full.nanos, 2 * full.work().getSum() / Runtime.getRuntime().availableProcessors())
-            / (watermarks / 2 + 1);
+        2 * look.work().getSum() / Runtime.getRuntime().availableProcessors() / perLook;
     Stretch paced = run(watermarks, nanosEach);
+    // This comes last, as the wall clock cannot leave the compilers out.
+    Stretch full = run(watermarks, 0);
     dials.stop();
     job.get();
     Digest digest = new Digest();

@@ -38,8 +38,7 @@ public final class TaskManagers implements AutoCloseable {
     new StandaloneSessionClusterEntrypoint(configuration).startCluster();
     for (int index = 0; index < count; index++) {
       // Compiler threads that ended would take their times with them.
-      List<String> own =
-          new ArrayList<>(List.of("-XX:-UseDynamicNumberOfCompilerThreads", "-XX:-AlwaysPreTouch"));
+      List<String> own = new ArrayList<>(List.of("-XX:-UseDynamicNumberOfCompilerThreads"));
       for (String flag : flags) {
         own.add(flag.replace("{index}", Integer.toString(index)));
       }
