@@ -15,14 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 
 /**
  * Transaction functions that run {@link Program}s and their {@link Flow} through the public API.
  */
 public final class FlowInterpreter {
-  private static final TypeInformation<Program> PROGRAMS = TypeInformation.of(Program.class);
 
   private final Flow flow;
   private final Probe probe;
@@ -65,12 +63,16 @@ public final class FlowInterpreter {
           start("follow-up", flow.kinds().followUp())
               .schedules(sequels.get(Flow.Stage.LAST_FOLLOW_UP), Duration.ZERO));
     }
-    addSequel(Flow.Stage.LATE, TransactionFunction.named(nameOf("late"), PROGRAMS).interior());
     addSequel(
-        Flow.Stage.EARLY, linked(TransactionFunction.named(nameOf("early"), PROGRAMS).interior()));
+        Flow.Stage.LATE,
+        TransactionFunction.named(nameOf("late"), probe.typeOf(Program.class)).interior());
+    addSequel(
+        Flow.Stage.EARLY,
+        linked(TransactionFunction.named(nameOf("early"), probe.typeOf(Program.class)).interior()));
     addSequel(
         Flow.Stage.NESTED,
-        linked(TransactionFunction.named(nameOf("nested"), PROGRAMS).interior()));
+        linked(
+            TransactionFunction.named(nameOf("nested"), probe.typeOf(Program.class)).interior()));
     for (int input = 0; input < Math.min(inputs, Flow.PLAN_INPUT); input++) {
       var declared =
           linked(start("border " + input, flow.inputs(inputs).get(input)))
@@ -164,7 +166,9 @@ public final class FlowInterpreter {
   }
 
   private TransactionFunction.Declared<Program> start(String name, Input kind) {
-    var declared = Interpreter.start(nameOf(name), kind, Probe.NONE, ModelTable::at);
+    var declared =
+        Interpreter.start(
+            nameOf(name), kind, probe.typeOf(Program.class), Probe.NONE, ModelTable::at);
     return inPartitions
         ? declared.partitionedBy(Integer.class, program -> Confinement.partitionOf(program))
         : declared;

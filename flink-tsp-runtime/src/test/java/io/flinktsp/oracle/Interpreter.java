@@ -36,6 +36,11 @@ public final class Interpreter {
     Probe NONE = (phase, program) -> {};
 
     void at(Phase phase, Program program) throws Exception;
+
+    /** Returns the type that the functions give their events or their outputs. */
+    default <T> TypeInformation<T> typeOf(Class<T> type) {
+      return TypeInformation.of(type);
+    }
   }
 
   /** Gives the table at an index. */
@@ -58,7 +63,8 @@ public final class Interpreter {
 
   static TransactionFunction<Program, Verdict> function(
       String name, Input input, Probe probe, Tables tables) {
-    TransactionFunction.Declared<Program> declared = start(name, input, probe, tables);
+    TransactionFunction.Declared<Program> declared =
+        start(name, input, probe.typeOf(Program.class), probe, tables);
     TransactionFunction<Program, Outcome<Program, Long>> function =
         switch (input.style()) {
           case PROCEDURE ->
@@ -81,10 +87,9 @@ public final class Interpreter {
 
   /** Returns a function that lacks its state access. */
   static TransactionFunction.Declared<Program> start(
-      String name, Input input, Probe probe, Tables tables) {
+      String name, Input input, TypeInformation<Program> type, Probe probe, Tables tables) {
     TransactionFunction.Declared<Program> declared =
-        preProcessed(
-            TransactionFunction.named(name, Program.class), input.declaresNothing(), probe, tables);
+        preProcessed(TransactionFunction.named(name, type), input.declaresNothing(), probe, tables);
     return input.isIdempotent()
         ? declared.idempotent(
             Program::request, Program::payload, Duration.ofMillis(SerialReceipts.RETENTION_MILLIS))
@@ -116,7 +121,7 @@ public final class Interpreter {
   static TransactionFunction<Program, Verdict> judged(
       TransactionFunction<Program, Outcome<Program, Long>> function, Probe probe) {
     return function.postProcess(
-        TypeInformation.of(Verdict.class),
+        probe.typeOf(Verdict.class),
         outcome -> {
           probe.at(Phase.POST_PROCESS, outcome.event());
           if (outcome.event().twist() == Twist.THROW_IN_POST_PROCESS

@@ -30,6 +30,12 @@ class SimulationTest {
     runCampaign(true, Situation.ofTheRunner());
   }
 
+  /** In this seed a timer far ahead joins the backlog before earlier ones have scheduled theirs. */
+  @Test
+  void followUpsOfOnePartitionAndTimestampKeepTheirOrder() {
+    assertThat(new Simulation(66_765, false).run().completed.frontier()).isEqualTo(Long.MAX_VALUE);
+  }
+
   @Test
   void aSeedAlwaysRunsTheSameWay() {
     for (long seed = 0; seed < 100; seed++) {

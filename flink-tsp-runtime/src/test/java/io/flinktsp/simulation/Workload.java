@@ -30,6 +30,9 @@ final class Workload {
   /** Kryo is slow to start, so few seeds have its table. */
   private static final int KRYO_TABLE = 4;
 
+  /** The others have {@link PreparedTypes}. */
+  private static final int SEEDS_PER_FLINK_TYPES = 20;
+
   /** The indexes in {@link ModelTable#at} of the tables in use. */
   final int[] tables;
 
@@ -50,6 +53,7 @@ final class Workload {
   private final List<Input> kinds;
   private final Map<Long, Cue.Send> sends = new HashMap<>();
   private final Generator generator;
+  private final Probe probe;
   private final FlowInterpreter interpreter;
 
   Workload(Dice dice, Timing timing, boolean oneShard) {
@@ -85,7 +89,8 @@ final class Workload {
               : drawn.withTimers(timers);
     }
     inputs = dice.between(1, flow == null ? 2 : Flow.PLAN_INPUT + 1);
-    interpreter = flow == null ? null : new FlowInterpreter(flow, inputs, Probe.NONE);
+    probe = dice.oneIn(SEEDS_PER_FLINK_TYPES) ? Probe.NONE : PreparedTypes.INSTANCE;
+    interpreter = flow == null ? null : new FlowInterpreter(flow, inputs, probe);
     kinds =
         flow != null ? flow.inputs(inputs) : anyKinds(dice, inputs, declaresNothing, idempotent);
     boolean indexed = IntStream.of(tables).anyMatch(IndexedTables::has);
@@ -139,7 +144,7 @@ final class Workload {
 
   List<TransactionFunction<?, ?>> functions() {
     return List.copyOf(
-        flow == null ? Input.functions(kinds, Probe.NONE, ModelTable::at) : interpreter.borders());
+        flow == null ? Input.functions(kinds, probe, ModelTable::at) : interpreter.borders());
   }
 
   long timestampOf(long id) {

@@ -55,9 +55,8 @@ final class FollowUps {
   private final List<Parent> parents = new ArrayList<>();
   private long batches;
 
-  // Follow-ups of one partition and timestamp may be in several batches, and go by this number.
+  /** Follow-ups of one partition and timestamp may be in several batches, and go by this number. */
   private int partitionOrdinal;
-  private long lastInPartition = Long.MIN_VALUE;
 
   /** By function. Empty if the events may take any amount of heap. */
   private List<Spiller> spillers = List.of();
@@ -160,6 +159,11 @@ final class FollowUps {
       }
     }
     parents.clear();
+  }
+
+  /** Call when all that was released has run. Later follow-ups share no timestamp with those. */
+  void restartOrdinals() {
+    partitionOrdinal = 0;
   }
 
   /** Has the backlog wait at the first pending timer. */
@@ -294,11 +298,7 @@ final class FollowUps {
         if (flows.isPartitioned(function)) {
           Arrival own = Arrival.ofFollowUpsIn(declarer.checkPartition(stored).code());
           bundle.add(
-              timestamp,
-              Long.MAX_VALUE,
-              own,
-              nextInPartition(timestamp),
-              declarers.keep(function, event));
+              timestamp, Long.MAX_VALUE, own, partitionOrdinal++, declarers.keep(function, event));
         } else {
           bundle.add(
               timestamp, Long.MAX_VALUE, arrival, ordinal++, declarers.keep(function, event));
@@ -318,15 +318,6 @@ final class FollowUps {
             .outputsOf(function, event, timestamp, thrown)
             .forEach(output -> failures.accept(output, timestamp));
       }
-    }
-
-    /** The count starts afresh with a batch that no earlier one shares a timestamp with. */
-    private int nextInPartition(long timestamp) {
-      if (ordinal++ == 0 && timestamp > lastInPartition) {
-        partitionOrdinal = 0;
-      }
-      lastInPartition = Math.max(lastInPartition, timestamp);
-      return partitionOrdinal++;
     }
 
     List<Bundle> seal() {

@@ -154,8 +154,11 @@ public final class Shard implements AutoCloseable {
   public void advance(long watermark) throws Exception {
     checkSettled();
     backlog.advance(watermark);
-    if (followUps != null && watermark == Long.MAX_VALUE) {
-      followUps.hold(backlog);
+    if (followUps != null) {
+      followUps.restartOrdinals();
+      if (watermark == Long.MAX_VALUE) {
+        followUps.hold(backlog);
+      }
     }
   }
 
