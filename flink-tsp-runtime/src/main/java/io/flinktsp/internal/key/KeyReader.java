@@ -40,10 +40,6 @@ final class KeyReader {
     return isNull;
   }
 
-  long readBits(int count) {
-    return append(0, count);
-  }
-
   long readNumber() {
     int first = readByte() - KeyWriter.ZERO;
     if (first < 0) {

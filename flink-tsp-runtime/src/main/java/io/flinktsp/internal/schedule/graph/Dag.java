@@ -53,10 +53,6 @@ public final class Dag {
     return size;
   }
 
-  public int edges() {
-    return edges;
-  }
-
   public int task(int vertex) {
     return tasks[vertex];
   }

@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param columns for each, its one value, or the several of an {@code IN}
  */
 public record KeyTerms(List<List<Value>> columns) implements Serializable {
-  public static KeyTerms of(List<Value> values) {
-    return new KeyTerms(values.stream().map(List::of).toList());
-  }
 
   public KeyTerms first(int count) {
     return new KeyTerms(List.copyOf(columns.subList(0, count)));
