@@ -13,6 +13,10 @@
   <artifactId>flink-tsp-examples</artifactId>
   <description>The ledger tool and example jobs</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.flinktsp</groupId>
@@ -38,6 +42,11 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.albfernandez</groupId>
+      <artifactId>juniversalchardet</artifactId>
+      <version>2.5.2</version>
     </dependency>
     <dependency>
       <groupId>de.siegmar</groupId>
@@ -139,6 +148,12 @@
       <artifactId>slf4j-nop</artifactId>
       <version>${slf4j.version}</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-metrics-prometheus</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
     </dependency>
     <!-- A real broker, of the version that the connector's client has. -->
     <dependency>

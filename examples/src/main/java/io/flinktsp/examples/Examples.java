@@ -10,6 +10,7 @@ import io.flinktsp.examples.sql.SqlCommand;
 import io.flinktsp.examples.tpcc.TpccCommand;
 import io.flinktsp.examples.windows.PipelineCommand;
 import io.flinktsp.examples.workloads.WorkloadCommand;
+import org.apache.flink.util.ExceptionUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -59,6 +60,9 @@ public final class Examples extends MainCommand {
     Throwable cause = failure;
     while (cause.getCause() != null && !(cause instanceof IllegalArgumentException)) {
       cause = cause.getCause();
+    }
+    if (ExceptionUtils.findThrowable(failure, OutOfMemoryError.class).isPresent()) {
+      return "out of memory. Give the TaskManagers more with taskmanager.memory.process.size";
     }
     boolean speaksForItself = cause instanceof RuntimeException && cause.getMessage() != null;
     return speaksForItself ? String.valueOf(cause.getMessage()) : cause.toString();

@@ -2,20 +2,25 @@ package io.flinktsp.examples.balances;
 
 import io.flinktsp.examples.ledger.Transfers.Holding;
 import io.flinktsp.examples.ledger.input.Amount;
+import io.flinktsp.examples.ledger.input.Column;
+import io.flinktsp.examples.ledger.input.ColumnNames;
 import io.flinktsp.examples.ledger.input.DecimalMark;
 import io.flinktsp.examples.ledger.input.DecimalMarkEvidence;
 import io.flinktsp.examples.ledger.input.InputException;
 import io.flinktsp.examples.ledger.input.InputFile;
 import io.flinktsp.examples.ledger.input.InvalidRow;
 import io.flinktsp.examples.ledger.input.Lines;
-import io.flinktsp.examples.ledger.input.Lines.Line;
+import io.flinktsp.examples.ledger.input.Row;
+import io.flinktsp.examples.ledger.input.Rows;
 import io.flinktsp.examples.ledger.input.Text;
 import io.flinktsp.savepoint.StoredRow;
 import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
@@ -30,31 +35,53 @@ record BalanceFile(Source source, DecimalMark mark, long rows) implements Serial
   /** What a spreadsheet has under its rows. */
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?(totals?|sum):?");
 
+  /** Accountants also write (5) and 5-. */
+  private static final Pattern NEGATIVE =
+      Pattern.compile("-([\\d.,].*)|\\(([\\d.,].*)\\)|([\\d.,].*)-");
+
   /** A file, and what the user said about it. */
-  record Source(InputFile file, String charset, FieldNames names, @Nullable DecimalMark givenMark)
+  record Source(InputFile file, String charset, ColumnNames names, @Nullable DecimalMark givenMark)
       implements Serializable {
     /** Visits each row, and returns the usual mark of the file's format. */
     private DecimalMark scan(Visitor visitor) throws IOException {
       try (Lines lines = new Lines(file, Charset.forName(charset))) {
-        Layout layout = Layout.of(file.name(), lines, names);
-        for (Line line = layout.firstRow(); line != null; line = lines.nextNotBlank()) {
+        Rows rows = Rows.of(file.name(), lines, names);
+        for (Row row = rows.next(); row != null; row = rows.next()) {
           try {
-            Cells cells = layout.read(line);
-            if (cells != null) {
-              visitor.visit(line.number(), cells, cells.magnitude(givenMark));
-            }
+            show(row, visitor);
           } catch (InvalidRow e) {
-            throw new InputException(
-                Text.place(file.name(), line.number()) + ": " + e.getMessage());
+            throw new InputException(Text.place(file.name(), row.line()) + ": " + e.getMessage());
           }
         }
-        return layout.usualMark();
+        List<String> doubts = rows.finish();
+        if (!doubts.isEmpty()) {
+          throw new InputException(doubts.get(0));
+        }
+        return rows.usualMark();
       }
+    }
+
+    private void show(Row row, Visitor visitor) throws InvalidRow {
+      row.check();
+      for (Column column : Column.OF_BALANCES) {
+        if (!row.has(column) && (column != Column.ASSET || names.isNamed(column))) {
+          throw new InvalidRow("it lacks the " + column + ". Give other names with --columns");
+        }
+      }
+      Holding holding = new Holding(row.require(Column.ACCOUNT), row.get(Column.ASSET));
+      String text = Text.narrow(row.require(Column.BALANCE)).replace('\u2212', '-');
+      Matcher negative = NEGATIVE.matcher(text);
+      boolean isNegative = negative.matches();
+      Amount magnitude =
+          Amount.parse(
+              isNegative ? negative.replaceFirst("$1$2$3") : text,
+              row.amountIsJsonNumber() ? DecimalMark.POINT : givenMark);
+      visitor.visit(row, holding, magnitude, isNegative);
     }
   }
 
   private interface Visitor {
-    void visit(long line, Cells cells, Amount magnitude);
+    void visit(Row row, Holding holding, Amount magnitude, boolean isNegative);
   }
 
   /** Reads the file through, and throws at the first row that is invalid or ambiguous. */
@@ -73,10 +100,9 @@ record BalanceFile(Source source, DecimalMark mark, long rows) implements Serial
   void read(Collector<StoredRow<Holding, BigDecimal>> out) throws IOException {
     AtomicLong count = new AtomicLong();
     source.scan(
-        (line, cells, magnitude) -> {
+        (row, holding, magnitude, isNegative) -> {
           BigDecimal value = magnitude.value(mark);
-          Holding holding = new Holding(cells.account(), cells.asset());
-          out.collect(StoredRow.of(holding, cells.isNegative() ? value.negate() : value));
+          out.collect(StoredRow.of(holding, isNegative ? value.negate() : value));
           count.incrementAndGet();
         });
     if (count.get() != rows) {
@@ -90,11 +116,11 @@ record BalanceFile(Source source, DecimalMark mark, long rows) implements Serial
     long rows;
 
     @Override
-    public void visit(long line, Cells cells, Amount magnitude) {
-      if (!cells.isJsonNumber()) {
-        marks.add(line, magnitude);
+    public void visit(Row row, Holding holding, Amount magnitude, boolean isNegative) {
+      if (!row.amountIsJsonNumber()) {
+        marks.add(row.line(), magnitude);
       }
-      lastAccount = cells.account();
+      lastAccount = holding.account();
       rows++;
     }
   }

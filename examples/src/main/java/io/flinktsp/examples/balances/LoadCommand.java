@@ -3,6 +3,8 @@ package io.flinktsp.examples.balances;
 import io.flinktsp.examples.ledger.Console;
 import io.flinktsp.examples.ledger.Transfers;
 import io.flinktsp.examples.ledger.Transfers.Holding;
+import io.flinktsp.examples.ledger.input.Column;
+import io.flinktsp.examples.ledger.input.ColumnNames;
 import io.flinktsp.examples.ledger.input.DecimalMark;
 import io.flinktsp.examples.ledger.input.Encoding;
 import io.flinktsp.examples.ledger.input.InputFile;
@@ -56,7 +58,7 @@ public final class LoadCommand implements Callable<Integer> {
       paramLabel = "COLUMN=NAME",
       split = ",",
       description = "What the files call account, balance and asset.")
-  Map<Field, String> columns = new LinkedHashMap<>();
+  Map<Column, String> columns = new LinkedHashMap<>();
 
   @Option(
       names = "--decimal-mark",
@@ -105,12 +107,12 @@ public final class LoadCommand implements Callable<Integer> {
     List<BalanceFile> files = new ArrayList<>();
     for (Path path : inputs) {
       InputFile file = InputFile.of(path);
-      Charset charset = Encoding.of(file, encoding == null ? null : encoding.name());
-      if (encoding == null && !charset.name().startsWith("UTF")) {
-        String note = " is not UTF-8, and is read as " + charset + ". See --encoding";
-        spec.commandLine().getErr().println("note: " + Console.printable(file.name()) + note);
-      }
-      var names = new FieldNames(columns);
+      Charset charset =
+          Encoding.of(
+              file,
+              encoding == null ? null : encoding.name(),
+              note -> spec.commandLine().getErr().println("note: " + Console.printable(note)));
+      var names = new ColumnNames(Column.OF_BALANCES, columns);
       files.add(
           BalanceFile.checked(new BalanceFile.Source(file, charset.name(), names, decimalMark)));
     }

@@ -115,7 +115,10 @@ final class LedgerOptions {
 
   ReadOptions readOptions() {
     return new ReadOptions(
-        new ColumnNames(columns), decimalMark, timeUnit, encoding == null ? null : encoding.name());
+        new ColumnNames(Column.OF_TRANSFERS, columns),
+        decimalMark,
+        timeUnit,
+        encoding == null ? null : encoding.name());
   }
 
   Configuration flinkConfiguration() {

@@ -1,6 +1,7 @@
 package io.flinktsp.examples.ledger;
 
 import io.flinktsp.api.Outcome;
+import io.flinktsp.api.TspOptions;
 import io.flinktsp.examples.ledger.input.Entry;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,24 @@ public record OutcomeLine(String id, String status, @Nullable String reason) {
     if (outcome.status() == Outcome.Status.DUPLICATE) {
       reason = "the first row with this id was " + statusOf(outcome.first());
     }
-    return new OutcomeLine(outcome.event().id(), statusOf(outcome), reason);
+    String limit =
+        outcome.status() == Outcome.Status.FAILED ? limitIn(String.valueOf(reason)) : null;
+    return limit != null
+        ? new OutcomeLine(outcome.event().id(), INVALID, limit)
+        : new OutcomeLine(outcome.event().id(), statusOf(outcome), reason);
+  }
+
+  /** Says which of the library's limits a failure is about, in the ledger's words. */
+  private static @Nullable String limitIn(String failure) {
+    if (failure.contains(TspOptions.MAX_KEYS.key())) {
+      return "its batch uses too many balances. Split it, or raise -D " + TspOptions.MAX_KEYS.key();
+    } else if (failure.contains(TspOptions.MAX_ROW_SIZE.key())) {
+      return "it or its batch is too large to store. Split it, or raise -D "
+          + TspOptions.MAX_ROW_SIZE.key();
+    }
+    return failure.contains("but the limit is")
+        ? "a name in it or in its batch is too long. Keep accounts, assets, ids and batches under 65,000 characters"
+        : null;
   }
 
   private static String statusOf(Outcome<?, ?> outcome) {

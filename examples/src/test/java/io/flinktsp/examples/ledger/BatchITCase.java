@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -123,5 +124,30 @@ class BatchITCase {
         .isEqualTo(
             balances.entrySet().stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, row -> row.getValue().toString())));
+  }
+
+  @Test
+  void aNameOrABatchOverALimitIsInvalid() throws IOException {
+    String name = "n".repeat(300_000);
+    Path input =
+        Files.writeString(
+            folder.resolve("in.csv"),
+"""
+id,time,from,to,amount,batch
+name,1,,%s,1,
+before,2,,ann,1,
+large 1,3,,ann,1,x
+large 2,3,ann,bob,1,x
+large 3,3,bob,cy,1,x
+sound,4,,ann,5,
+"""
+                .formatted(name));
+
+    LedgerRun run =
+        LedgerRun.of(folder.resolve("out"), "--input", input, "-D", "tsp.limits.keys=2");
+
+    assertThat(run.balances()).containsOnly(entry("ann/", "6"));
+    assertThat(run.out())
+        .contains("2 committed, 0 rejected, 4 invalid", "is too long", "too many balances");
   }
 }

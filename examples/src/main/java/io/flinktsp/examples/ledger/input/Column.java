@@ -3,7 +3,7 @@ package io.flinktsp.examples.ledger.input;
 import java.util.List;
 import java.util.Locale;
 
-/** The columns that the ledger reads. */
+/** What a cell may hold. */
 public enum Column {
   TIME,
   FROM,
@@ -11,9 +11,15 @@ public enum Column {
   AMOUNT,
   ID,
   ASSET,
-  BATCH;
+  BATCH,
+  ACCOUNT,
+  BALANCE;
 
-  static final List<Column> ALL = List.of(values());
+  /** The columns of a file of transfers, with those that it must have first. */
+  public static final List<Column> OF_TRANSFERS = List.of(TIME, FROM, TO, AMOUNT, ID, ASSET, BATCH);
+
+  /** The same for a file of balances. */
+  public static final List<Column> OF_BALANCES = List.of(ACCOUNT, BALANCE, ASSET);
 
   boolean isOptional() {
     return this == ID || this == ASSET || this == BATCH;

@@ -10,46 +10,83 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What the files call each column. Case, spaces, underscores and hyphens do not count. */
+/**
+ * What a file calls each column. Case, spaces, underscores and hyphens do not count, except that of
+ * two names which fit, such as {@code id} and {@code _id}, the one with the same words is taken.
+ */
 public final class ColumnNames implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int MAX_NAMES_SHOWN = 30;
 
-  private final Map<Column, String> renamed = new EnumMap<>(Column.class);
-  private final Map<String, Column> byFoldedName = new HashMap<>();
+  /**
+   * Where the columns are among a header's cells or an object's keys.
+   *
+   * @param repeated a column that is there twice, or null
+   */
+  record Places(Map<Column, Integer> indexes, @Nullable Column repeated) {}
 
-  /** Takes the names of the columns that do not go by their own. */
-  public ColumnNames(Map<Column, String> renamed) {
+  private final List<Column> columns;
+  private final Map<Column, String> renamed = new EnumMap<>(Column.class);
+  private final Map<String, Column> byWords = new HashMap<>();
+  private final Map<String, Column> byLetters = new HashMap<>();
+
+  /** Takes the columns that the file may have, and the names that the user has given to some. */
+  public ColumnNames(List<Column> columns, Map<Column, String> renamed) {
+    this.columns = List.copyOf(columns);
     this.renamed.putAll(renamed);
-    for (Column column : Column.ALL) {
-      String name = fold(nameOf(column));
-      if (name.isEmpty()) {
+    if (!columns.containsAll(renamed.keySet())) {
+      throw new InputException("--columns can name only " + columns);
+    }
+    for (Column column : columns) {
+      String name = nameOf(column);
+      if (wordsOf(name).isEmpty()) {
         throw new InputException("--columns gives no name for " + column);
       }
-      Column other = byFoldedName.putIfAbsent(name, column);
+      Column other = byWords.putIfAbsent(wordsOf(name), column);
       // After --columns time=id, a column called "id" is the time, and there is no id.
       if (other != null && isRequired(column)) {
         throw new InputException(
-            "--columns makes %s both %s and %s"
-                .formatted(Text.quote(nameOf(column)), other, column));
+            "--columns makes %s both %s and %s".formatted(Text.quote(name), other, column));
       }
+      byLetters.putIfAbsent(lettersOf(name), column);
     }
   }
 
-  /** Returns the column that a file's header cell or key stands for, if any. */
-  @Nullable Column find(String name) {
-    return byFoldedName.get(fold(name));
-  }
-
-  /** Tells whether the user has given the column a name, and so said that it is there. */
+  /** Tells whether the user has said what a column is called. */
   public boolean isNamed(Column column) {
     return renamed.containsKey(column);
   }
 
+  Places placesIn(List<String> names) {
+    Map<Column, Integer> indexes = new EnumMap<>(Column.class);
+    Column repeated = null;
+    for (Column column : columns) {
+      int[] exact = fitting(names, name -> byWords.get(wordsOf(name)) == column);
+      int[] found =
+          exact.length > 0
+              ? exact
+              : fitting(names, name -> !isExact(name) && byLetters.get(lettersOf(name)) == column);
+      if (found.length > 0) {
+        indexes.put(column, found[found.length - 1]);
+      }
+      if (found.length > 1) {
+        repeated = column;
+      }
+    }
+    return new Places(indexes, repeated);
+  }
+
+  /** Tells whether a name has the very words of a column's. */
+  boolean isExact(String name) {
+    return byWords.containsKey(wordsOf(name));
+  }
+
   List<Column> missingFrom(Set<Column> found) {
-    return Column.ALL.stream().filter(c -> isRequired(c) && !found.contains(c)).toList();
+    return columns.stream().filter(c -> isRequired(c) && !found.contains(c)).toList();
   }
 
   InputException missingError(String file, List<Column> missing, Collection<String> present) {
@@ -70,7 +107,15 @@ public final class ColumnNames implements Serializable {
     return renamed.getOrDefault(column, column.toString());
   }
 
-  private static String fold(String name) {
+  private static int[] fitting(List<String> names, Predicate<String> fits) {
+    return IntStream.range(0, names.size()).filter(at -> fits.test(names.get(at))).toArray();
+  }
+
+  private static String wordsOf(String name) {
     return Text.trim(name).toLowerCase(Locale.ROOT).replace(' ', '_').replace('-', '_');
+  }
+
+  private static String lettersOf(String name) {
+    return wordsOf(name).replace("_", "");
   }
 }

@@ -1,34 +1,27 @@
 package io.flinktsp.examples.ledger.input;
 
+import de.siegmar.fastcsv.reader.CsvParseException;
 import io.flinktsp.examples.ledger.input.Lines.Line;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One line, read as a header.
+ * A line read as the header of a CSV file.
  *
- * @param cells the names, without the empty ones that a spreadsheet leaves at the end
- * @param indexes where each column is
- * @param repeated a column that two cells name, if there is one
+ * @param cells all of them, with the empty ones at the end that a spreadsheet adds
  */
-record CsvHeader(
-    long line,
-    CsvDialect dialect,
-    List<String> cells,
-    Map<Column, Integer> indexes,
-    @Nullable Column repeated) {
-  /** Returns the first line with all the columns, or else the one that looks most like a header. */
+record CsvHeader(long line, char delimiter, List<String> cells, ColumnNames.Places places) {
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
+
+  /** Returns the first line and delimiter that give all required columns, or else the likeliest. */
   static CsvHeader bestOf(List<Line> head, ColumnNames names) {
-    List<CsvDialect> dialects = CsvDialect.all();
     List<CsvHeader> candidates = new ArrayList<>();
     for (Line line : head) {
-      for (CsvDialect dialect : dialects) {
-        CsvHeader header = of(line, dialect, names);
+      for (char delimiter : DELIMITERS) {
+        List<String> cells = cellsOf(line, delimiter);
+        CsvHeader header = new CsvHeader(line.number(), delimiter, cells, names.placesIn(cells));
         if (names.missingFrom(header.columns()).isEmpty()) {
           return header;
         }
@@ -38,43 +31,36 @@ record CsvHeader(
     return candidates.stream()
         .max(
             Comparator.comparingInt((CsvHeader header) -> header.columns().size())
-                .thenComparing(header -> header.cells().size() > 2)
+                .thenComparing(header -> header.names().size() > 2)
                 .thenComparingLong(header -> -header.line())
-                .thenComparingInt(header -> header.cells().size()))
+                .thenComparingInt(header -> header.names().size()))
         .orElseThrow();
   }
 
   Set<Column> columns() {
-    return indexes.keySet();
+    return places.indexes().keySet();
   }
 
-  /** Returns how many cells there are, up to the last that is not empty. */
-  static int width(List<String> cells) {
+  List<String> names() {
+    return filled(cells);
+  }
+
+  /** Leaves out the empty cells at the end. */
+  static List<String> filled(List<String> cells) {
     int width = cells.size();
     while (width > 0 && Text.trim(cells.get(width - 1)).isEmpty()) {
       width--;
     }
-    return width;
+    return cells.subList(0, width);
   }
 
-  private static CsvHeader of(Line line, CsvDialect dialect, ColumnNames names) {
-    List<String> cells = cellsOf(line, dialect);
-    Map<Column, Integer> indexes = new EnumMap<>(Column.class);
-    Column repeated = null;
-    for (int i = 0; i < cells.size(); i++) {
-      Column column = names.find(cells.get(i));
-      if (column != null && indexes.put(column, i) != null) {
-        repeated = column;
-      }
-    }
-    return new CsvHeader(line.number(), dialect, cells, indexes, repeated);
-  }
-
-  private static List<String> cellsOf(Line line, CsvDialect dialect) {
+  private static List<String> cellsOf(Line line, char delimiter) {
     try {
-      List<String> cells = dialect.split(line.text());
-      return cells == null ? List.of(line.text()) : cells.subList(0, width(cells));
-    } catch (InvalidRow notThisDialect) {
+      List<String> cells =
+          CsvRecords.parser(delimiter).ofSingleCsvRecord(line.text() + "\n").getFields();
+      // Only a cell whose quote is still open takes in the line's end.
+      return cells.get(cells.size() - 1).endsWith("\n") ? List.of(line.text()) : cells;
+    } catch (CsvParseException notThisDelimiter) {
       return List.of(line.text());
     }
   }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A file's numbered lines, which a reader can put back after looking ahead. */
 public final class Lines implements Closeable {
   /** A line without its ending. Numbers start at 1. */
-  public record Line(long number, String text) {
+  record Line(long number, String text) {
     boolean isBlank() {
       return Text.trim(text).isEmpty();
     }
@@ -34,7 +34,7 @@ public final class Lines implements Closeable {
   }
 
   /** Returns the next line, or null at the end. */
-  public @Nullable Line next() throws IOException {
+  @Nullable Line next() throws IOException {
     if (!putBack.isEmpty()) {
       return putBack.removeFirst();
     }
@@ -47,7 +47,7 @@ public final class Lines implements Closeable {
   }
 
   /** Returns the next line with anything visible on it, or null at the end. */
-  public @Nullable Line nextNotBlank() throws IOException {
+  @Nullable Line nextNotBlank() throws IOException {
     Line line = next();
     while (line != null && line.isBlank()) {
       line = next();

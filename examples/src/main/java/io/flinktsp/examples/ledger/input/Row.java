@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The text of one row, by column. Its reader fills it in. */
-final class Row {
+public final class Row {
   /** The cells that have a syntax. */
   record Values(Time time, Amount amount) {}
 
@@ -18,19 +18,19 @@ final class Row {
     this.line = line;
   }
 
-  long line() {
+  /** Returns the line on which the row starts. */
+  public long line() {
     return line;
   }
 
   /** Returns a cell's text, which is empty if the row has no such cell. */
-  String get(Column column) {
+  public String get(Column column) {
     return cells.getOrDefault(column, "");
   }
 
   void set(Column column, String text) {
-    if (cells.put(column, Text.trim(text)) != null) {
-      reject(column + " is given twice");
-    } else if (text.indexOf(Encoding.UNREADABLE) >= 0) {
+    cells.put(column, Text.trim(text));
+    if (text.indexOf(Encoding.UNREADABLE) >= 0) {
       reject(
           column + " " + Text.quote(text) + " has bytes that the file's encoding does not allow");
     }
@@ -39,10 +39,11 @@ final class Row {
   /** Takes a number from JSON, whose decimal mark is a point whatever the strings around it use. */
   void setNumber(Column column, String text) {
     set(column, text);
-    amountIsJsonNumber |= column == Column.AMOUNT;
+    amountIsJsonNumber |= column == Column.AMOUNT || column == Column.BALANCE;
   }
 
-  boolean amountIsJsonNumber() {
+  /** Tells whether the amount or the balance has a decimal point whatever the file uses. */
+  public boolean amountIsJsonNumber() {
     return amountIsJsonNumber;
   }
 
@@ -54,13 +55,31 @@ final class Row {
     return this;
   }
 
-  Values parse(ReadOptions options) throws InvalidRow {
+  /** Throws if the row could not be read. */
+  public void check() throws InvalidRow {
     if (problem != null) {
       throw new InvalidRow(problem);
     }
-    Time time = Time.parse(require(Column.TIME), options.timeUnit());
+  }
+
+  /** Tells whether the row has a cell, if only an empty one. */
+  public boolean has(Column column) {
+    return cells.containsKey(column);
+  }
+
+  /** Returns a cell's text, which must not be empty. */
+  public String require(Column column) throws InvalidRow {
+    if (get(column).isEmpty()) {
+      throw new InvalidRow(column + " is empty");
+    }
+    return get(column);
+  }
+
+  Values parse(ReadOptions options) throws InvalidRow {
+    check();
+    Time time = Time.parse(Text.narrow(require(Column.TIME)), options.timeUnit());
     DecimalMark mark = amountIsJsonNumber ? DecimalMark.POINT : options.decimalMark();
-    Amount amount = Amount.parse(require(Column.AMOUNT), mark);
+    Amount amount = Amount.parse(Text.narrow(require(Column.AMOUNT)), mark);
     if (get(Column.FROM).isEmpty() && get(Column.TO).isEmpty()) {
       throw new InvalidRow("from and to are both empty");
     }
@@ -69,16 +88,9 @@ final class Row {
 
   @Nullable Time timeIfReadable(ReadOptions options) {
     try {
-      return Time.parse(require(Column.TIME), options.timeUnit());
+      return Time.parse(Text.narrow(require(Column.TIME)), options.timeUnit());
     } catch (InvalidRow e) {
       return null;
     }
-  }
-
-  private String require(Column column) throws InvalidRow {
-    if (get(column).isEmpty()) {
-      throw new InvalidRow(column + " is empty");
-    }
-    return Text.narrow(get(column));
   }
 }

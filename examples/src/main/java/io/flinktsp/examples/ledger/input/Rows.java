@@ -7,7 +7,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one file, in either format. */
-interface Rows {
+public interface Rows {
   /** How far down a header may be. */
   int HEAD_LINES = 100;
 
@@ -38,14 +38,19 @@ interface Rows {
     if (!first.startsWith("{\"") && names.missingFrom(header.columns()).isEmpty()) {
       return new CsvRows(file, lines, header);
     }
-    String start = Text.trim(first.text());
-    if (start.equals("{") || start.equals("[") || start.startsWith("[{")) {
+    if (head.stream().anyMatch(line -> line.text().contains("\0"))) {
       throw new InputException(
-          file + " is a JSON document, but the ledger reads JSON Lines: one object on each line");
+          file
+              + " is not plain text. Save a spreadsheet as CSV, unpack an archive, or give --encoding");
+    }
+    String start = Text.trim(first.text());
+    if (start.matches("(?s)[\\[{]|\\[\\s*\\{.*")) {
+      throw new InputException(
+          file + " is a JSON document, but JSON Lines are needed: one object on each line");
     }
     if (head.stream().anyMatch(line -> line.startsWith("{"))) {
       return new JsonRows(file, lines, names);
     }
-    throw names.missingError(file, names.missingFrom(header.columns()), header.cells());
+    throw names.missingError(file, names.missingFrom(header.columns()), header.names());
   }
 }

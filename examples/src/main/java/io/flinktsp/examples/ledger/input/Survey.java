@@ -50,10 +50,7 @@ public final class Survey {
   }
 
   private Part read(InputFile file) throws IOException {
-    Charset charset = Encoding.of(file, options.encoding());
-    if (options.encoding() == null && charset.equals(Encoding.FALLBACK)) {
-      notes.add(file.name() + " is not UTF-8, and is read as Windows-1252. See --encoding");
-    }
+    Charset charset = Encoding.of(file, options.encoding(), notes::add);
     try (Lines lines = new Lines(file, charset)) {
       Rows rows = Rows.of(file.name(), lines, options.columns());
       DecimalMarkEvidence marks = new DecimalMarkEvidence();

@@ -24,7 +24,8 @@ class ReadingTest {
   private static final List<String> CLEAN_ROWS = List.of(">José 1234.5", "José>bob 7");
 
   @TempDir Path folder;
-  private ReadOptions options = new ReadOptions(new ColumnNames(Map.of()), null, null, null);
+  private ReadOptions options =
+      new ReadOptions(new ColumnNames(Column.OF_TRANSFERS, Map.of()), null, null, null);
   private Input input;
 
   static List<String> spellingsOfTheCleanFile() {
@@ -58,8 +59,7 @@ class ReadingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"UTF-16", "x-UTF-16LE-BOM", "UTF-16LE", "UTF-16BE", "X-UTF-32LE-BOM", "cp1252"})
+  @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "X-UTF-32LE-BOM", "cp1252"})
   void detectsTheEncoding(String charset) throws IOException {
     assertThat(read(CLEAN.getBytes(Charset.forName(charset)))).isEqualTo(CLEAN_ROWS);
   }
@@ -74,10 +74,25 @@ class ReadingTest {
     assertThat(read(russian)).containsExactly(">Иван 5");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16LE", "UTF-16BE"})
+  void utf16WithNoByteOrderMarkMustBeNamed(String charset) throws IOException {
+    byte[] bytes = CLEAN.getBytes(Charset.forName(charset));
+    assertThatThrownBy(() -> read(bytes)).hasMessageContaining("--encoding");
+
+    options = new ReadOptions(options.columns(), null, null, charset);
+    assertThat(read(bytes)).isEqualTo(CLEAN_ROWS);
+    assertThat(read(("\uFEFF" + CLEAN).getBytes(UTF_8))).isEqualTo(CLEAN_ROWS);
+  }
+
   @Test
-  void aDamagedByteCostsOnlyItsRow() throws IOException {
+  void aDamagedByteIsNotedAndCostsOnlyItsRowOnceTheEncodingIsNamed() throws IOException {
     byte[] bytes = (CLEAN + "3,,x?,1").getBytes(UTF_8);
     bytes[bytes.length - 3] = (byte) 0xFF;
+    read(bytes);
+    assertThat(input.notes()).singleElement().asString().contains("is not UTF-8");
+
+    options = new ReadOptions(options.columns(), null, null, "UTF-8");
     assertThat(read(bytes)).hasSize(3).containsAll(CLEAN_ROWS).last().asString().contains("bytes");
   }
 
@@ -188,13 +203,41 @@ class ReadingTest {
 
   @Test
   void mapsColumnsAndNamesRowsThatHaveNoId() throws IOException {
-    var names = new ColumnNames(Map.of(Column.TIME, "id", Column.AMOUNT, "net_value"));
+    var names =
+        new ColumnNames(Column.OF_TRANSFERS, Map.of(Column.TIME, "id", Column.AMOUNT, "net_value"));
     options = new ReadOptions(names, null, null, null);
     assertThat(entries("id,from,to,amount,Net Value\n4,a,b,1,2\n".getBytes(UTF_8)))
         .singleElement()
         .satisfies(
             entry -> assertThat(entry.amount()).isEqualByComparingTo("2"),
             entry -> assertThat(entry.id()).isEqualTo(folder.resolve("in") + ":2"));
+  }
+
+  @Test
+  void separatorsInANameDoNotMatterUnlessAnotherFitsBetter() throws IOException {
+    options =
+        new ReadOptions(
+            new ColumnNames(Column.OF_TRANSFERS, Map.of(Column.AMOUNT, "net_value")),
+            null,
+            null,
+            null);
+
+    assertThat(read("time,From_,t-o,netValue\n1,a,b,2\n")).containsExactly("a>b 2");
+    assertThat(read("_time,time,from,to,netvalue,Net Value\nx,1,a,b,2,3\n"))
+        .containsExactly("a>b 3");
+    assertThat(read("{\"_id\":{\"oid\":1},\"time\":1,\"from\":\"a\",\"to\":\"b\",\"NetValue\":4}"))
+        .containsExactly("a>b 4");
+    assertThatThrownBy(() -> read("time,from,to,netvalue,netValue\n"))
+        .hasMessageContaining("two columns for amount");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Größe", "Conceição", "Þór", "O’Brien", "5 €", "Núñez", "Œuvre"})
+  void aRareNameAtTheEndKeepsItsLetters(String name) throws IOException {
+    String text = HEADER + "1,,ann,5\n".repeat(5_000) + "2,," + name + ",7\n";
+    for (String charset : List.of("UTF-8", "cp1252")) {
+      assertThat(read(text.getBytes(Charset.forName(charset)))).endsWith(">" + name + " 7");
+    }
   }
 
   @Test
@@ -206,12 +249,14 @@ class ReadingTest {
     assertThatThrownBy(() -> read("time,from,to,amount,Amount\n"))
         .hasMessageContaining("two columns for amount");
     assertThatThrownBy(() -> read("[\n{\"time\": 1}\n]")).hasMessageContaining("JSON document");
-    assertThatThrownBy(() -> read("PK\3\4...")).hasMessageContaining("spreadsheet");
+    assertThatThrownBy(() -> read("PK\3\4\24\0...")).hasMessageContaining("spreadsheet");
     assertThatThrownBy(() -> read("\n")).hasMessageContaining("is empty");
-    assertThatThrownBy(() -> new ColumnNames(Map.of(Column.FROM, "to")))
+    assertThatThrownBy(() -> new ColumnNames(Column.OF_TRANSFERS, Map.of(Column.FROM, "to")))
         .hasMessageContaining("both from and to");
 
-    options = new ReadOptions(new ColumnNames(Map.of(Column.ASSET, "coin")), null, null, null);
+    options =
+        new ReadOptions(
+            new ColumnNames(Column.OF_TRANSFERS, Map.of(Column.ASSET, "coin")), null, null, null);
     assertThatThrownBy(() -> read(CLEAN)).hasMessageContaining("no column 'coin'");
   }
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class RecordReaderTest {
   private static final ReadOptions NOTHING_SAID =
-      new ReadOptions(new ColumnNames(Map.of()), null, null, null);
+      new ReadOptions(new ColumnNames(Column.OF_TRANSFERS, Map.of()), null, null, null);
 
   @Test
   void whatOnlyAWholeFileCouldSettleIsInvalid() throws IOException {
@@ -22,7 +22,9 @@ class RecordReaderTest {
 
   @Test
   void theOptionsSettleIt() throws IOException {
-    var options = new ReadOptions(new ColumnNames(Map.of()), DecimalMark.COMMA, EpochUnit.S, null);
+    var options =
+        new ReadOptions(
+            new ColumnNames(Column.OF_TRANSFERS, Map.of()), DecimalMark.COMMA, EpochUnit.S, null);
 
     Entry entry = read(options, 0, "17", "1,234");
 
