@@ -62,6 +62,7 @@ class OperatingITCase {
               Metrics.names(run.job.graph().getJobID()).stream()
                   .map(name -> name.replaceFirst("^input\\..*\\.", "input.FUNCTION."))
                   .map(name -> name.replaceFirst("^table\\..*\\.", "table.TABLE."))
+                  .map(name -> name.replaceFirst("^plan\\..*\\.", "plan.PLAN."))
                   .distinct())
           .containsExactlyInAnyOrderElementsOf(documentedMetrics());
       assertThat(run.sum("input.pay.committed")).isEqualTo(501);
@@ -87,6 +88,12 @@ class OperatingITCase {
           .anyMatch(text -> ((String) text).matches("accounts.*hot.* \\d+\\.\\d%"));
       run.job.await(
           "the slowest input", () -> run.metric("slowestInput").stream().allMatch("other"::equals));
+      assertThat(run.metric("input.other.slowest")).containsOnly(1);
+      assertThat(run.metric("input.pay.slowest")).containsOnly(0);
+      assertThat(run.metric("table.accounts.hottestKeyShare"))
+          .anyMatch(share -> (double) share > 0.9);
+      assertThat(run.metric("table.accounts.awaitedKeyShare"))
+          .allMatch(share -> (double) share <= (shards > 1 ? 1 : 0));
       run.job.await(
           "some use of the workers",
           () ->

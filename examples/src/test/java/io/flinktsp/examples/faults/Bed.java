@@ -86,7 +86,7 @@ record Bed(Path folder, Path jar) {
     FileUtils.deleteDirectory(folder.toFile());
   }
 
-  private static String logging() {
+  static String logging() {
     return "-Dlog4j.configurationFile=" + Bed.class.getResource("log4j2.properties");
   }
 

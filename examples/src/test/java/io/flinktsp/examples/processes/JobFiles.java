@@ -18,15 +18,20 @@ public final class JobFiles {
   public static Path jarWith(Path folder, Class<?>... classes) throws Exception {
     Path jar = Files.copy(EXAMPLES_JAR, folder.resolve("job.jar"));
     try (FileSystem content = FileSystems.newFileSystem(jar)) {
-      for (Class<?> outer : classes) {
-        for (Class<?> type : outer.getNestMembers()) {
-          String name = "/" + type.getName().replace('.', '/') + ".class";
-          Files.createDirectories(content.getPath(name).getParent());
-          Files.copy(Path.of(type.getResource(name).toURI()), content.getPath(name));
-        }
-      }
+      copyClasses(content.getPath("/"), classes);
     }
     return jar;
+  }
+
+  /** Copies classes, with those nested in them, to their places under a root. */
+  public static void copyClasses(Path root, Class<?>... classes) throws Exception {
+    for (Class<?> outer : classes) {
+      for (Class<?> type : outer.getNestMembers()) {
+        String name = type.getName().replace('.', '/') + ".class";
+        Files.createDirectories(root.resolve(name).getParent());
+        Files.copy(Path.of(type.getResource("/" + name).toURI()), root.resolve(name));
+      }
+    }
   }
 
   /** The file sink hides a file until it is committed. */

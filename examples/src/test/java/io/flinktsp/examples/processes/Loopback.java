@@ -8,8 +8,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Where the servers listen. */
-final class Loopback {
-  static final String ADDRESS = "127.0.0.1";
+public final class Loopback {
+  public static final String ADDRESS = "127.0.0.1";
 
   /**
    * Below the ports that the system hands out, since a server must get its own back at a restart.
@@ -20,7 +20,7 @@ final class Loopback {
   private Loopback() {}
 
   /** Never returns the same port twice. */
-  static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     for (; ; ) {
       int port = NEXT_PORT.getAndIncrement();
       try {

@@ -12,8 +12,8 @@ import io.flinktsp.internal.shard.Shard;
 import io.flinktsp.internal.shard.ShardStatistics;
 import io.flinktsp.internal.shard.Waits;
 import io.flinktsp.internal.store.Catalog;
-import io.flinktsp.internal.store.TableStore;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -33,16 +33,15 @@ final class ShardMetrics {
 
   void showWork(Shard shard, Engine engine) {
     ShardStatistics statistics = shard.statistics();
-    for (int i = 0; i < definition.functions().size(); i++) {
-      int input = i;
-      MetricGroup outcomes = group.addGroup("input", definition.functions().get(input).name());
-      for (Outcome.Status status : Outcome.Status.values()) {
-        count(
-            outcomes,
-            status.name().toLowerCase(Locale.ROOT),
-            () -> statistics.outcomes(input, status));
-      }
-    }
+    forEachInput(
+        (input, its) -> {
+          for (Outcome.Status status : Outcome.Status.values()) {
+            count(
+                its,
+                status.name().toLowerCase(Locale.ROOT),
+                () -> statistics.outcomes(input, status));
+          }
+        });
     showSchedule(engine.statistics());
     count(group, "waves", statistics::waves);
     group.gauge("waveSize", statistics::recentWaveSize);
@@ -51,17 +50,17 @@ final class ShardMetrics {
     group.gauge(
         "workerUse",
         new Share(() -> (statistics.waveNanos() + engine.helperNanos()) / engine.workers()));
-    for (int table = 0; table < definition.tables().size(); table++) {
-      TableStore cache = shard.table(table);
-      MetricGroup rows = group.addGroup("table", definition.tables().get(table).name());
-      count(rows, "cacheHits", cache::hits);
-      count(rows, "cacheMisses", cache::misses);
-    }
+    forEachTable(
+        (table, its) -> {
+          count(its, "cacheHits", shard.table(table)::hits);
+          count(its, "cacheMisses", shard.table(table)::misses);
+        });
   }
 
   private void showSchedule(ScheduleStatistics statistics) {
     MetricGroup schedule = group.addGroup("schedule");
     schedule.gauge("choice", statistics::choice);
+    statistics.forEachPlan((plan, waves) -> count(group.addGroup("plan", plan), "waves", waves));
     count(schedule, "choiceChanges", statistics::changes);
     count(schedule, "graphAccesses", statistics::work);
     count(schedule, "criticalAccesses", statistics::criticalPaths);
@@ -85,6 +84,8 @@ final class ShardMetrics {
           int input = monitor.view().slowestInput();
           return input < 0 ? "" : definition.functions().get(input).name();
         });
+    forEachInput(
+        (input, its) -> its.gauge("slowest", () -> monitor.view().slowestInput() == input ? 1 : 0));
     group.gauge("unreleased", backlog::size);
     group.gauge("unreleasedBytes", backlog::bytes);
     group.gauge("unreleasedSpilled", backlog::storedSize);
@@ -107,20 +108,12 @@ final class ShardMetrics {
 
   /** The catalog is for this alone. Keys are shown only to those who have asked for hot ones. */
   void showWaits(Waits waits, Supplier<Catalog> catalogs) {
-    for (int i = 0; i < definition.functions().size(); i++) {
-      int input = i;
-      count(
-          group.addGroup("input", definition.functions().get(input).name()),
-          "waitNanos",
-          () -> waits.nanosOfInput(input));
-    }
-    for (int i = 0; i < definition.tables().size(); i++) {
-      int table = i;
-      count(
-          group.addGroup("table", definition.tables().get(table).name()),
-          "waitNanos",
-          () -> waits.nanosOfTable(table));
-    }
+    forEachInput((input, its) -> count(its, "waitNanos", () -> waits.nanosOfInput(input)));
+    forEachTable(
+        (table, its) -> {
+          count(its, "waitNanos", () -> waits.nanosOfTable(table));
+          its.gauge("awaitedKeyShare", () -> waits.highestShare(table));
+        });
     if (definition.settings().hotKeys() > 0) {
       Catalog catalog = catalogs.get();
       group.gauge(
@@ -132,6 +125,19 @@ final class ShardMetrics {
   void showHotKeys(HotKeys hotKeys, Catalog catalog) {
     group.gauge(
         "hotKeys", () -> hotKeys.describe(definition.settings().hotKeys(), namesIn(catalog)));
+    forEachTable((table, its) -> its.gauge("hottestKeyShare", () -> hotKeys.highestShare(table)));
+  }
+
+  private void forEachInput(BiConsumer<Integer, MetricGroup> action) {
+    for (int input = 0; input < definition.functions().size(); input++) {
+      action.accept(input, group.addGroup("input", definition.functions().get(input).name()));
+    }
+  }
+
+  private void forEachTable(BiConsumer<Integer, MetricGroup> action) {
+    for (int table = 0; table < definition.tables().size(); table++) {
+      action.accept(table, group.addGroup("table", definition.tables().get(table).name()));
+    }
   }
 
   private static BiFunction<Integer, RowKey, String> namesIn(Catalog catalog) {

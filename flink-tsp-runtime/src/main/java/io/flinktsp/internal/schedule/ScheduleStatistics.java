@@ -1,8 +1,13 @@
 package io.flinktsp.internal.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinktsp.internal.schedule.graph.GraphRun;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 
 /**
@@ -17,6 +22,8 @@ public final class ScheduleStatistics {
   private final LongAdder splitTransactions = new LongAdder();
   private final LongAdder redoneOperations = new LongAdder();
 
+  private final Map<Strategy, LongAdder> uses =
+      Strategy.all().stream().collect(Collectors.toMap(plan -> plan, plan -> new LongAdder()));
   private List<Strategy> plans = SERIAL;
   private long changes;
   private long optimisticTransactions;
@@ -31,6 +38,11 @@ public final class ScheduleStatistics {
   /** Returns the plans of the last wave: the contended group's first, if there were two. */
   public String choice() {
     return plans.stream().map(Strategy::toString).collect(Collectors.joining(" + "));
+  }
+
+  /** Shows each plan's name, and what counts the waves or parts of waves that it has run. */
+  public void forEachPlan(BiConsumer<String, LongSupplier> action) {
+    uses.forEach((plan, count) -> action.accept(plan.toString(), count::sum));
   }
 
   /** Returns how many waves had another choice than the one before. */
@@ -126,6 +138,7 @@ public final class ScheduleStatistics {
   }
 
   private void note(List<Strategy> chosen) {
+    chosen.forEach(plan -> requireNonNull(uses.get(plan)).increment());
     if (!chosen.equals(plans)) {
       plans = chosen;
       changes++;

@@ -8,6 +8,7 @@ import io.flinktsp.internal.schedule.graph.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** A choice in each dimension, or the serial loop. There is one instance of each. */
 final class Strategy {
@@ -83,5 +84,9 @@ final class Strategy {
   @Override
   public String toString() {
     return name;
+  }
+
+  static List<Strategy> all() {
+    return Stream.concat(Stream.of(SERIAL, OPTIMISTIC), GRAPHS.stream()).toList();
   }
 }

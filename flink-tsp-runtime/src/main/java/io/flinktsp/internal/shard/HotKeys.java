@@ -48,6 +48,20 @@ public final class HotKeys {
     untilSample -= wave.size();
   }
 
+  /** Returns the share of transactions that declare a table's hottest row. */
+  public synchronized double highestShare(int table) {
+    return (double) highestOf(counts, table) / (double) Math.max(1, samples);
+  }
+
+  /** Returns the highest number that any of a table's rows has, or 0. */
+  static long highestOf(Map<Map.Entry<Integer, RowKey>, Long> byRow, int table) {
+    return byRow.entrySet().stream()
+        .filter(row -> row.getKey().getKey() == table)
+        .mapToLong(Map.Entry::getValue)
+        .max()
+        .orElse(0);
+  }
+
   /** Lists the hottest rows, each with the share of transactions that declare it. */
   public synchronized String describe(int limit, BiFunction<Integer, RowKey, String> names) {
     return counts.entrySet().stream()

@@ -63,6 +63,12 @@ public final class Waits {
     return byTable[table];
   }
 
+  /** Returns about what share of the waiting for a table was for one row or partition. */
+  public synchronized double highestShare(int table) {
+    return Math.min(
+        1, (double) HotKeys.highestOf(byRow, table) / (double) Math.max(1, byTable[table]));
+  }
+
   /** Lists the rows and partitions that have been waited for longest, each with about how long. */
   public synchronized String describe(int limit, BiFunction<Integer, RowKey, String> names) {
     return byRow.entrySet().stream()
