@@ -20,7 +20,9 @@ clean_up() {
   mapfile -t running < <(jobs -pr)
   if ((${#running[@]})); then kill -KILL "${running[@]}" || true; fi
   wait
-  if ((status != 0 && ${#services[@]})); then tail -n 40 "$work"/*.log; fi
+  # Those that Flink's scripts have put into the background.
+  cat "$work"/pid/*.pid | xargs -r kill -KILL || true
+  if ((status != 0)); then tail -n 40 "$work"/*.log "$work"/log/*.log || true; fi
   rm -rf "$work"
 }
 trap 'clean_up 2>/dev/null >&3' EXIT

@@ -14,7 +14,6 @@ public final class TransferJob {
     var accounts = Table.of("accounts", String.class, Long.class).withDefault(100L)
         .withInvariant(balance -> balance >= 0, "insufficient funds");
     var transfer = TransactionFunction.named("transfer", Transfer.class)
-        .preProcess((t, keys) -> keys.write(accounts, t.from()).write(accounts, t.to()))
         .procedure((t, tx) -> {
           tx.put(accounts, t.from(), tx.get(accounts, t.from()) - t.amount());
           tx.put(accounts, t.to(), tx.get(accounts, t.to()) + t.amount());

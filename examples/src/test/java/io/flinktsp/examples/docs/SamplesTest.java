@@ -47,6 +47,9 @@ class SamplesTest {
     List<Path> sources = new ArrayList<>();
     try (var pages = Files.newDirectoryStream(Path.of("../docs"), "*.md")) {
       for (Path page : pages) {
+        if (page.endsWith("tutorial.md")) {
+          continue; // It has whole files, which .ci/install builds and runs.
+        }
         for (MatchResult sample : SAMPLE.matcher(Files.readString(page)).results().toList()) {
           String name = page.getFileName().toString().replaceAll("\\W", "_") + sources.size();
           sources.add(
