@@ -37,11 +37,18 @@ import picocli.CommandLine.ExitCode;
       PipelineCommand.Plugs.class
     })
 public final class Examples extends MainCommand {
-  private Examples() {}
+  private static final String OUT_OF_MEMORY = "out of memory. Give Java more, as in JAVA_OPTS=-Xmx8g, or on a cluster raise taskmanager.memory.process.size";
+
+private Examples() {}
 
   /** Exits with 1 if the example fails, and with 2 if its arguments are wrong. */
   public static void main(String[] args) {
-    int exitCode = commandLine().execute(args);
+    int exitCode;
+try { exitCode = commandLine().execute(args); } catch (OutOfMemoryError e) {
+// Left uncaught, it would end this thread alone, and Flink's would keep the JVM alive.
+System.err.println("error: " + OUT_OF_MEMORY);
+exitCode = ExitCode.SOFTWARE;
+}
     // On a cluster the JVM is Flink's, which has more to do after a job that went well.
     if (exitCode != ExitCode.OK) {
       System.exit(exitCode);
@@ -62,7 +69,7 @@ public final class Examples extends MainCommand {
       cause = cause.getCause();
     }
     if (ExceptionUtils.findThrowable(failure, OutOfMemoryError.class).isPresent()) {
-      return "out of memory. Give the TaskManagers more with taskmanager.memory.process.size";
+      return OUT_OF_MEMORY;
     }
     boolean speaksForItself = cause instanceof RuntimeException && cause.getMessage() != null;
     return speaksForItself ? String.valueOf(cause.getMessage()) : cause.toString();
