@@ -37,18 +37,21 @@ import picocli.CommandLine.ExitCode;
       PipelineCommand.Plugs.class
     })
 public final class Examples extends MainCommand {
-  private static final String OUT_OF_MEMORY = "out of memory. Give Java more, as in JAVA_OPTS=-Xmx8g, or on a cluster raise taskmanager.memory.process.size";
+  private static final String OUT_OF_MEMORY =
+      "out of memory. Give Java more, as in JAVA_OPTS=-Xmx8g, or on a cluster raise taskmanager.memory.process.size";
 
-private Examples() {}
+  private Examples() {}
 
   /** Exits with 1 if the example fails, and with 2 if its arguments are wrong. */
   public static void main(String[] args) {
     int exitCode;
-try { exitCode = commandLine().execute(args); } catch (OutOfMemoryError e) {
-// Left uncaught, it would end this thread alone, and Flink's would keep the JVM alive.
-System.err.println("error: " + OUT_OF_MEMORY);
-exitCode = ExitCode.SOFTWARE;
-}
+    try {
+      exitCode = commandLine().execute(args);
+    } catch (OutOfMemoryError e) {
+      // Left uncaught, it would end this thread alone, and Flink's would keep the JVM alive.
+      System.err.println("error: " + OUT_OF_MEMORY);
+      exitCode = ExitCode.SOFTWARE;
+    }
     // On a cluster the JVM is Flink's, which has more to do after a job that went well.
     if (exitCode != ExitCode.OK) {
       System.exit(exitCode);

@@ -135,15 +135,7 @@ public class RecoveryITCase {
   @Test
   void aSavepointIsLoadedRunFromReadAndKeptWhenColumnsAreAdded() throws Exception {
     String opening = folder.resolve("opening").toUri().toString();
-    SqlSession loading = shop("", "", "DECIMAL(8,2)");
-    loading.run(
-        """
-        EXECUTE STATEMENT SET BEGIN
-          INSERT INTO `accounts$savepoint` /*+ OPTIONS('path' = '%1$s') */ VALUES ('x', 1, 10.5, ARRAY['old']), ('x', 2, 3, ARRAY['b']);
-          INSERT INTO `holds$savepoint` /*+ OPTIONS('path' = '%1$s') */ VALUES (7, 'h', TO_TIMESTAMP_LTZ(90000, 3));
-        END;
-        """
-            .formatted(opening));
+    load(opening);
 
     SqlSession first = shop("", "", "DECIMAL(8,2)");
     first.set("execution.state-recovery.path", opening, "execution.checkpointing.interval", "1 h");
@@ -193,6 +185,37 @@ public class RecoveryITCase {
           .hasStackTraceContaining(
               "A new column needs a default or must take NULL, and a column's type can only widen.");
     }
+  }
+
+  /** The savepoint is of format version 2, and was made by {@link #load}. */
+  @Test
+  void aKeptSavepointIsRunFromAndRead() throws Exception {
+    String kept = RecoveryITCase.class.getResource("format-2").toURI().toString();
+    SqlSession session = shop("", "", "DECIMAL(8,2)");
+    assertThat(
+            session.query(
+                "SELECT * FROM `holds$savepoint` /*+ OPTIONS('path' = '" + kept + "') */"))
+        .containsExactly("+I[7, h, 1970-01-01T00:01:30Z]");
+
+    session.set("execution.state-recovery.path", kept);
+    session.source("deposits", "id STRING", "", "100,d1");
+    session.run(job());
+
+    assertThat(Collecting.rowsOf("outcomes")).containsExactly("+I[d1, COMMITTED, 11.50]");
+  }
+
+  private void load(String opening) throws Exception {
+    SqlSession loading = shop("", "", "DECIMAL(8,2)");
+    // State that is inlined is named by its path, which a kept savepoint must not have.
+    loading.set("execution.checkpointing.data-inline-threshold", "0");
+    loading.run(
+        """
+        EXECUTE STATEMENT SET BEGIN
+          INSERT INTO `accounts$savepoint` /*+ OPTIONS('path' = '%1$s') */ VALUES ('x', 1, 10.5, ARRAY['old']), ('x', 2, 3, ARRAY['b']);
+          INSERT INTO `holds$savepoint` /*+ OPTIONS('path' = '%1$s') */ VALUES (7, 'h', TO_TIMESTAMP_LTZ(90000, 3));
+        END;
+        """
+            .formatted(opening));
   }
 
   private SqlSession shop(String moreColumns, String moreOptions, String money) {
