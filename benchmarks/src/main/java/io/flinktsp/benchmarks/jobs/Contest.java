@@ -35,7 +35,7 @@ final class Contest {
     this.options = options;
     this.settings = new LinkedHashMap<>(defaultSettings);
     this.settings.putAll(options.settings);
-    this.launcher = new Launcher(options.jvmArguments);
+    this.launcher = new Launcher(options.jvmFlags());
     this.log = options.commandLine().getErr();
   }
 

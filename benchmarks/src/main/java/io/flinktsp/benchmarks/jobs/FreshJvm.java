@@ -17,6 +17,9 @@ import org.apache.flink.util.InstantiationUtil;
  * @param folder where it keeps its temporary files
  */
 public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
+  /** The flag for a JVM whose speed does not count. Touching a large heap takes seconds. */
+  public static final String UNTOUCHED_HEAP = "-XX:-AlwaysPreTouch";
+
   private static final List<String> FLAGS =
       List.of(
           "-XX:+UseG1GC",
@@ -30,9 +33,21 @@ public record FreshJvm(String heap, List<String> extraFlags, Path folder) {
   public static <T> T inTemporaryFolder(
       String heap, Class<?> main, List<String> arguments, Duration limit, Class<T> answer)
       throws IOException, InterruptedException {
+    return inTemporaryFolder(heap, List.of(), main, arguments, limit, answer);
+  }
+
+  /** The same with extra flags. */
+  public static <T> T inTemporaryFolder(
+      String heap,
+      List<String> flags,
+      Class<?> main,
+      List<String> arguments,
+      Duration limit,
+      Class<T> answer)
+      throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("flink-tsp-benchmark");
     try {
-      return new FreshJvm(heap, List.of(), folder).run(main, arguments, limit, answer);
+      return new FreshJvm(heap, flags, folder).run(main, arguments, limit, answer);
     } finally {
       FileUtils.deleteDirectoryQuietly(folder.toFile());
     }

@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -115,6 +116,12 @@ final class RunOptions {
 
   CommandLine commandLine() {
     return requireNonNull(spec).commandLine();
+  }
+
+  List<String> jvmFlags() {
+    return quick
+        ? Stream.concat(Stream.of(FreshJvm.UNTOUCHED_HEAP), jvmArguments.stream()).toList()
+        : jvmArguments;
   }
 
   int repeats() {

@@ -119,11 +119,19 @@ public final class ScaleCommand implements Callable<Integer> {
                 Integer.toString(count),
                 Boolean.toString(pinned),
                 Boolean.toString(quick)));
+    if (quick) {
+      arguments.add(FreshJvm.UNTOUCHED_HEAP);
+    }
     arguments.addAll(jvmArguments);
     // The serial run of TPC-C holds all that the shards did, once they have ended.
     String heap = chosen == ScaleCase.TPCC && !quick ? 1 + count + "g" : "1g";
     return FreshJvm.inTemporaryFolder(
-        heap, ScaleRunner.class, arguments, Duration.ofMinutes(30), ScaleRunner.Figures.class);
+        heap,
+        List.of(FreshJvm.UNTOUCHED_HEAP),
+        ScaleRunner.class,
+        arguments,
+        Duration.ofMinutes(30),
+        ScaleRunner.Figures.class);
   }
 
   private Map<String, Object> report(
