@@ -1,12 +1,11 @@
 package io.flinktsp.simulation;
 
-import io.flinktsp.internal.type.OpaqueType;
+import io.flinktsp.internal.flink.InternalType;
 import io.flinktsp.oracle.Interpreter;
 import io.flinktsp.oracle.Program;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.ExecutionConfig;
-import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
@@ -25,44 +24,12 @@ enum PreparedTypes implements Interpreter.Probe {
   @Override
   @SuppressWarnings("unchecked") // Each class has its own type.
   public <T> TypeInformation<T> typeOf(Class<T> type) {
-    return (TypeInformation<T>) TYPES.computeIfAbsent(type, unused -> new Prepared<>(type));
+    return (TypeInformation<T>) TYPES.computeIfAbsent(type, PreparedTypes::prepared);
   }
 
-  private static final class Prepared<T> extends OpaqueType<T> {
-    private static final long serialVersionUID = 1L;
-
-    private final Class<T> type;
-    private final TypeSerializer<T> serializer;
-
-    Prepared(Class<T> type) {
-      this.type = type;
-      serializer =
-          TypeInformation.of(type).createSerializer(new ExecutionConfig().getSerializerConfig());
-    }
-
-    @Override
-    public Class<T> getTypeClass() {
-      return type;
-    }
-
-    @Override
-    public TypeSerializer<T> createSerializer(SerializerConfig config) {
-      return serializer;
-    }
-
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Prepared<?> that && type == that.type;
-    }
-
-    @Override
-    public int hashCode() {
-      return type.hashCode();
-    }
-
-    @Override
-    public String toString() {
-      return type.getSimpleName();
-    }
+  private static <T> TypeInformation<T> prepared(Class<T> type) {
+    TypeSerializer<T> serializer =
+        TypeInformation.of(type).createSerializer(new ExecutionConfig().getSerializerConfig());
+    return new InternalType<>(type, config -> serializer);
   }
 }

@@ -64,7 +64,7 @@ record BalanceFile(Source source, DecimalMark mark, long rows) implements Serial
     private void show(Row row, Visitor visitor) throws InvalidRow {
       row.check();
       for (Column column : Column.OF_BALANCES) {
-        if (!row.has(column) && (column != Column.ASSET || names.isNamed(column))) {
+        if (!row.has(column) && names.isRequired(column)) {
           throw new InvalidRow("it lacks the " + column + ". Give other names with --columns");
         }
       }

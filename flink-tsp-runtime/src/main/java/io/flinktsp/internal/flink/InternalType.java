@@ -7,13 +7,13 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's type for a record or key of ours, of which it needs only the serializer. */
-final class InternalType<T> extends OpaqueType<T> {
+public final class InternalType<T> extends OpaqueType<T> {
   private static final long serialVersionUID = 1L;
 
   private final Class<T> typeClass;
   private final SerializerFactory<T> factory;
 
-  InternalType(Class<T> typeClass, SerializerFactory<T> factory) {
+  public InternalType(Class<T> typeClass, SerializerFactory<T> factory) {
     this.typeClass = typeClass;
     this.factory = factory;
   }
@@ -43,7 +43,7 @@ final class InternalType<T> extends OpaqueType<T> {
     return typeClass.getSimpleName();
   }
 
-  interface SerializerFactory<T> extends Serializable {
+  public interface SerializerFactory<T> extends Serializable {
     TypeSerializer<T> create(SerializerConfig config);
   }
 }

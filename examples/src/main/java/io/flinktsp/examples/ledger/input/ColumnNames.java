@@ -3,6 +3,7 @@ package io.flinktsp.examples.ledger.input;
 import static java.util.stream.Collectors.joining;
 
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -10,8 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +51,7 @@ public final class ColumnNames implements Serializable {
         throw new InputException(
             "--columns makes %s both %s and %s".formatted(Text.quote(name), other, column));
       }
-      byLetters.putIfAbsent(lettersOf(name), column);
+      byLetters.putIfAbsent(lettersOf(wordsOf(name)), column);
     }
   }
 
@@ -62,18 +61,23 @@ public final class ColumnNames implements Serializable {
   }
 
   Places placesIn(List<String> names) {
+    Column[] exactly = new Column[names.size()];
+    Column[] loosely = new Column[names.size()];
+    for (int at = 0; at < names.size(); at++) {
+      String words = wordsOf(names.get(at));
+      exactly[at] = byWords.get(words);
+      loosely[at] = exactly[at] == null ? byLetters.get(lettersOf(words)) : null;
+    }
     Map<Column, Integer> indexes = new EnumMap<>(Column.class);
     Column repeated = null;
     for (Column column : columns) {
-      int[] exact = fitting(names, name -> byWords.get(wordsOf(name)) == column);
-      int[] found =
-          exact.length > 0
-              ? exact
-              : fitting(names, name -> !isExact(name) && byLetters.get(lettersOf(name)) == column);
-      if (found.length > 0) {
-        indexes.put(column, found[found.length - 1]);
+      List<Column> fits =
+          Arrays.asList(Arrays.asList(exactly).contains(column) ? exactly : loosely);
+      int last = fits.lastIndexOf(column);
+      if (last >= 0) {
+        indexes.put(column, last);
       }
-      if (found.length > 1) {
+      if (fits.indexOf(column) != last) {
         repeated = column;
       }
     }
@@ -99,7 +103,8 @@ public final class ColumnNames implements Serializable {
                 missing.stream().map(c -> c + "=NAME").collect(joining(","))));
   }
 
-  private boolean isRequired(Column column) {
+  /** Tells whether a file must have a column. */
+  public boolean isRequired(Column column) {
     return !column.isOptional() || renamed.containsKey(column);
   }
 
@@ -107,15 +112,11 @@ public final class ColumnNames implements Serializable {
     return renamed.getOrDefault(column, column.toString());
   }
 
-  private static int[] fitting(List<String> names, Predicate<String> fits) {
-    return IntStream.range(0, names.size()).filter(at -> fits.test(names.get(at))).toArray();
-  }
-
   private static String wordsOf(String name) {
     return Text.trim(name).toLowerCase(Locale.ROOT).replace(' ', '_').replace('-', '_');
   }
 
-  private static String lettersOf(String name) {
-    return wordsOf(name).replace("_", "");
+  private static String lettersOf(String words) {
+    return words.replace("_", "");
   }
 }
