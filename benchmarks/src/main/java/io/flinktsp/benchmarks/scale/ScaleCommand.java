@@ -155,6 +155,7 @@ public final class ScaleCommand implements Callable<Integer> {
     fields.put("hopsPerWatermark", figures.hopsPerWatermark());
     fields.put("totalCpuSecondsPerMillionEvents", figures.cpuMicros());
     fields.put("wallClockEventsPerSecond", figures.wallRate());
+    fields.put("compilerShare", figures.compilerShare());
     fields.put("pinned", pinned);
     fields.put("events", figures.events());
     fields.put("matchesSerial", figures.matchesSerial());

@@ -8,7 +8,6 @@ import io.flinktsp.examples.workloads.Workload;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -24,8 +23,9 @@ import org.apache.flink.util.InstantiationUtil;
 /** Measures one case on one number of shards, in a JVM of its own that is also the JobManager. */
 public final class ScaleRunner {
   private static final int WATERMARKS_PER_LOOK = 15;
-  private static final int LEAST_LOOKS = 8;
-  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(160);
+  private static final int LEAST_LOOKS = 4;
+
+  private static final int MOST_LOOKS = 20;
 
   /** The JVMs are warm once they compile for less than this share of their other time. */
   private static final double CALM_SHARE = 0.15;
@@ -48,12 +48,14 @@ public final class ScaleRunner {
    * @param capacity events for each second of processor time in the busiest process
    * @param cpuMicros the processor time of all processes for one event
    * @param wallRate events a second with all processes at full speed, on this machine's cores
+   * @param compilerShare the compilers' time during the measurement, against all other
    */
   record Figures(
       double capacity,
       double hopsPerWatermark,
       double cpuMicros,
       double wallRate,
+      double compilerShare,
       long events,
       boolean matchesSerial)
       implements Serializable {}
@@ -63,9 +65,16 @@ public final class ScaleRunner {
       return times.stream().mapToLong(CpuTime::workNanos).summaryStatistics();
     }
 
-    boolean isCalm() {
-      return times.stream().mapToLong(CpuTime::compilerNanos).sum()
-          < CALM_SHARE * (double) work().getSum();
+    double compilerShare() {
+      return (double) times.stream().mapToLong(CpuTime::compilerNanos).sum()
+          / (double) Math.max(1, work().getSum());
+    }
+
+    /**
+     * Starved processes batch more and so look better. At this pace half of the machine is idle.
+     */
+    long relaxedNanosEach(int watermarks) {
+      return 2 * work().getSum() / Runtime.getRuntime().availableProcessors() / watermarks;
     }
   }
 
@@ -127,18 +136,7 @@ public final class ScaleRunner {
 
   private Figures measure(boolean quick) throws Exception {
     int watermarks = quick ? QUICK_WATERMARKS : MEASURED_WATERMARKS / shards;
-    long warmBy = System.nanoTime() + LONGEST_WARM_UP.toNanos();
-    int perLook = quick ? QUICK_WATERMARKS : WATERMARKS_PER_LOOK;
-    Stretch look = run(perLook, 0);
-    for (int looks = 1;
-        !quick && System.nanoTime() < warmBy && (looks < LEAST_LOOKS || !look.isCalm());
-        looks++) {
-      look = run(perLook, 0);
-    }
-
-    // Starved processes batch more and so look better. At this pace half of the machine is idle.
-    long nanosEach =
-        2 * look.work().getSum() / Runtime.getRuntime().availableProcessors() / perLook;
+    long nanosEach = quick ? run(watermarks, 0).relaxedNanosEach(watermarks) : warmUp();
     Stretch paced = run(watermarks, nanosEach);
     // This comes last, as the wall clock cannot leave the compilers out.
     Stretch full = run(watermarks, 0);
@@ -156,8 +154,26 @@ public final class ScaleRunner {
         (double) paced.hops / watermarks,
         (double) paced.work().getSum() / 1e3 / (double) paced.events,
         1e9 * (double) full.events / (double) full.nanos,
+        paced.compilerShare(),
         sent(),
         digest.equals(traffic.replay(sent())));
+  }
+
+  /**
+   * Returns the time for each watermark at which to measure. It runs at that pace and at full speed
+   * in turn, as shards that wait take other paths, which would be compiled during the measurement.
+   */
+  private long warmUp() throws Exception {
+
+    for (int looks = 1; ; looks++) {
+      Stretch full = run(WATERMARKS_PER_LOOK, 0);
+      Stretch paced = run(WATERMARKS_PER_LOOK, full.relaxedNanosEach(WATERMARKS_PER_LOOK));
+      boolean isCalm = Math.max(full.compilerShare(), paced.compilerShare()) < CALM_SHARE;
+
+      if ((isCalm && looks >= LEAST_LOOKS) || looks == MOST_LOOKS) {
+        return paced.relaxedNanosEach(WATERMARKS_PER_LOOK);
+      }
+    }
   }
 
   private Stretch run(int watermarks, long nanosEach) throws Exception {
