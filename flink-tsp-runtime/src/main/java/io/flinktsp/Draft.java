@@ -7,8 +7,8 @@ import io.flinktsp.api.LogScope;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.internal.definition.BuilderCall;
+import io.flinktsp.internal.definition.Completion;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.definition.StoredTypes;
 import java.util.List;
@@ -124,7 +124,7 @@ record Draft(
     // This comes first, since a dropped call may be the cause of a refusal below.
     call.warnOfDropped("'" + name + "'");
     Definition definition =
-        Flows.complete(
+        Completion.of(
             Definition.checked(name, tables, functions, Settings.of(options, job))
                 .observedBy(watched, reads, requested, log));
     definition.warnOfUnknownFailEvents();

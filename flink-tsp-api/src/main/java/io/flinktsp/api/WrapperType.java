@@ -1,20 +1,19 @@
 package io.flinktsp.api;
 
 import io.flinktsp.internal.value.Copier;
+import io.flinktsp.internal.value.OpaqueType;
 import io.flinktsp.internal.value.Wrapper;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.functions.InvalidTypesException;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's type for a class of ours that holds values of the user's types. */
-abstract class WrapperType<T> extends TypeInformation<T> implements Wrapper {
+abstract class WrapperType<T> extends OpaqueType<T> implements Wrapper {
   private static final long serialVersionUID = 1L;
 
   private final Class<?> typeClass;
@@ -43,11 +42,6 @@ abstract class WrapperType<T> extends TypeInformation<T> implements Wrapper {
     return new Copier<>(parameter, parameter.createSerializer(config));
   }
 
-  /** The overload that Flink 1.20 declares. */
-  public final TypeSerializer<T> createSerializer(ExecutionConfig config) {
-    return createSerializer(config.getSerializerConfig());
-  }
-
   @Override
   public final Map<String, TypeInformation<?>> getGenericParameters() {
     Map<String, TypeInformation<?>> named = new HashMap<>();
@@ -61,36 +55,6 @@ abstract class WrapperType<T> extends TypeInformation<T> implements Wrapper {
   @SuppressWarnings("unchecked") // A class literal has no type parameters.
   public final Class<T> getTypeClass() {
     return (Class<T>) typeClass;
-  }
-
-  @Override
-  public final boolean isBasicType() {
-    return false;
-  }
-
-  @Override
-  public final boolean isTupleType() {
-    return false;
-  }
-
-  @Override
-  public final boolean isKeyType() {
-    return false;
-  }
-
-  @Override
-  public final int getArity() {
-    return 1;
-  }
-
-  @Override
-  public final int getTotalFields() {
-    return 1;
-  }
-
-  @Override
-  public final boolean canEqual(Object other) {
-    return other instanceof WrapperType;
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.flinktsp.simulation;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.definition.Completion;
 import io.flinktsp.internal.definition.Definition;
 import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Observers;
@@ -63,7 +64,7 @@ final class Wiring {
       Configuration chosen) {
     Configuration options = new Configuration(chosen).set(TspOptions.WORKERS, 1);
     Definition plain =
-        Flows.complete(
+        Completion.of(
             observation.addTo(
                 Definition.checked(
                     "simulation", tables, functions, Settings.of(options, options))));

@@ -1,4 +1,4 @@
-/** Copies and compares users' values without trusting their serializers. */
+/** Copies and compares users' values without trusting their serializers, and wraps their types. */
 @NullMarked
 package io.flinktsp.internal.value;
 

@@ -1,6 +1,5 @@
 package io.flinktsp.internal.definition;
 
-import io.flinktsp.api.ExpiryAction;
 import io.flinktsp.api.Links;
 import io.flinktsp.api.SlidingWindow;
 import io.flinktsp.api.Table;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /**
  * What an operator's dataflows, follow-ups, windows and batches come to, by the indexes of its
@@ -24,9 +22,6 @@ public final class Flows {
 
   /** The lookahead of a function that schedules nothing. */
   public static final long ENDLESS = Long.MAX_VALUE;
-
-  private static final String STAGED = ".staged";
-  private static final String SHOWN = ".shown";
 
   private final List<TransactionFunction<?, ?>> functions;
   private final List<String> names;
@@ -46,7 +41,7 @@ public final class Flows {
   /** By table, whether its expiry runs a function. */
   private final boolean[] acting;
 
-  /** Takes a definition that is {@linkplain #complete complete}. */
+  /** Takes a definition that is {@linkplain Completion complete}. */
   public Flows(Definition definition) {
     functions = definition.functions();
     names = functions.stream().map(TransactionFunction::name).toList();
@@ -77,97 +72,9 @@ public final class Flows {
     }
   }
 
-  /**
-   * Adds the functions that the given ones lead to, and the hidden tables and functions of all.
-   * Those that are there keep their indexes. Throws with the first misuse found.
-   */
-  public static Definition complete(Definition given) {
-    List<TransactionFunction<?, ?>> all = new ArrayList<>(given.functions());
-    List<Table<?, ?>> allTables = new ArrayList<>(given.tables());
-    List<String> windows = new ArrayList<>();
-    for (Table<?, ?> table : given.tables()) {
-      allTables.addAll(HiddenTables.derivedFrom(table));
-      TransactionFunction<?, ?> action =
-          table.expiryAction().map(ExpiryAction::function).orElse(null);
-      if (action != null) {
-        all.add(ExpiryEvent.function(table, action));
-        if (!all.contains(action)) {
-          all.add(action);
-        }
-      }
-    }
-    for (int index = 0; index < all.size(); index++) {
-      TransactionFunction<?, ?> function = all.get(index);
-
-      List<TransactionFunction<?, ?>> next = new ArrayList<>(function.links().next());
-      if (function.batching().isPresent()) {
-        Batches batches = new Batches(function);
-        next.addAll(batches.functions());
-        allTables.addAll(batches.tables());
-      }
-      next.stream().filter(found -> !all.contains(found)).forEach(all::add);
-      if (index >= given.functions().size() && function.idempotency().isPresent()) {
-        allTables.add(Receipts.tableOf(function));
-      }
-    }
-    Partitionings partitionings = new Partitionings(all, given.tables());
-    for (TransactionFunction<?, ?> function : all) {
-      TypeInformation<?> partitions = partitionings.typeOf(function);
-      for (SlidingWindow<?> window : function.links().windows()) {
-        windows.add(window.name());
-        allTables.add(WindowRow.table(window.name() + STAGED, partitions, window));
-        allTables.add(WindowRow.table(window.name() + SHOWN, partitions, window));
-      }
-      if (partitions != null && !function.links().interior()) {
-        allTables.add(HiddenTables.partitions(function.name(), partitions));
-      }
-      if (function.batching().isPresent() || isScheduled(function, all)) {
-        partitionings.checkFollowUp(function);
-      }
-    }
-    allTables.addAll(timerTablesOf(all, given.tables()));
-    if (!windows.isEmpty()) {
-      Definition.checkNames(given.name(), "window", windows);
-    }
-    Definition.checkNames(
-        given.name(), "function", all.stream().map(TransactionFunction::name).toList());
-    Definition.checkNames(given.name(), "table", allTables.stream().map(Table::name).toList());
-    return new Definition(
-        given.name(),
-        List.copyOf(allTables),
-        List.copyOf(all),
-        given.settings(),
-        given.observers());
-  }
-
-  private static List<Table<?, ?>> timerTablesOf(
-      List<TransactionFunction<?, ?>> functions, List<Table<?, ?>> tables) {
-    List<Table<?, ?>> found = new ArrayList<>();
-    boolean anyShared = false;
-    for (TransactionFunction<?, ?> function : functions) {
-      if (isScheduled(function, functions)) {
-        found.add(HiddenTables.timers(function));
-        found.add(HiddenTables.timerNames(function));
-        anyShared |= function.links().partitioning() == null;
-      }
-    }
-    if (anyShared || tables.stream().anyMatch(table -> table.expiryAction().isPresent())) {
-      found.add(HiddenTables.TIMER_COUNTERS);
-    }
-    return found;
-  }
-
-  private static boolean isScheduled(
-      TransactionFunction<?, ?> function, List<TransactionFunction<?, ?>> functions) {
-    return function.links().ownDelay() != null
-        || functions.stream()
-            .flatMap(other -> other.links().scheduled().stream())
-            .anyMatch(followUp -> followUp.function().equals(function));
-  }
-
   /** Tells whether the function runs as a follow-up, if not only so. */
   public boolean isScheduled(int function) {
-    return isScheduled(functions.get(function), functions);
+    return Completion.isScheduled(functions.get(function), functions);
   }
 
   /**
@@ -299,11 +206,11 @@ public final class Flows {
   }
 
   public int stagedOf(SlidingWindow<?> window) {
-    return tables.indexOf(window.name() + STAGED);
+    return tables.indexOf(window.name() + WindowRow.STAGED);
   }
 
   public int shownOf(SlidingWindow<?> window) {
-    return tables.indexOf(window.name() + SHOWN);
+    return tables.indexOf(window.name() + WindowRow.SHOWN);
   }
 
   /**

@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A row of a sliding window's hidden tables. Savepoints name this class. */
 public record WindowRow(long timestamp, Object tuple) {
+  // What the names of a window's two tables end with.
+  static final String STAGED = ".staged";
+  static final String SHOWN = ".shown";
+
   static Table<?, ?> table(
       String name, @Nullable TypeInformation<?> partitions, SlidingWindow<?> window) {
     return HiddenTables.ordered(

@@ -1,6 +1,6 @@
 package io.flinktsp.internal.flink;
 
-import io.flinktsp.internal.type.OpaqueType;
+import io.flinktsp.internal.value.OpaqueType;
 import java.io.Serializable;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;

@@ -3,7 +3,7 @@ package io.flinktsp.internal.format;
 import static java.util.stream.Collectors.joining;
 
 import io.flinktsp.api.TransactionFunction;
-import io.flinktsp.internal.type.OpaqueType;
+import io.flinktsp.internal.value.OpaqueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

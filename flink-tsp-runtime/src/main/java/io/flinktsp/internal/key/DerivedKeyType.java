@@ -1,7 +1,7 @@
 package io.flinktsp.internal.key;
 
 import io.flinktsp.api.Table;
-import io.flinktsp.internal.type.OpaqueType;
+import io.flinktsp.internal.value.OpaqueType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -8,8 +8,8 @@ import io.flinktsp.api.Table;
 import io.flinktsp.api.Transaction;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.definition.Completion;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Serializers;
 import io.flinktsp.internal.definition.Settings;
 import io.flinktsp.internal.memory.MemoryStore;
@@ -273,7 +273,7 @@ class OverlapTest implements ShardHost {
   private void open(TransactionFunction<?, ?> function, long backlogBytes) throws Exception {
     Configuration options = new Configuration().set(TspOptions.WORKERS, 1);
     Definition definition =
-        Flows.complete(
+        Completion.of(
             new Definition("test", List.of(SUM), List.of(function), Settings.of(options, options)));
     SerializerConfig config = new ExecutionConfig().getSerializerConfig();
     Serializers serializers = new Serializers(definition, config);

@@ -3,8 +3,8 @@ package io.flinktsp.internal.flink.savepoint;
 import io.flinktsp.api.Table;
 import io.flinktsp.api.TransactionFunction;
 import io.flinktsp.api.TspOptions;
+import io.flinktsp.internal.definition.Completion;
 import io.flinktsp.internal.definition.Definition;
-import io.flinktsp.internal.definition.Flows;
 import io.flinktsp.internal.definition.Settings;
 import java.io.IOException;
 import java.io.Serializable;
@@ -28,7 +28,7 @@ public record LogReplay(Definition definition, String folder, LogPosition from)
             new Configuration().set(TspOptions.SCHEDULE, TspOptions.Schedule.SERIAL),
             env.getConfiguration());
     return new LogReplay(
-        Flows.complete(Definition.checked(stored.name(), tables, functions, settings)),
+        Completion.of(Definition.checked(stored.name(), tables, functions, settings)),
         Target.absolute(folder).toString(),
         LogPosition.in(stored));
   }

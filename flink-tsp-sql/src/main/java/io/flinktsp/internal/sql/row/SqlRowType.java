@@ -1,7 +1,7 @@
 package io.flinktsp.internal.sql.row;
 
-import io.flinktsp.internal.type.OpaqueType;
 import io.flinktsp.internal.value.Columnar;
+import io.flinktsp.internal.value.OpaqueType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;

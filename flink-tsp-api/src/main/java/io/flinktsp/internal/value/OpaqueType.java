@@ -1,4 +1,4 @@
-package io.flinktsp.internal.type;
+package io.flinktsp.internal.value;
 
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
