@@ -1,6 +1,7 @@
 package io.flinktsp.benchmarks.scale;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.flinktsp.benchmarks.jobs.Child;
 import io.flinktsp.benchmarks.jobs.FreshJvm;
 import io.flinktsp.benchmarks.jobs.JvmArgument;
 import java.io.IOException;
@@ -53,6 +54,12 @@ public final class ScaleCommand implements Callable<Integer> {
       names = "--pinned",
       description = "Holds each TaskManager to a core of its own, for the rate by the wall clock.")
   boolean pinned;
+
+  @Option(
+      names = "--poll-idle",
+      description =
+          "Keeps idle cores spinning, so that a virtual machine's host does not take them away. Needs chrt.")
+  boolean pollIdle;
 
   @Option(
       names = "--quick",
@@ -110,6 +117,7 @@ public final class ScaleCommand implements Callable<Integer> {
     return allMatch ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
+  @SuppressWarnings("try") // The polling only has to last.
   private ScaleRunner.Figures run(ScaleCase chosen, int count)
       throws IOException, InterruptedException {
     List<String> arguments =
@@ -125,13 +133,15 @@ public final class ScaleCommand implements Callable<Integer> {
     arguments.addAll(jvmArguments);
     // The serial run of TPC-C holds all that the shards did, once they have ended.
     String heap = chosen == ScaleCase.TPCC && !quick ? 1 + count + "g" : "1g";
-    return FreshJvm.inTemporaryFolder(
-        heap,
-        List.of(FreshJvm.UNTOUCHED_HEAP),
-        ScaleRunner.class,
-        arguments,
-        Duration.ofMinutes(30),
-        ScaleRunner.Figures.class);
+    try (Child unused = pollIdle ? IdlePolling.start() : null) {
+      return FreshJvm.inTemporaryFolder(
+          heap,
+          List.of(FreshJvm.UNTOUCHED_HEAP),
+          ScaleRunner.class,
+          arguments,
+          Duration.ofMinutes(30),
+          ScaleRunner.Figures.class);
+    }
   }
 
   private Map<String, Object> report(
@@ -157,6 +167,7 @@ public final class ScaleCommand implements Callable<Integer> {
     fields.put("wallClockEventsPerSecond", figures.wallRate());
     fields.put("compilerShare", figures.compilerShare());
     fields.put("pinned", pinned);
+    fields.put("pollIdle", pollIdle);
     fields.put("events", figures.events());
     fields.put("matchesSerial", figures.matchesSerial());
     return fields;
