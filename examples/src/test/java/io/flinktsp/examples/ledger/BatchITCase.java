@@ -150,4 +150,19 @@ sound,4,,ann,5,
     assertThat(run.out())
         .contains("2 committed, 0 rejected, 4 invalid", "is too long", "too many balances");
   }
+
+  @Test
+  void aBatchTooLargeToStoreIsInvalid() throws IOException {
+    Path input =
+        Files.writeString(
+            folder.resolve("in.csv"),
+            "id,time,from,to,amount,batch\nlarge,1,,%s,1,x\nsound,2,,ann,5,\n"
+                .formatted("n".repeat(5_000)));
+
+    LedgerRun run =
+        LedgerRun.of(folder.resolve("out"), "--input", input, "-D", "tsp.limits.row-size=2kb");
+
+    assertThat(run.balances()).containsOnly(entry("ann/", "5"));
+    assertThat(run.out()).contains("1 committed, 0 rejected, 1 invalid", "too large to store");
+  }
 }
