@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps every core from halting, as Linux's {@code idle=poll} does. The host of a virtual machine
- * takes a halted core away, and a shard that has waited for a loan then runs slowly for a while.
+ * Keeps every core from halting, as Linux's {@code idle=poll} does. Shards that wait for each other
+ * measure slower on a virtual machine whose cores halt, probably because they lose their caches.
  */
 public final class IdlePolling {
   private IdlePolling() {}

@@ -24,7 +24,6 @@ import org.apache.flink.util.InstantiationUtil;
 public final class ScaleRunner {
   private static final int WATERMARKS_PER_LOOK = 15;
   private static final int LEAST_LOOKS = 4;
-
   private static final int MOST_LOOKS = 20;
 
   /** The JVMs are warm once they compile for less than this share of their other time. */
@@ -60,7 +59,7 @@ public final class ScaleRunner {
       boolean matchesSerial)
       implements Serializable {}
 
-  private record Stretch(long events, long nanos, long hops, List<CpuTime> times) {
+  private record Stretch(int watermarks, long events, long nanos, long hops, List<CpuTime> times) {
     LongSummaryStatistics work() {
       return times.stream().mapToLong(CpuTime::workNanos).summaryStatistics();
     }
@@ -73,7 +72,7 @@ public final class ScaleRunner {
     /**
      * Starved processes batch more and so look better. At this pace half of the machine is idle.
      */
-    long relaxedNanosEach(int watermarks) {
+    long relaxedNanosEach() {
       return 2 * work().getSum() / Runtime.getRuntime().availableProcessors() / watermarks;
     }
   }
@@ -136,7 +135,7 @@ public final class ScaleRunner {
 
   private Figures measure(boolean quick) throws Exception {
     int watermarks = quick ? QUICK_WATERMARKS : MEASURED_WATERMARKS / shards;
-    long nanosEach = quick ? run(watermarks, 0).relaxedNanosEach(watermarks) : warmUp();
+    long nanosEach = quick ? run(watermarks, 0).relaxedNanosEach() : warmUp();
     Stretch paced = run(watermarks, nanosEach);
     // This comes last, as the wall clock cannot leave the compilers out.
     Stretch full = run(watermarks, 0);
@@ -164,14 +163,12 @@ public final class ScaleRunner {
    * in turn, as shards that wait take other paths, which would be compiled during the measurement.
    */
   private long warmUp() throws Exception {
-
     for (int looks = 1; ; looks++) {
       Stretch full = run(WATERMARKS_PER_LOOK, 0);
-      Stretch paced = run(WATERMARKS_PER_LOOK, full.relaxedNanosEach(WATERMARKS_PER_LOOK));
+      Stretch paced = run(WATERMARKS_PER_LOOK, full.relaxedNanosEach());
       boolean isCalm = Math.max(full.compilerShare(), paced.compilerShare()) < CALM_SHARE;
-
       if ((isCalm && looks >= LEAST_LOOKS) || looks == MOST_LOOKS) {
-        return paced.relaxedNanosEach(WATERMARKS_PER_LOOK);
+        return paced.relaxedNanosEach();
       }
     }
   }
@@ -192,6 +189,7 @@ public final class ScaleRunner {
     long nanos = System.nanoTime() - start;
     List<CpuTime> after = cluster.times();
     return new Stretch(
+        watermarks,
         sent() - eventsBefore,
         nanos,
         hops() - hopsBefore,
