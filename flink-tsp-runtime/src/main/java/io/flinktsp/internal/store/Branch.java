@@ -62,6 +62,7 @@ final class Branch extends Page {
             resized(childNumbers, at + 1, 1),
             bytes + bounds[at + 1].length,
             number);
+    changed.childNumbers[at + 1] = UNNUMBERED;
     changed.children[at] = child.part(0, middle, child.number);
     changed.children[at + 1] = child.part(middle, child.size(), UNNUMBERED);
     return changed;

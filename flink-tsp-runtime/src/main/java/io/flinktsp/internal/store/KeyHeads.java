@@ -55,12 +55,7 @@ final class KeyHeads {
       return ~(order < 0 ? first : size);
     }
     long head = headOf(key, shared);
-    // With no branch to mispredict, all of the array is fetched at once.
-    long below = first;
-    for (int at = 1 + first; at <= size; at++) {
-      below += (heads[at] - head) >>> (Long.SIZE - 1);
-    }
-    int from = (int) below;
+    int from = firstNotBelow(heads, first, head);
     int to = from;
     while (to < size && heads[1 + to] == head) {
       to++;
@@ -69,6 +64,23 @@ final class KeyHeads {
       return to == from ? ~from : from;
     }
     return Arrays.binarySearch(keys, from, to, key, KeyRange::compare);
+  }
+
+  private static int firstNotBelow(long[] heads, int first, long head) {
+    int size = heads.length - 1;
+    // A queue is edited at its ends, and most walks begin at one.
+    if (size <= first || head <= heads[1 + first]) {
+      return first;
+    }
+    if (head > heads[size]) {
+      return size;
+    }
+    // With no branch to mispredict, all of the array is fetched at once.
+    long below = first;
+    for (int at = 1 + first; at <= size; at++) {
+      below += (heads[at] - head) >>> (Long.SIZE - 1);
+    }
+    return (int) below;
   }
 
   /** Short keys fit their heads whole, and then no search has to look at what they share. */

@@ -1,6 +1,7 @@
 package io.flinktsp.internal.store;
 
-import java.lang.reflect.Array;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node of a {@link BTree}. What it stands for never changes. Writing it to the state gives it its
@@ -57,14 +58,20 @@ abstract sealed class Page permits Leaf, Branch {
     return length;
   }
 
-  /**
-   * Copies an array of any type, with a free place at the index or, for -1, without its item there.
-   */
-  @SuppressWarnings("unchecked") // It has the same class.
-  static <A> A resized(A array, int at, int change) {
-    int length = Array.getLength(array);
-    A copy = (A) Array.newInstance(array.getClass().getComponentType(), length + change);
-    System.arraycopy(array, 0, copy, 0, at);
+  /** Copies an array, with a place to fill at the index or, for -1, without its item there. */
+  static <T extends @Nullable Object> T[] resized(T[] array, int at, int change) {
+    return shifted(array, Arrays.copyOf(array, array.length + change), array.length, at, change);
+  }
+
+  static long[] resized(long[] array, int at, int change) {
+    return shifted(array, Arrays.copyOf(array, array.length + change), array.length, at, change);
+  }
+
+  static int[] resized(int[] array, int at, int change) {
+    return shifted(array, Arrays.copyOf(array, array.length + change), array.length, at, change);
+  }
+
+  private static <A> A shifted(A array, A copy, int length, int at, int change) {
     int rest = change > 0 ? at : at + 1;
     System.arraycopy(array, rest, copy, rest + change, length - rest);
     return copy;

@@ -36,14 +36,22 @@ final class WindowAccess {
     Tuples waiting = new Tuples(tx, staged);
     Tuples showing = new Tuples(tx, shown);
     Row latest = waiting.last();
-    latest = latest != null ? latest : showing.last();
-    long number = latest == null ? 0 : latest.number + 1;
+    boolean fillsSlide = !window.isByTime() && waiting.countUpTo(latest) + 1 >= window.slide();
+    Row previous = latest != null ? latest : showing.last();
+    long number = previous == null ? 0 : previous.number + 1;
     tx.partitions()
         .write(
-            staged,
+            fillsSlide ? shown : staged,
             HiddenTables.keyIn(tx.set().partition(), number),
             new WindowRow(tx.timestamp(), tuple));
-    slideIfDue(waiting, showing, tx);
+    if (!fillsSlide) {
+      slideIfDue(waiting, showing, tx);
+      return;
+    }
+    Row appended = requireNonNull(showing.last());
+    List<Row> entered = waiting.moveWhile(row -> true, showing);
+    entered.add(appended);
+    fire(entered, leftBehind(appended, showing), showing, tx);
   }
 
   List<Object> contents(ActiveTransaction tx) {
@@ -53,19 +61,27 @@ final class WindowAccess {
   }
 
   private void slideIfDue(Tuples waiting, Tuples showing, ActiveTransaction tx) {
-    boolean byTime = window.isByTime();
-    long end = byTime ? tx.timestamp() - Math.floorMod(tx.timestamp(), window.slide()) : 0;
-    boolean isFull = !byTime && waiting.size() >= window.slide();
-    List<Row> entered = waiting.removeWhile(row -> byTime ? row.value.timestamp() < end : isFull);
-    entered.forEach(showing::add);
+    if (window.isByTime()) {
+      long end = tx.timestamp() - Math.floorMod(tx.timestamp(), window.slide());
+      List<Row> entered = waiting.moveWhile(row -> row.value.timestamp() < end, showing);
+      List<Row> left =
+          showing.removeWhile(row -> Timestamps.plus(row.value.timestamp(), window.size()) < end);
+      fire(entered, left, showing, tx);
+    } else {
+      // Appends make the slides by count. One is due here only if an upgrade changed the window.
+      boolean isFull = waiting.countUpTo(waiting.last()) >= window.slide();
+      List<Row> entered = waiting.moveWhile(row -> isFull, showing);
+      Row last = showing.last();
+      fire(entered, last == null ? List.of() : leftBehind(last, showing), showing, tx);
+    }
+  }
 
-    Row last = byTime ? null : showing.last();
-    List<Row> left =
-        showing.removeWhile(
-            row ->
-                last == null
-                    ? Timestamps.plus(row.value.timestamp(), window.size()) < end
-                    : last.number - row.number >= window.size());
+  /** Removes the tuples that are too far behind the last for a window by count. */
+  private List<Row> leftBehind(Row last, Tuples showing) {
+    return showing.removeWhile(row -> last.number - row.number >= window.size());
+  }
+
+  private void fire(List<Row> entered, List<Row> left, Tuples showing, ActiveTransaction tx) {
     if (entered.isEmpty() && left.isEmpty()) {
       return;
     }
@@ -93,13 +109,14 @@ final class WindowAccess {
       return next(cursor(true));
     }
 
-    long size() {
-      Row first = next(cursor(false));
-      return first == null ? 0 : requireNonNull(last()).number - first.number + 1;
+    long countUpTo(@Nullable Row last) {
+      return last == null ? 0 : last.number - requireNonNull(next(cursor(false))).number + 1;
     }
 
-    void add(Row row) {
-      partitions.put(member, row.key, row.value, row.bytes);
+    List<Row> moveWhile(Predicate<Row> test, Tuples target) {
+      List<Row> moved = removeWhile(test);
+      moved.forEach(row -> partitions.put(target.member, row.key, row.value, row.bytes));
+      return moved;
     }
 
     List<Row> removeWhile(Predicate<Row> test) {
